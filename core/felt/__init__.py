@@ -1,0 +1,1 @@
+"""From a surface to sheets of felt layers. All lengths are millimetres."""

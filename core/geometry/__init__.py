@@ -1,0 +1,1 @@
+"""The surface type, and what can be measured on it."""

@@ -1,0 +1,66 @@
+"""Finding the point of a surface that is nearest to a position."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..arrays import Floats, Ints, dot
+from .sampling import sample_by_area
+from .surface import Surface, SurfacePoints
+
+_SAMPLES = 100_000
+_CANDIDATES = 16
+_CHUNK = 20_000
+# Nearer than this share of the diagonal, a position is the vertex itself.
+_SAME_PLACE = 2e-6
+
+
+class Locator:
+    """Searches the faces around the nearest samples, so the answer is exact to within their spacing."""
+
+    def __init__(self, surface: Surface) -> None:
+        self._surface = surface
+        self._vertex_tree = KDTree(surface.vertices, balanced_tree=False)
+
+    def locate(self, positions: Floats) -> SurfacePoints:
+        distances, vertices = self._vertex_tree.query(positions, workers=-1)
+        points = SurfacePoints.at_vertices(vertices)
+        between = np.flatnonzero(distances > _SAME_PLACE * self._surface.diagonal)
+        for start in range(0, len(between), _CHUNK):
+            chunk = between[start : start + _CHUNK]
+            points.corners[chunk], points.weights[chunk] = self._on_faces(positions[chunk])
+        return points
+
+    @cached_property
+    def _face_index(self) -> tuple[KDTree, Ints]:
+        surface = self._surface
+        samples, faces = sample_by_area(surface, _SAMPLES)
+        positions = np.concatenate([samples.interpolate(surface.vertices), surface.face_centres])
+        return KDTree(positions, balanced_tree=False), np.r_[faces, np.arange(len(surface.triangles))]
+
+    def _on_faces(self, positions: Floats) -> tuple[Ints, Floats]:
+        tree, faces = self._face_index
+        corners = self._surface.triangles[faces[tree.query(positions, _CANDIDATES, workers=-1)[1]]]
+        weights, squared_distances = _nearest_to_origin(self._surface.vertices[corners] - positions[:, None, None])
+        best = np.arange(len(positions)), squared_distances.argmin(axis=1)
+        return corners[best], weights[best]
+
+
+def _nearest_to_origin(triangles: Floats) -> tuple[Floats, Floats]:
+    """For (..., 3, 3) triangles, the weights of the point nearest to the origin, and its squared distance."""
+    following = np.roll(triangles, -1, axis=-2)
+    sides = following - triangles
+    along = np.clip(-dot(triangles, sides) / np.maximum(dot(sides, sides), 1e-300), 0, 1)[..., None]
+    on_sides = (1 - along) * np.eye(3) + along * np.roll(np.eye(3), -1, axis=0)
+
+    normals = np.cross(sides[..., :1, :], sides[..., 1:2, :])
+    areas = np.maximum(dot(np.cross(following, np.roll(triangles, -2, axis=-2)), normals), 0) + 1e-300
+    # Clamping keeps this candidate on the triangle; where it had to, a side is nearer.
+    inside = areas / areas.sum(axis=-1, keepdims=True)
+
+    candidates = np.concatenate([on_sides, inside[..., None, :]], axis=-2)
+    points = candidates @ triangles
+    squared_distances = dot(points, points)
+    best = squared_distances.argmin(axis=-1)[..., None, None]
+    return np.take_along_axis(candidates, best, axis=-2)[..., 0, :], squared_distances.min(axis=-1)

@@ -1,0 +1,50 @@
+"""Casting rays at a surface."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from embreex.mesh_construction import TriangleMesh
+from embreex.rtcore_scene import EmbreeScene
+
+from ..arrays import Bools, Floats, Ints
+from .surface import Surface, SurfacePoints
+
+# How far from its own surface a ray starts, as a share of the diagonal.
+_CLEARANCE = 2e-4
+
+
+@dataclass(frozen=True)
+class Hits:
+    found: Bools  # (N,): which rays hit. The other fields have a row for each of those.
+    distances: Floats
+    faces: Ints
+    points: SurfacePoints
+
+
+class RayCaster:
+    """Directions are unit vectors: one for all rays, or one a ray."""
+
+    def __init__(self, surface: Surface) -> None:
+        self._surface = surface
+        self._scene = EmbreeScene(robust=True)
+        TriangleMesh(self._scene, self._fitted(surface.vertices), surface.triangles.astype(np.int32))
+
+    def cast(self, origins: Floats, directions: Floats) -> Hits:
+        result = self._scene.run(self._fitted(origins), _for_each(directions, origins), output=1)
+        found = result["primID"] >= 0
+        faces, u, v, distances = (result[key][found] for key in ("primID", "u", "v", "tfar"))
+        points = SurfacePoints(self._surface.triangles[faces], np.column_stack([1 - u - v, u, v]))
+        return Hits(found, distances * self._surface.diagonal, faces, points)
+
+    def escapes(self, on_surface: Floats, directions: Floats) -> Bools:
+        """Whether a ray that leaves the surface meets nothing more."""
+        origins = self._fitted(on_surface + _CLEARANCE * self._surface.diagonal * directions)
+        return self._scene.run(origins, _for_each(directions, origins), query="OCCLUDED") < 0
+
+    def _fitted(self, positions: Floats) -> Floats:
+        # Embree works in single precision, so huge and far-off shapes are brought to the origin.
+        return ((positions - self._surface.bounds[0]) / self._surface.diagonal).astype(np.float32)
+
+
+def _for_each(directions: Floats, origins: Floats) -> Floats:
+    return np.array(np.broadcast_to(directions, origins.shape), np.float32, order="C")

@@ -1,0 +1,105 @@
+"""The one geometry type, and points on it."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints, dot, unit
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Triangles as their author made them: loose parts, holes and flipped faces are ordinary."""
+
+    vertices: Floats  # (V, 3)
+    triangles: Ints  # (T, 3)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Surface"]) -> "Surface":
+        starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
+        return cls(
+            np.concatenate([part.vertices for part in parts]),
+            np.concatenate([part.triangles + start for part, start in zip(parts, starts, strict=False)]),
+        )
+
+    @cached_property
+    def area_vectors(self) -> Floats:
+        """(T, 3): each face's normal times its area."""
+        first, second, third = (self.vertices[corner] for corner in self.triangles.T)
+        return np.cross(second - first, third - first) / 2
+
+    @cached_property
+    def face_areas(self) -> Floats:
+        return np.linalg.norm(self.area_vectors, axis=1)
+
+    @cached_property
+    def face_normals(self) -> Floats:
+        return unit(self.area_vectors)
+
+    @cached_property
+    def face_centres(self) -> Floats:
+        return self.vertices[self.triangles].mean(axis=1)
+
+    @cached_property
+    def corner_angles(self) -> Floats:
+        """(T, 3), in radians."""
+        corners = self.vertices[self.triangles]
+        sides = np.roll(corners, -1, axis=1) - corners
+        return np.arctan2(2 * self.face_areas[:, None], -dot(sides, np.roll(sides, 1, axis=1)))
+
+    @cached_property
+    def vertex_normals(self) -> Floats:
+        """(V, 3): the angle-weighted sum of the normals around each vertex."""
+        sums = [self.sum_at_vertices(self.corner_angles * axis[:, None]) for axis in self.face_normals.T]
+        return unit(np.stack(sums, axis=1))
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """(2, 3): the lowest and highest coordinates. Vertices without a face do not count."""
+        used = np.zeros(len(self.vertices), bool)
+        used[self.triangles] = True
+        return np.stack([self.vertices[used].min(axis=0), self.vertices[used].max(axis=0)])
+
+    @property
+    def extents(self) -> Floats:
+        return self.bounds[1] - self.bounds[0]
+
+    @property
+    def diagonal(self) -> float:
+        return float(np.linalg.norm(self.extents))
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for equal geometry."""
+        digest = hashlib.sha256(np.ascontiguousarray(self.vertices, np.float32).data)
+        digest.update(np.ascontiguousarray(self.triangles, np.int32).data)
+        return digest.hexdigest()[:32]
+
+    def sum_at_vertices(self, by_corner: Floats) -> Floats:
+        """Add up (T, 3) values at the vertex of each corner."""
+        return np.bincount(self.triangles.ravel(), by_corner.ravel(), len(self.vertices)).astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class SurfacePoints:
+    """Points anywhere on a surface, each a blend of three of its vertices."""
+
+    corners: Ints  # (N, 3)
+    weights: Floats  # (N, 3), rows add up to 1
+
+    @classmethod
+    def at_vertices(cls, indices: Ints) -> "SurfacePoints":
+        return cls(np.repeat(indices[:, None], 3, axis=1), np.tile([1.0, 0.0, 0.0], (len(indices), 1)))
+
+    def __len__(self) -> int:
+        return len(self.corners)
+
+    def __getitem__(self, chosen: slice | Ints) -> "SurfacePoints":
+        return SurfacePoints(self.corners[chosen], self.weights[chosen])
+
+    def interpolate(self, by_vertex: Floats) -> Floats:
+        """The value of a (V, ...) array at each point."""
+        return np.einsum("nc,nc...->n...", self.weights, by_vertex[self.corners])

@@ -1,0 +1,56 @@
+"""Orthographic views of a surface."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, unit
+from .rays import Hits, RayCaster
+
+
+def sphere_directions(count: int) -> Floats:
+    """(count, 3) unit vectors spread evenly over the sphere, on a Fibonacci spiral."""
+    heights = 1 - (2 * np.arange(count) + 1) / count
+    turns = (np.arange(count) + 0.5) * np.pi * (3 - np.sqrt(5))
+    radii = np.sqrt(1 - heights**2)
+    return np.column_stack([radii * np.cos(turns), radii * np.sin(turns), heights])
+
+
+def upright_frames(directions: Floats) -> Floats:
+    """(..., 3, 3): for each unit direction the rows right, up and itself, with up as near to Z as can be."""
+    right = np.cross([0.0, 0.0, 1.0], directions)
+    vertical = np.linalg.norm(right, axis=-1, keepdims=True) < 1e-3
+    right = unit(np.where(vertical, [1.0, 0.0, 0.0], right))
+    return np.stack([right, np.cross(directions, right), directions], axis=-2)
+
+
+@dataclass(frozen=True)
+class View:
+    """An upright square picture of the ball around `centre`. Row 0 is the bottom."""
+
+    towards_camera: Floats
+    centre: Floats
+    radius: float
+    pixels: int
+
+    @cached_property
+    def frame(self) -> Floats:
+        return upright_frames(self.towards_camera)
+
+    @property
+    def pixel_size(self) -> float:
+        return 2 * self.radius / self.pixels
+
+    def project(self, positions: Floats) -> tuple[Floats, Floats, Floats]:
+        """The row, column and depth of each position. Whole numbers are pixel centres."""
+        right, up, nearness = self.frame @ (positions - self.centre).T
+        middle = (self.pixels - 1) / 2
+        return middle + up / self.pixel_size, middle + right / self.pixel_size, self.radius - nearness
+
+    def render(self, rays: RayCaster) -> Hits:
+        """One ray a pixel, row by row. A hit's distance is its depth."""
+        steps = (np.arange(self.pixels) - (self.pixels - 1) / 2) * self.pixel_size
+        right, up, back = self.frame
+        origins = self.centre + self.radius * back + steps[:, None, None] * up + steps[None, :, None] * right
+        return rays.cast(origins.reshape(-1, 3), -back)

@@ -1,0 +1,1 @@
+"""Pairs of points with an answer, and their CSV."""

@@ -1,0 +1,1 @@
+"""Softness measures: learning them, storing them and judging them."""

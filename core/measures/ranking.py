@@ -1,0 +1,63 @@
+"""The ranking loss of Lau et al. (equation 1), and its exact minimum for a linear function.
+
+    L(w) = |w|^2 / 2  +  C * sum over ordered pairs of max(0, 1 - gap)^2  +  C * sum over same pairs of gap^2
+
+A pair's gap is its softer end's score minus its harder end's.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.linalg import solve
+from scipy.optimize import brentq
+
+from ..arrays import Bools, Floats
+
+_MOST_STEPS = 200
+
+
+def shortfalls(gaps: Any, same: Any) -> Any:
+    """What the loss squares for each pair. Takes numpy arrays or torch tensors."""
+    return (1 - gaps).clip(min=0) * ~same - gaps * same
+
+
+@dataclass(frozen=True)
+class LinearRanking:
+    """The loss where gap = differences @ w."""
+
+    differences: Floats  # (P, D)
+    same: Bools  # (P,)
+    c: float
+
+    def loss(self, w: Floats) -> float:
+        return float(w @ w / 2 + self.c * np.sum(shortfalls(self.differences @ w, self.same) ** 2))
+
+    def gradient(self, w: Floats) -> Floats:
+        return w - 2 * self.c * shortfalls(self.differences @ w, self.same) @ self.differences
+
+    def hessian(self, w: Floats) -> Floats:
+        active = self.differences[self.same | (self.differences @ w < 1)]
+        return np.eye(len(w)) + 2 * self.c * active.T @ active
+
+    def minimise(self) -> Floats:
+        """Primal Newton with an exact line search (Chapelle and Keerthi)."""
+        w: Floats = np.zeros(self.differences.shape[1])
+        for _ in range(_MOST_STEPS):
+            gradient = self.gradient(w)
+            step = -solve(self.hessian(w), gradient, assume_a="pos")
+            if -gradient @ step <= 1e-12 * self.loss(w):
+                break
+            w = w + self._best_length(w, step) * step
+        return w
+
+    def _best_length(self, w: Floats, step: Floats) -> float:
+        gaps, change = self.differences @ w, self.differences @ step
+
+        def slope(length: float) -> float:
+            return (w + length * step) @ step - 2 * self.c * shortfalls(gaps + length * change, self.same) @ change
+
+        longest = 2.0
+        while slope(longest) < 0:
+            longest *= 2
+        return brentq(slope, 0, longest)
