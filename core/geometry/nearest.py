@@ -26,6 +26,8 @@ class Locator:
     def locate(self, positions: Floats) -> SurfacePoints:
         distances, vertices = self._vertex_tree.query(positions, workers=-1)
         points = SurfacePoints.at_vertices(vertices)
+        if not self._surface.face_areas.any():
+            return points
         between = np.flatnonzero(distances > _SAME_PLACE * self._surface.diagonal)
         for start in range(0, len(between), _CHUNK):
             chunk = between[start : start + _CHUNK]

@@ -1,0 +1,59 @@
+"""A label on a shape."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..geometry.shape import Shape
+from .pairs import Answer, LabelledShape
+from .spots import Position, Spot, as_position
+from .tokens import new_pair_id
+
+DEFAULT_RATER = "artist"
+
+
+class Place(NamedTuple):
+    part: str  # the object's name
+    spot: Spot
+
+
+@dataclass(frozen=True)
+class Label:
+    a: Place
+    b: Place
+    answer: Answer
+    rater: str = DEFAULT_RATER
+    id: int = field(default_factory=new_pair_id)
+
+    @property
+    def points(self) -> tuple[tuple[str, Position], ...]:
+        """Equal for the vertices on either side of a seam."""
+        return tuple((place.part, as_position(place.spot.position)) for place in (self.a, self.b))
+
+    @property
+    def meaning(self) -> tuple[object, ...]:
+        """Equal for labels that say the same, whichever end is called A."""
+        if self.answer == Answer.SAME:
+            return frozenset(self.points), self.rater
+        return self.points[:: 1 if self.answer == Answer.A else -1], self.rater
+
+
+def beyond(existing: Iterable[Label], arriving: Iterable[Label]) -> list[Label]:
+    """The arriving labels that are not there already. An answer that is given twice still counts twice."""
+    there = Counter(label.meaning for label in existing)
+    new = []
+    for label in arriving:
+        there[label.meaning] -= 1
+        if there[label.meaning] < 0:
+            new.append(label)
+    return new
+
+
+def for_training(shape: Shape, labels: Sequence[Label]) -> LabelledShape:
+    """Carry the labels from the editable meshes to the surface that is shown."""
+    parts = {part.name: part for part in shape.parts}
+    ends = [[place.spot.among(parts[place.part].places) for place in (label.a, label.b)] for label in labels]
+    return LabelledShape(shape.name, shape.surface, np.array(ends), np.array([label.answer for label in labels]))

@@ -1,0 +1,70 @@
+"""From a measure's scores to the map that is shown: 0 to 1, classes and colours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Ints
+
+SOFTNESS = "softness"
+SCORE = "softness_score"
+CONFIDENCE = "softness_confidence"
+CLASS = "softness_class"
+COLOR = "softness_color"
+
+DEFAULT_CLASSES, FEWEST_CLASSES, MOST_CLASSES = 3, 2, 7
+DEFAULT_COLORMAP = "turbo"
+
+
+def _stops(colours: str) -> Floats:
+    return np.frombuffer(bytes.fromhex(colours), np.uint8).reshape(-1, 3) / 255
+
+
+# Evenly spaced sRGB stops. Turbo is by Anton Mikhailov (Apache-2.0); viridis by Smith and van der Walt (CC0).
+COLORMAPS = {
+    "turbo": _stops(
+        "30123b 392a73 4040a1 4456c7 466be3 467ff6 4293ff 37a7fa 29bbec 1dcdd8 18dcc3 1ee8b0 31f299 4cf97e 6bfd64"
+        " 8aff4d a3fd3c b8f735 cced34 dee037 edd03a f8c03a fdae35 fe982c fb8022 f56817 ec520f e04009 d23105 c02302"
+        " ac1701 950d01 7a0403"
+    ),
+    "jet": _stops("000080 0000ff 0080ff 00ffff 80ff80 ffff00 ff8000 ff0000 800000"),
+    "viridis": _stops(
+        "440154 48186a 472d7b 424086 3b528b 33638d 2c728e 26818e 21908c 1f9f88 28ae80 3ebc74 5dc963 82d34c abdc32"
+        " d5e21a fde725"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The linear map of a shape's scores to 0..1."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, scores: Floats) -> "Stretch":
+        return cls(float(scores.min()), float(scores.max()))
+
+    def __call__(self, scores: Floats) -> Floats:
+        # Scores that differ only by rounding must not be stretched into a pattern.
+        if self.high - self.low < 1e-6:
+            return np.zeros_like(scores)
+        return ((scores - self.low) / (self.high - self.low)).clip(0, 1)
+
+
+def classes_of(softness: Floats, count: int) -> Ints:
+    """Equal steps of the 0..1 map; 0 is the hardest."""
+    return np.minimum((softness * count).astype(np.int32), count - 1)
+
+
+def colours_of(softness: Floats, colormap: str) -> Floats:
+    """(N, 3) in sRGB."""
+    stops = COLORMAPS[colormap]
+    return np.column_stack([np.interp(softness, np.linspace(0, 1, len(stops)), channel) for channel in stops.T])
+
+
+def linear_rgba(srgb: Floats) -> Floats:
+    """(N, 4), as Blender stores colours."""
+    linear = np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+    return np.column_stack([linear, np.ones(len(srgb))]).astype(np.float32)

@@ -1,0 +1,64 @@
+"""Training the patch network with torch."""
+
+import numpy as np
+import torch
+from torch import nn
+
+from ..arrays import Floats, Ints
+from ..labels.pairs import Pairs
+from ..progress import Progress
+from .depth_patches import CHANNELS, as_images
+from .measure import Descriptions
+from .patch import FIRST, HIDDEN, SECOND
+from .ranking import shortfalls
+
+_PAIRS_A_STEP = 64
+_VIEWS_A_POINT = 3
+_EPOCHS, _FEWEST_STEPS, _MOST_STEPS = 24, 250, 8000
+_LEARNING_RATE = 2e-3
+# C times the number of pairs. The loss divided by this is the mean over pairs plus a weight decay.
+_STRENGTH = 1000
+
+
+class PatchNetwork(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(CHANNELS, FIRST, 3, stride=2)
+        self.second = nn.Conv2d(FIRST, SECOND, 3, stride=2)
+        self.hidden = nn.Linear(SECOND * 3 * 3, HIDDEN)
+        self.out = nn.Linear(HIDDEN, 1, bias=False)  # A bias would cancel in every gap.
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        layer = self.second(self.first(images.permute(0, 3, 1, 2)).relu()).relu()
+        return self.out(self.hidden(layer.flatten(1)).relu())[:, 0]
+
+    def arrays(self) -> dict[str, Floats]:
+        return {name: tensor.numpy() for name, tensor in self.state_dict().items()}
+
+
+def fit_network(descriptions: Descriptions, pairs: Pairs, progress: Progress) -> dict[str, Floats]:
+    torch.manual_seed(0)
+    random = np.random.default_rng(0)
+    network = PatchNetwork()
+    steps = int(np.clip(_EPOCHS * len(pairs) / _PAIRS_A_STEP, _FEWEST_STEPS, _MOST_STEPS))
+    optimiser = torch.optim.Adam(network.parameters(), weight_decay=1 / _STRENGTH)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, total_steps=steps)
+    for step in range(steps):
+        batch = pairs[random.integers(len(pairs), size=_PAIRS_A_STEP)]
+        images = as_images(descriptions.rows[_some_views(descriptions, batch.points.ravel(), random)])
+        mirrored = random.random(len(images)) < 0.5
+        images[mirrored] = images[mirrored, :, ::-1]
+        softer, harder = network(torch.from_numpy(images)).reshape(-1, 2, _VIEWS_A_POINT).mean(dim=2).T
+        loss = shortfalls(softer - harder, torch.from_numpy(batch.same)).square().mean()
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+        progress.report(step / steps)
+    return network.arrays()
+
+
+def _some_views(descriptions: Descriptions, points: Ints, random: np.random.Generator) -> Ints:
+    """For each point, rows spread evenly over its views. Their mean estimates the mean of all."""
+    along = (random.random((len(points), 1)) + np.arange(_VIEWS_A_POINT)) / _VIEWS_A_POINT
+    return (descriptions.starts[points, None] + (along * descriptions.counts[points, None]).astype(int)).ravel()

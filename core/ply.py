@@ -1,0 +1,37 @@
+"""A painted surface as a binary PLY file, with the vertices in their given order."""
+
+import numpy as np
+
+from . import maps
+from .arrays import Floats
+from .geometry.surface import Surface
+
+_TYPE_NAMES = {"<f4": "float", "<i4": "int", "|u1": "uchar"}
+
+
+def painted_ply(surface: Surface, scores: Floats, confidence: Floats, classes: int, colormap: str) -> bytes:
+    softness = maps.Stretch.of(scores)(scores)
+    colours = np.rint(255 * maps.colours_of(softness, colormap))
+    columns = {
+        **dict(zip("xyz", surface.vertices.T.astype("<f4"), strict=True)),
+        **dict(zip(("red", "green", "blue"), colours.T.astype("u1"), strict=True)),
+        maps.SOFTNESS: softness.astype("<f4"),
+        maps.SCORE: scores.astype("<f4"),
+        maps.CONFIDENCE: confidence.astype("<f4"),
+        maps.CLASS: maps.classes_of(softness, classes).astype("<i4"),
+    }
+    vertices = np.empty(len(scores), [(name, column.dtype) for name, column in columns.items()])
+    for name, column in columns.items():
+        vertices[name] = column
+    faces = np.empty(len(surface.triangles), [("count", "u1"), ("corners", "<i4", 3)])
+    faces["count"], faces["corners"] = 3, surface.triangles
+    header = [
+        "ply",
+        "format binary_little_endian 1.0",
+        f"element vertex {len(vertices)}",
+        *(f"property {_TYPE_NAMES[column.dtype.str]} {name}" for name, column in columns.items()),
+        f"element face {len(faces)}",
+        "property list uchar int vertex_indices",
+        "end_header\n",
+    ]
+    return "\n".join(header).encode() + vertices.tobytes() + faces.tobytes()
