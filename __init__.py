@@ -1,1 +1,36 @@
+"""Softness: learn which parts of a mesh look soft, paint them, and cut the shape from felt.
 
+Blender is imported only inside these functions, so that the worker and `core` run without it.
+"""
+
+from types import ModuleType
+
+
+def _registrants() -> tuple[ModuleType, ...]:
+    from . import cli, operators, panels
+    from .scene import label_watch, settings
+
+    return settings, label_watch, operators, panels, cli
+
+
+def register() -> None:
+    for module in _registrants():
+        module.register()
+
+
+def unregister() -> None:
+    for module in reversed(_registrants()):
+        module.unregister()
+
+
+# Blender's glTF exporter looks for these two names in every enabled add-on.
+def glTF2_pre_export_callback(_settings: object) -> None:
+    from .scene.gltf_export import hide_colours
+
+    hide_colours()
+
+
+def glTF2_post_export_callback(_settings: object) -> None:
+    from .scene.gltf_export import restore_colours
+
+    restore_colours()

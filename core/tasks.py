@@ -33,7 +33,7 @@ def train(progress: Progress, kind: str, shapes: list[LabelledShape], path: Path
 
 
 def paint(progress: Progress, shapes: list[Shape], models: list[Path]) -> list[list[list[dict[str, Floats]]]]:
-    """By shape, model and part: `scores` and `confidence` at the mesh's vertices, and `shown_scores` at those shown."""
+    """By shape, model and part: `scores` and `confidence` at the mesh's vertices, and `shown_...` at those shown."""
     measures = [read_model(model)[0] for model in models]
     results = []
     for shape, step in progress.part(0, 1, "Measuring softness").each(shapes):
@@ -72,9 +72,9 @@ TASKS: dict[str, Callable[..., Any]] = {task.__name__: task for task in (train, 
 def _score_parts(measure: Measure, form: Form, shape: Shape, progress: Progress) -> list[dict[str, Floats]]:
     groups = [positions for part in shape.parts for positions in (part.places, part.in_world.vertices)]
     scored = _sample_groups(measure, form, groups, progress)
+    names = "scores", "confidence", "shown_scores", "shown_confidence"
     return [
-        {"scores": scores, "confidence": confidence, "shown_scores": shown_scores}
-        for (scores, confidence), (shown_scores, _) in zip(scored[0::2], scored[1::2], strict=True)
+        dict(zip(names, [*own, *shown], strict=True)) for own, shown in zip(scored[0::2], scored[1::2], strict=True)
     ]
 
 

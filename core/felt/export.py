@@ -34,7 +34,9 @@ def _earlier_export(directory: Path) -> set[str]:
     except (OSError, ValueError, KeyError, TypeError):
         ours = set()
     if foreign := present - ours:
-        raise SoftnessError(f"{directory} already has a {min(foreign)} that Softness did not write. Choose another folder")
+        raise SoftnessError(
+            f"{directory} already has a {min(foreign)} that Softness did not write. Choose another folder"
+        )
     return present
 
 

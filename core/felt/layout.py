@@ -41,7 +41,9 @@ def lay_out(cuts: dict[int, shapely.MultiPolygon], settings: FeltSettings, lengt
     return min(layouts, key=lambda layout: max(placement.sheet for placement in layout.values()))
 
 
-def _in_rows(cuts: dict[int, shapely.MultiPolygon], room: tuple[float, float], prefer_turned: bool) -> dict[int, Placement]:
+def _in_rows(
+    cuts: dict[int, shapely.MultiPolygon], room: tuple[float, float], prefer_turned: bool
+) -> dict[int, Placement]:
     placements = {}
     sheet, left, used, row_height = 1, 0.0, 0.0, 0.0
     for number, cut in cuts.items():

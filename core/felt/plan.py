@@ -45,7 +45,9 @@ class FeltPlan:
         if not self.zones:
             notes.append("The sheets have no softness classes, as no measure was chosen")
         if left_out := sum(layer.pieces_left_out for layer in self.layers):
-            notes.append(f"Left out as too small to cut: {count_of(left_out, 'piece')} under {_SMALLEST_PIECE_MM2:g} mm²")
+            notes.append(
+                f"Left out as too small to cut: {count_of(left_out, 'piece')} under {_SMALLEST_PIECE_MM2:g} mm²"
+            )
         if empty := [str(layer.number) for layer in self.layers if layer.cut.is_empty]:
             notes.append(f"Layers with nothing solid to cut: {', '.join(empty)}")
         return notes

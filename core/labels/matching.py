@@ -22,7 +22,9 @@ def rows_of(shape: Shape, labels: Iterable[Label]) -> list[Row]:
 
     def end(place: Place) -> RowEnd:
         local = place.spot.position
-        return RowEnd(place.spot.vertex, place.part, as_position(transformed(local, matrices[place.part])), as_position(local))
+        return RowEnd(
+            place.spot.vertex, place.part, as_position(transformed(local, matrices[place.part])), as_position(local)
+        )
 
     return [Row(shape.name, end(label.a), end(label.b), label.answer, label.rater) for label in labels]
 
@@ -45,9 +47,13 @@ def labels_from(rows: Sequence[Row], shape: Shape) -> list[Label]:
     """Find each row's two places, or refuse them all. A position outranks a vertex number."""
     ends = [end for row in rows for end in (row.a, row.b)]
     # Moving an object changes its world positions, and a trip through OBJ or PLY its local ones.
-    by_position = min(_by_local_position(ends, shape), _by_world_position(ends, shape), key=lambda found: _misfit(found, ends))
+    by_position = min(
+        _by_local_position(ends, shape), _by_world_position(ends, shape), key=lambda found: _misfit(found, ends)
+    )
     places = [
-        by_position.get(index, (None, 0))[0] if end.world or end.local else _by_number(end, shape, rows[index // 2].source)
+        by_position.get(index, (None, 0))[0]
+        if end.world or end.local
+        else _by_number(end, shape, rows[index // 2].source)
         for index, end in enumerate(ends)
     ]
     labels, strays = [], []
@@ -100,7 +106,9 @@ def _by_world_position(ends: Sequence[RowEnd], shape: Shape) -> _Found:
     }
 
 
-def _on_part(part: Part, mesh: Surface, diagonal: float, sought: Mapping[int, Position], ends: Sequence[RowEnd]) -> _Found:
+def _on_part(
+    part: Part, mesh: Surface, diagonal: float, sought: Mapping[int, Position], ends: Sequence[RowEnd]
+) -> _Found:
     """`mesh` is the part's, in the space of the positions."""
     if not sought or not len(mesh.vertices):
         return {}
@@ -112,7 +120,9 @@ def _on_part(part: Part, mesh: Surface, diagonal: float, sought: Mapping[int, Po
         if named < len(mesh.vertices) and np.linalg.norm(mesh.vertices[named] - position) <= _AT_VERTEX * diagonal:
             spot = Spot.at_vertex(named, mesh.vertices[named])
         if distance <= _ON_SURFACE * diagonal:
-            anchors = (anchor._replace(position=as_position(part.mesh.vertices[anchor.vertex])) for anchor in spot.anchors)
+            anchors = (
+                anchor._replace(position=as_position(part.mesh.vertices[anchor.vertex])) for anchor in spot.anchors
+            )
             found[index] = Place(part.name, Spot(tuple(anchors))), distance / diagonal
     return found
 

@@ -1,5 +1,6 @@
 """Where on a mesh one end of a label lies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,7 +48,7 @@ class NearSpot(NamedTuple):
     face_size: float  # the mean side of the face there; 0 at a vertex
 
 
-def as_position(vector: Floats) -> Position:
+def as_position(vector: Floats | Sequence[float]) -> Position:
     return float(vector[0]), float(vector[1]), float(vector[2])
 
 

@@ -36,7 +36,9 @@ class LinearFeatures:
         self._curvatures = np.arcsinh(np.column_stack(curvatures(surface)).clip(-1e5, 1e5))
 
         voxels = np.zeros((VOXELS,) * 3, np.float32)
-        dense = np.concatenate([sample_by_area(surface, _VOXEL_SAMPLES)[0].interpolate(surface.vertices), surface.vertices])
+        dense = np.concatenate(
+            [sample_by_area(surface, _VOXEL_SAMPLES)[0].interpolate(surface.vertices), surface.vertices]
+        )
         voxels[tuple(self._voxel_of(dense).T)] = 1
         self._contours = [_outer_contour(voxels.any(axis=axis)) for axis in range(3)]
         self._sobel = np.stack([ndimage.sobel(voxels, axis, mode="constant") for axis in range(3)], axis=-1)

@@ -27,7 +27,9 @@ def sample_field(measure: Measure, form: Form, positions: Floats, progress: Prog
     scores = _measured(measure, form, points[chosen], progress.part(0, 0.9))
     distances, nearest = KDTree(places[chosen]).query(places, np.arange(1, min(4, len(chosen)) + 1), workers=-1)
     weights = 1 / (distances**2 + 1e-18)
-    return Scores(*(np.average(array[nearest], axis=1, weights=weights) for array in (scores.values, scores.confidence)))
+    return Scores(
+        *(np.average(array[nearest], axis=1, weights=weights) for array in (scores.values, scores.confidence))
+    )
 
 
 def _measured(measure: Measure, form: Form, points: SurfacePoints, progress: Progress) -> Scores:

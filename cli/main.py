@@ -1,0 +1,96 @@
+"""The command's arguments."""
+
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..core import maps
+from ..core.errors import SoftnessError
+from ..core.felt.settings import FeltSettings
+from ..core.measures.kinds import KINDS
+
+_AXES = ("X", "Y", "Z", "-X", "-Y", "-Z")
+
+
+def run() -> None:
+    sys.exit(main(sys.argv[1:]))
+
+
+def main(arguments: Sequence[str]) -> int:
+    # argparse would take the -Y of "--up -Y" for an option.
+    joined = re.sub("(^|\0)--up\0", r"\1--up=", "\0".join(arguments)).split("\0") if arguments else []
+    options = _parser().parse_args(joined)
+    from . import commands  # Loads Blender, which --help should not wait for.
+
+    try:
+        getattr(commands, options.command)(options)
+    except SoftnessError as error:
+        print(f"softness: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        sys.stdout.flush()
+    return 0
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="softness", description="Learn which parts of a mesh look soft, paint them, and cut felt."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str) -> ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.add_argument(
+            "--up",
+            type=str.upper,
+            choices=_AXES,
+            metavar="AXIS",
+            help="the file's up axis (default: as Blender imports it)",
+        )
+        return subparser
+
+    paint = command("paint", "Write each mesh with its softness map, as DIR/STEM.ply")
+    paint.add_argument("inputs", nargs="+", type=Path, metavar="IN")
+    paint.add_argument("--colormap", choices=maps.COLORMAPS, default=maps.DEFAULT_COLORMAP)
+
+    train = command("train", "Learn a measure from labelled shapes")
+    evaluate = command("evaluate", "Score a measure against labels")
+    for subparser in (train, evaluate):
+        subparser.add_argument("--shapes", type=Path, required=True, metavar="DIR", help="a folder of mesh files")
+        subparser.add_argument("--labels", type=Path, required=True, metavar="CSV")
+    train.add_argument("--measure", choices=KINDS, required=True)
+    train.add_argument("--out", type=Path, required=True, metavar="FILE")
+    evaluate.add_argument("--model", type=Path, required=True, metavar="FILE")
+    evaluate.add_argument("--json", action="store_true", help="print the figures as JSON")
+
+    felt, usual = (
+        command("felt", "Slice a mesh into felt layers, as DIR/sheet_01.svg, ... and plan.json"),
+        FeltSettings(),
+    )
+    felt.add_argument("input", type=Path, metavar="IN")
+    felt.add_argument("--length", type=float, metavar="MM", help="of the longest side (default: the real size)")
+    felt.add_argument("--thickness", type=float, default=usual.thickness, metavar="MM", help="default: %(default)g")
+    sheet = f"{usual.sheet_width:g}x{usual.sheet_height:g}"
+    felt.add_argument("--sheet", type=_sheet_size, default=sheet, metavar="WxH", help="in mm (default: %(default)s)")
+    felt.add_argument("--kerf", type=float, default=usual.kerf, metavar="MM", help="default: %(default)g")
+
+    for subparser in (paint, felt):
+        subparser.add_argument("--out", type=Path, required=True, metavar="DIR")
+        source = subparser.add_mutually_exclusive_group()
+        source.add_argument("--model", type=Path, metavar="FILE", help="a trained measure")
+        source.add_argument("--labels", type=Path, metavar="CSV", help="learn a linear measure from these labels")
+        counts = range(maps.FEWEST_CLASSES, maps.MOST_CLASSES + 1)
+        subparser.add_argument("--classes", type=int, choices=counts, default=maps.DEFAULT_CLASSES)
+    return parser
+
+
+def _sheet_size(text: str) -> tuple[float, float]:
+    try:
+        width, height = (float(side) for side in text.lower().split("x"))
+    except ValueError:
+        raise ArgumentTypeError(f'"{text}" is not a size in mm, such as 600x400') from None
+    return width, height

@@ -1,0 +1,140 @@
+"""What the operators share: reporting errors, and running jobs."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Context, Event, Operator
+
+from ..core.errors import SoftnessError
+from ..scene.jobs import Job
+from ..scene.meshes import is_being_changed
+
+# Takes a job's result, and returns what to tell the artist: the outcome, then any warnings.
+Finish = Callable[[Context, Any], Sequence[str]]
+
+_POLL_SECONDS = 0.1
+
+
+class Action:
+    """An operator whose `act` returns what to tell the artist, or raises SoftnessError."""
+
+    bl_options = {"UNDO"}
+    report: Callable[[set[str], str], None]
+    poll_message_set: Callable[[str], None]
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        """Why the button is disabled, if it is."""
+        return None
+
+    def act(self, context: Context) -> Sequence[str]:
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if reason := cls.obstacle(context):
+            cls.poll_message_set(reason)
+        return not reason
+
+    def execute(self, context: Context) -> set[str]:
+        return self._reporting(context, lambda: self.act(context))
+
+    def _reporting(self, context: Context, step: Callable[[], Sequence[str]], then: str = "FINISHED") -> set[str]:
+        try:
+            messages = step()
+        except SoftnessError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        finally:
+            _redraw(context)
+        for index, message in enumerate(messages):
+            self.report({"WARNING" if index else "INFO"}, message)
+        return {then}
+
+
+class JobAction(Action):
+    """Slow work. A script waits for it; from a button it runs behind a live window."""
+
+    options: Any
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        raise NotImplementedError
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return "Wait for the running job, or cancel it" if Job.in_window else None
+
+    def act(self, context: Context) -> Sequence[str]:
+        job, finish = self.start(context)
+        return finish(context, job.result())
+
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        return self.execute(context)
+
+    def execute(self, context: Context) -> set[str]:
+        # A file browser ends in `execute` too, so only this flag tells a button from a script.
+        if bpy.app.background or not self.options.is_invoke:
+            return super().execute(context)
+        return self._reporting(context, lambda: self._start_behind_window(context), then="RUNNING_MODAL")
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if Job.in_window is not self._job:
+            self.cancel(context)
+            self.report({"INFO"}, "Cancelled")
+            return {"CANCELLED", "PASS_THROUGH"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        if not self._job.finished or is_being_changed():
+            _redraw(context, only="UI")
+            return {"PASS_THROUGH"}
+        context.window_manager.event_timer_remove(self._timer)
+        return self._reporting(context, lambda: self._finish(context, self._job.result()))
+
+    def cancel(self, context: Context) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        self._job.close()
+        _redraw(context)
+
+    def _start_behind_window(self, context: Context) -> Sequence[str]:
+        self._job, self._finish = self.start(context)
+        Job.in_window = self._job
+        self._timer = context.window_manager.event_timer_add(_POLL_SECONDS, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return []
+
+
+class SOFTNESS_OT_cancel(Action, Operator):
+    bl_idname = "softness.cancel"
+    bl_label = "Cancel"
+    bl_description = "Stop the running job. Nothing is changed"
+    bl_options = {"INTERNAL"}
+
+    def act(self, context: Context) -> Sequence[str]:
+        stop_window_job()
+        return []
+
+
+def stop_window_job() -> None:
+    if Job.in_window:
+        Job.in_window.close()
+
+
+def needs_selection(context: Context) -> str | None:
+    return None if context.selected_objects or context.mode == "EDIT_MESH" else "Select a mesh"
+
+
+def browse(operator: Operator, context: Context) -> set[str]:
+    context.window_manager.fileselect_add(operator)
+    return {"RUNNING_MODAL"}
+
+
+def _redraw(context: Context, only: str | None = None) -> None:
+    for window in context.window_manager.windows:
+        for area in window.screen.areas:
+            for region in area.regions if area.type == "VIEW_3D" else ():
+                if only in (None, region.type):
+                    region.tag_redraw()
+
+
+OPERATORS = [SOFTNESS_OT_cancel]

@@ -1,0 +1,46 @@
+"""Labels to and from CSV."""
+
+from collections.abc import Sequence
+
+from bpy.props import StringProperty
+from bpy.types import Context, Operator
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from ..core.errors import count_of
+from ..scene import label_files, labels
+from ..scene.paths import absolute
+from ..scene.shapes import selected_groups
+from .base import Action, needs_selection
+
+
+class _OnCsv(Action):
+    filename_ext = ".csv"
+    filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_selection(context)
+
+
+class SOFTNESS_OT_export_labels(_OnCsv, ExportHelper, Operator):
+    bl_idname = "softness.export_labels"
+    bl_label = "Export Labels"
+    bl_description = "Write the labels of the selected shapes to a CSV file"
+    bl_options: set[str] = set()
+
+    def act(self, context: Context) -> Sequence[str]:
+        path, groups = absolute(self.filepath), selected_groups(context)
+        count = label_files.export_csv(context, groups, path)
+        return [f"Wrote {count_of(count, 'label')} to {path}", *labels.lost_notice(groups)]
+
+
+class SOFTNESS_OT_import_labels(_OnCsv, ImportHelper, Operator):
+    bl_idname = "softness.import_labels"
+    bl_label = "Import Labels"
+    bl_description = "Add the labels in a CSV file to the selected shapes"
+
+    def act(self, context: Context) -> Sequence[str]:
+        return [label_files.import_csv(context, selected_groups(context), absolute(self.filepath))]
+
+
+OPERATORS = [SOFTNESS_OT_export_labels, SOFTNESS_OT_import_labels]

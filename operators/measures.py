@@ -1,0 +1,63 @@
+"""Opening and saving measure files."""
+
+from collections.abc import Sequence
+
+from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event, Operator
+from bpy_extras.io_utils import ExportHelper
+
+from ..scene.measures import SUFFIX, name_of
+from ..scene.paths import absolute
+from .base import Action, browse
+
+
+class SOFTNESS_OT_use_measure(Action, Operator):
+    bl_idname = "softness.use_measure"
+    bl_label = "Use Measure"
+    bl_description = "Use a trained measure"
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filter_glob: StringProperty(default=f"*{SUFFIX}", options={"HIDDEN"})
+    second: BoolProperty(description="Show it beside the active measure", options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        return self.execute(context) if self.filepath else browse(self, context)
+
+    def act(self, context: Context) -> Sequence[str]:
+        from ..core.measures.model_file import read_model  # Kept out of Blender's start-up.
+
+        path, settings = absolute(self.filepath), context.scene.softness
+        report = read_model(path)[1].lines()
+        if self.second:
+            settings.second_measure = str(path)
+        else:
+            settings.measure, settings.report = str(path), "\n".join([path.stem, *report])
+        return [". ".join(report)]
+
+
+class SOFTNESS_OT_save_measure(Action, ExportHelper, Operator):
+    bl_idname = "softness.save_measure"
+    bl_label = "Save a Copy"
+    bl_description = "Save the active measure as a file, for another computer or the softness command"
+    bl_options: set[str] = set()
+
+    filename_ext = SUFFIX
+    filter_glob: StringProperty(default=f"*{SUFFIX}", options={"HIDDEN"})
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None if context.scene.softness.measure else "Train a measure first"
+
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        self.filepath = name_of(context.scene.softness.measure) + SUFFIX
+        return browse(self, context)
+
+    def act(self, context: Context) -> Sequence[str]:
+        from ..core.measures.model_file import read_model, write_model  # Kept out of Blender's start-up.
+
+        path = absolute(self.filepath)
+        write_model(path, *read_model(absolute(context.scene.softness.measure)))
+        return [f"Saved {path}"]
+
+
+OPERATORS = [SOFTNESS_OT_use_measure, SOFTNESS_OT_save_measure]

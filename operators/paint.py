@@ -1,0 +1,79 @@
+"""Painting the map."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Context, Operator
+
+from ..core.errors import SoftnessError, count_of
+from ..scene import maps, side_by_side
+from ..scene.jobs import Job
+from ..scene.measures import name_of
+from ..scene.meshes import outside_edit_mode
+from ..scene.paths import absolute
+from ..scene.shapes import all_groups, read_shapes, selected_groups
+from .base import Finish, JobAction, needs_selection
+
+
+class _Painting(JobAction):
+    measure_settings: tuple[str, ...] = ()
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if not context.scene.softness.measure:
+            return "There is no measure yet. Label some pairs and train one, or open a measure file"
+        return needs_selection(context) or super().obstacle(context)
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        groups = selected_groups(context)
+        for group in groups:
+            maps.check_paintable(group)
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")  # That is where the map shows.
+        shapes = read_shapes(context, groups)
+        chosen = [getattr(context.scene.softness, setting) for setting in self.measure_settings]
+
+        def finish(context: Context, results: Any) -> Sequence[str]:
+            # The artist may have edited, deleted or undone anything in the meantime.
+            present = {group.name: group for group in all_groups(context)}
+            with outside_edit_mode(context):
+                for shape in shapes:
+                    if (
+                        shape.name not in present
+                        or read_shapes(context, [present[shape.name]])[0].digest != shape.digest
+                    ):
+                        raise SoftnessError(f"{shape.name} changed while it was being measured. Paint again")
+                groups = [present[shape.name] for shape in shapes]
+                maps.write_maps(groups, shapes, results, [name_of(path) for path in chosen], context.scene.softness)
+            context.scene.softness.show_map = True
+            if len(chosen) > 1:
+                side_by_side.frame_both(context, [obj for group in groups for obj in group.objects])
+            return [f"Painted {count_of(len(shapes), 'shape')}"]
+
+        return Job("paint", shapes=shapes, models=[absolute(path) for path in chosen]), finish
+
+
+class SOFTNESS_OT_paint(_Painting, Operator):
+    bl_idname = "softness.paint"
+    bl_label = "Paint"
+    bl_description = "Paint the selected shapes with the active measure"
+
+    measure_settings = ("measure",)
+
+
+class SOFTNESS_OT_side_by_side(_Painting, Operator):
+    bl_idname = "softness.side_by_side"
+    bl_label = "Side by Side"
+    bl_description = "Paint the selected shapes, and show the second measure's map beside them. Paint ends this"
+
+    measure_settings = ("measure", "second_measure")
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return super().obstacle(context) or (
+            None if context.scene.softness.second_measure else "Choose a second measure"
+        )
+
+
+OPERATORS = [SOFTNESS_OT_paint, SOFTNESS_OT_side_by_side]

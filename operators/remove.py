@@ -1,0 +1,55 @@
+"""Removing what the add-on wrote."""
+
+from collections.abc import Sequence
+
+import bpy
+from bpy.types import Context, Event, Operator
+
+from ..scene import labels, maps
+from ..scene.meshes import outside_edit_mode
+from ..scene.shapes import PART_OF, selected_groups
+from .base import Action, needs_selection
+
+
+class SOFTNESS_OT_remove_map(Action, Operator):
+    bl_idname = "softness.remove_map"
+    bl_label = "Remove Map"
+    bl_description = "Remove the map from the selected shapes. Their labels stay"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_selection(context)
+
+    def act(self, context: Context) -> Sequence[str]:
+        with outside_edit_mode(context):
+            for mesh in {mesh for group in selected_groups(context) for mesh in group.meshes if not mesh.library}:
+                maps.remove_map(mesh)
+        return []
+
+
+class SOFTNESS_OT_remove_all(Action, Operator):
+    bl_idname = "softness.remove_all"
+    bl_label = "Remove All Softness Data"
+    bl_description = (
+        "Remove every map, label and setting that Softness wrote in this file. Trained measures stay on disk"
+    )
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        message = "This removes the labels too, from every object in the file."
+        return context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Remove")
+
+    def act(self, context: Context) -> Sequence[str]:
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")  # Edit Mode's undo would not bring back other objects' labels.
+        for mesh in bpy.data.meshes:
+            if not mesh.library:
+                labels.remove_all(mesh)
+                maps.remove_map(mesh)
+        for obj in bpy.data.objects:
+            obj.pop(PART_OF, None)
+        for scene in bpy.data.scenes:
+            scene.property_unset("softness")
+        return ["Removed all Softness data from this file"]
+
+
+OPERATORS = [SOFTNESS_OT_remove_map, SOFTNESS_OT_remove_all]

@@ -1,0 +1,50 @@
+"""Training a measure."""
+
+from collections.abc import Sequence
+
+from bpy.props import EnumProperty
+from bpy.types import Context, Operator, OperatorProperties
+
+from ..core.errors import SoftnessError
+from ..core.measures.kinds import KINDS
+from ..scene import measures
+from ..scene.jobs import Job
+from ..scene.label_files import training_set
+from ..scene.paths import absolute
+from .base import Finish, JobAction
+
+_NO_TORCH = "Training this measure needs torch, which the small zip leaves out. Install the full zip"
+
+
+class SOFTNESS_OT_train(JobAction, Operator):
+    bl_idname = "softness.train"
+    bl_label = "Train Softness"
+
+    measure: EnumProperty(
+        name="Measure", items=[(kind.name.upper(), kind.name.title(), kind.summary) for kind in KINDS.values()]
+    )
+
+    @classmethod
+    def description(cls, _context: Context, properties: OperatorProperties) -> str:
+        kind = KINDS[properties.measure.lower()]
+        return kind.summary if kind.can_train else _NO_TORCH
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        kind, settings = KINDS[self.measure.lower()], context.scene.softness
+        if not kind.can_train:
+            raise SoftnessError(_NO_TORCH)
+        csv = absolute(settings.labels_csv) if settings.labels_csv else None
+        shapes, warnings = training_set(context, settings.use_file_labels, csv)
+        path = measures.unused_path(shapes[0].name if len(shapes) == 1 else f"{len(shapes)} shapes", kind.name)
+
+        def finish(context: Context, report: list[str]) -> Sequence[str]:
+            settings = context.scene.softness
+            settings.second_measure = settings.measure or settings.second_measure
+            settings.measure = str(path)
+            settings.report = "\n".join([path.stem, *report])
+            return [". ".join(report), *warnings]
+
+        return Job("train", kind=kind.name, shapes=shapes, path=path), finish
+
+
+OPERATORS = [SOFTNESS_OT_train]

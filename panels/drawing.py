@@ -1,0 +1,69 @@
+"""Flat drawing over the viewport, in pixels. Colours are sRGB."""
+
+from collections.abc import Sequence
+
+import blf
+import gpu
+import numpy as np
+from bpy.types import Context
+from gpu_extras.batch import batch_for_shader
+
+from ..core.arrays import Floats
+
+Colour = Sequence[float]
+WHITE, DARK = (1.0, 1.0, 1.0, 1.0), (0.08, 0.08, 0.08, 0.8)
+_RIM = np.column_stack([np.cos(np.linspace(0, 2 * np.pi, 17)), np.sin(np.linspace(0, 2 * np.pi, 17))])
+_DISC = np.stack([np.zeros((16, 2)), _RIM[:-1], _RIM[1:]], axis=1).reshape(-1, 2)
+_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]])
+
+
+def ui_scale(context: Context) -> float:
+    return context.preferences.system.ui_scale
+
+
+def on_screen(context: Context, positions: Floats) -> Floats:
+    """(N, 2) pixels of (N, 3) world positions; NaN behind the camera."""
+    clip = np.c_[positions, np.ones(len(positions))] @ np.array(context.region_data.perspective_matrix).T
+    depth = np.where(clip[:, 3:] > 0, clip[:, 3:], np.nan)
+    return (clip[:, :2] / depth + 1) / 2 * [context.region.width, context.region.height]
+
+
+def discs(centres: Floats, radius: float, colours: Floats | Colour) -> None:
+    _triangles(centres[:, None] + radius * _DISC, colours)
+
+
+def boxes(corners: Floats, size: Sequence[float], colours: Floats | Colour) -> None:
+    _triangles(corners[:, None] + _SQUARE * size, colours)
+
+
+def lines(starts: Floats, ends: Floats, width: float, colours: Floats | Colour) -> None:
+    along = ends - starts
+    across = along[:, ::-1] * [-1, 1] * width / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-6)
+    _triangles(starts[:, None] + _SQUARE[:, :1] * along[:, None] + (_SQUARE[:, 1:] - 0.5) * across[:, None], colours)
+
+
+def text(words: str, x: float, y: float, size: float, align: float = 0.0, colour: Colour = WHITE) -> None:
+    """`align` is 0 to start at x, 0.5 to be centred on it, and 1 to end at it."""
+    blf.size(0, size)
+    blf.color(0, *colour)
+    blf.position(0, round(x - align * blf.dimensions(0, words)[0]), round(y), 0)
+    blf.draw(0, words)
+
+
+def caption(words: str, x: float, y: float, size: float, colour: Colour = WHITE) -> None:
+    """Centred text on a dark plate."""
+    blf.size(0, size)
+    width = blf.dimensions(0, words)[0] + size
+    boxes(np.array([[x - width / 2, y - size / 2]]), (width, 1.8 * size), DARK)
+    text(words, x, y, size, 0.5, colour)
+
+
+def _triangles(figures: Floats, colours: Floats | Colour) -> None:
+    """(N, corners, 2) figures, with one colour for all or one for each."""
+    by_corner = np.repeat(np.broadcast_to(colours, (len(figures), 4)), figures.shape[1], axis=0)
+    shader = gpu.shader.from_builtin("SMOOTH_COLOR")
+    corners = np.pad(figures.reshape(-1, 2), ((0, 0), (0, 1)))
+    content = {"pos": np.ascontiguousarray(corners, np.float32), "color": np.ascontiguousarray(by_corner, np.float32)}
+    gpu.state.blend_set("ALPHA")
+    batch_for_shader(shader, "TRIS", content).draw(shader)
+    gpu.state.blend_set("NONE")

@@ -1,0 +1,140 @@
+"""In Object Mode: the map over each painted object, and its legend."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import gpu
+import numpy as np
+from bpy.types import Context, Object
+from gpu.types import GPUBatch, GPUShader, GPUTexture
+from gpu_extras.batch import batch_for_shader
+from mathutils import Matrix
+
+from ..core.maps import colours_of, linear_rgba
+from ..scene import maps, side_by_side
+from . import drawing
+from .legend import draw_legend
+
+_RAMP_STEPS = 256
+
+# The map is drawn a few pixels' worth nearer than the object, or the two would flicker through each other.
+_VERTEX = """
+void main() {
+    vec4 seen = ModelViewMatrix * vec4(position, 1.0);
+    bool flat_view = ProjectionMatrix[3][3] == 1.0;
+    inView = seen.xyz;
+    value = softness;
+    seen.xyz += flat_view ? vec3(0.0, 0.0, 0.008 / ProjectionMatrix[0][0]) : -0.003 * seen.xyz;
+    gl_Position = ProjectionMatrix * seen;
+}
+"""
+# Normals come from the screen, so flipped faces and negative scale are lit like any other.
+_FRAGMENT = """
+void main() {
+    vec3 normal = normalize(cross(normalize(dFdx(inView)), normalize(dFdy(inView))));
+    float light = 0.3 + 0.7 * abs(dot(normal, normalize(vec3(-0.3, 0.5, 0.8))));
+    int steps = textureSize(ramp, 0).x - 1;
+    colour = vec4(light * texelFetch(ramp, ivec2(int(clamp(value, 0.0, 1.0) * float(steps)), 0), 0).rgb, 1.0);
+}
+"""
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    batches: list[GPUBatch]  # one for each measure
+    measures: list[str]
+    outdated: bool
+
+
+class MapOverlay:
+    def __init__(self) -> None:
+        self._by_object: dict[int, _Drawn | None] = {}
+        self._ramps: dict[str, GPUTexture] = {}
+
+    def forget(self, obj: Object | None = None) -> None:
+        if obj:
+            self._by_object.pop(obj.session_uid, None)
+        else:
+            self._by_object.clear()
+
+    def draw_maps(self, context: Context) -> None:
+        if not (painted := self._painted(context)):
+            return
+        beside = _with_second_measure(painted)
+        shift = Matrix.Translation(side_by_side.offset(beside, context.region_data)) if beside else None
+        self._shader.bind()
+        self._shader.uniform_sampler("ramp", self._ramp(context.scene.softness.colormap.lower()))
+        gpu.state.depth_test_set("LESS_EQUAL")
+        gpu.state.depth_mask_set(True)
+        for obj, drawn in painted.items():
+            for index, batch in enumerate(drawn.batches):
+                with gpu.matrix.push_pop():
+                    gpu.matrix.multiply_matrix(shift @ obj.matrix_world if index else obj.matrix_world)
+                    batch.draw(self._shader)
+        gpu.state.depth_mask_set(False)
+        gpu.state.depth_test_set("NONE")
+
+    def draw_words(self, context: Context) -> None:
+        if not (painted := self._painted(context)):
+            return
+        names = sorted({drawn.measures[0] for drawn in painted.values()})
+        title = names[0] if len(names) == 1 else f"{len(names)} measures"
+        if beside := _with_second_measure(painted):
+            title = "2 measures"
+            corners = side_by_side.box_corners(beside)
+            shifts = (np.zeros(3), np.array(side_by_side.offset(beside, context.region_data)))
+            for name, shift in zip(painted[beside[0]].measures, shifts, strict=True):
+                x, y = drawing.on_screen(context, corners + shift).T
+                if np.isfinite(x).all():
+                    drawing.caption(name, x.mean(), y.min() - 10, 13 * drawing.ui_scale(context))
+        draw_legend(context, title, outdated=any(drawn.outdated for drawn in painted.values()))
+
+    def _painted(self, context: Context) -> dict[Object, _Drawn]:
+        if not context.scene.softness.show_map:
+            return {}
+        painted = {}
+        for obj in context.visible_objects:
+            if obj.type == "MESH" and obj.mode == "OBJECT" and maps.is_painted(obj.data):
+                if obj.session_uid not in self._by_object:
+                    self._by_object[obj.session_uid] = self._prepare(obj, context)
+                if drawn := self._by_object[obj.session_uid]:
+                    painted[obj] = drawn
+        return painted
+
+    def _prepare(self, obj: Object, context: Context) -> _Drawn | None:
+        if not (shown := maps.shown_map(obj, context.view_layer.depsgraph)):
+            return None
+        positions, triangles = shown.surface.vertices.astype(np.float32), shown.surface.triangles
+        batches = [
+            batch_for_shader(self._shader, "TRIS", {"position": positions, "softness": softness}, indices=triangles)
+            for softness in shown.softness
+        ]
+        return _Drawn(batches, shown.measures, shown.outdated)
+
+    def _ramp(self, colormap: str) -> GPUTexture:
+        if colormap not in self._ramps:
+            colours = linear_rgba(colours_of(np.linspace(0, 1, _RAMP_STEPS), colormap))
+            data = gpu.types.Buffer("FLOAT", colours.size, colours.ravel().tolist())
+            self._ramps[colormap] = GPUTexture((_RAMP_STEPS, 1), format="RGBA16F", data=data)
+        return self._ramps[colormap]
+
+    @cached_property
+    def _shader(self) -> GPUShader:
+        between = gpu.types.GPUStageInterfaceInfo("softness_map")
+        between.smooth("VEC3", "inView")
+        between.smooth("FLOAT", "value")
+        info = gpu.types.GPUShaderCreateInfo()
+        info.push_constant("MAT4", "ModelViewMatrix")
+        info.push_constant("MAT4", "ProjectionMatrix")
+        info.sampler(0, "FLOAT_2D", "ramp")
+        info.vertex_in(0, "VEC3", "position")
+        info.vertex_in(1, "FLOAT", "softness")
+        info.vertex_out(between)
+        info.fragment_out(0, "VEC4", "colour")
+        info.vertex_source(_VERTEX)
+        info.fragment_source(_FRAGMENT)
+        return gpu.shader.create_from_info(info)
+
+
+def _with_second_measure(painted: dict[Object, _Drawn]) -> list[Object]:
+    return [obj for obj, drawn in painted.items() if len(drawn.batches) > 1]

@@ -1,0 +1,60 @@
+"""Putting the overlays in the viewport, and telling them when the scene has changed."""
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Object, Scene, SpaceView3D
+
+from .label_overlay import LabelOverlay
+from .map_overlay import MapOverlay
+
+_labels, _maps = LabelOverlay(), MapOverlay()
+_draw_handles: list[object] = []
+
+
+def _draw_in_scene() -> None:
+    if bpy.context.space_data.overlay.show_overlays:
+        _maps.draw_maps(bpy.context)
+
+
+def _draw_on_top() -> None:
+    if bpy.context.space_data.overlay.show_overlays:
+        _maps.draw_words(bpy.context)
+        _labels.draw(bpy.context)
+
+
+@persistent
+def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
+    _labels.forget()
+    for update in depsgraph.updates:
+        if update.is_updated_geometry and isinstance(update.id, Object):
+            _maps.forget(update.id.original)
+
+
+@persistent
+def _forget_all(*_: object) -> None:
+    _labels.forget()
+    _maps.forget()
+
+
+_HANDLERS = (
+    ("depsgraph_update_post", _on_update),
+    ("frame_change_post", _on_update),
+    ("undo_post", _forget_all),
+    ("redo_post", _forget_all),
+    ("load_post", _forget_all),
+)
+
+
+def register() -> None:
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).append(handler)
+    for draw, stage in ((_draw_in_scene, "POST_VIEW"), (_draw_on_top, "POST_PIXEL")):
+        _draw_handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def unregister() -> None:
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).remove(handler)
+    while _draw_handles:
+        SpaceView3D.draw_handler_remove(_draw_handles.pop(), "WINDOW")
+    _forget_all()

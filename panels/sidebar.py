@@ -1,0 +1,246 @@
+"""The Softness tab of the 3D viewport's sidebar."""
+
+import math
+import textwrap
+
+import numpy as np
+from bpy.types import Context, Menu, Panel, UILayout
+
+from ..core.errors import count_of
+from ..core.labels.label import Label
+from ..core.labels.pairs import Answer
+from ..core.measures.kinds import KINDS
+from ..scene import labels, measures
+from ..scene.jobs import Job
+from ..scene.settings import mm_per_unit
+from ..scene.shapes import Group, groups_of
+from ..scene.side_by_side import box_corners
+
+_ROWS_A_PAGE = 8
+_SIGNS = {Answer.A: "softer than", Answer.B: "harder than", Answer.SAME: "as soft as"}
+
+
+def _active_group(context: Context) -> Group | None:
+    return next(iter(groups_of(context, [context.active_object] if context.active_object else [])), None)
+
+
+def _paragraph(layout: UILayout, context: Context, text: str) -> None:
+    """Blender's labels do not wrap."""
+    letters = max(12, int((context.region.width / context.preferences.system.ui_scale - 60) / 6))
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for line in text.splitlines():
+        for piece in textwrap.wrap(line, letters):
+            column.label(text=piece)
+
+
+class _InSidebar:
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Softness"
+
+
+class SOFTNESS_PT_status(_InSidebar, Panel):
+    bl_label = "Status"
+    bl_options = {"HIDE_HEADER"}
+
+    @classmethod
+    def poll(cls, _context: Context) -> bool:
+        return bool(Job.in_window or labels.lost_notice())
+
+    def draw(self, context: Context) -> None:
+        if Job.in_window:
+            fraction, text = Job.in_window.progress()
+            self.layout.progress(factor=fraction, text=f"{text} {fraction:.0%}")
+            self.layout.operator("softness.cancel", icon="CANCEL")
+        for notice in labels.lost_notice():
+            box = self.layout.box()
+            _paragraph(box, context, f"{notice}. Undo brings both back.")
+            box.operator("softness.dismiss_lost")
+
+
+class SOFTNESS_PT_label(_InSidebar, Panel):
+    bl_label = "Label"
+
+    def draw(self, context: Context) -> None:
+        where = "" if context.mode == "EDIT_MESH" else " in Edit Mode"
+        _paragraph(self.layout, context, f"Select two vertices{where}. Which looks softer?")
+        row = self.layout.row(align=True)
+        for answer in Answer:
+            row.operator("softness.label", text=answer.name.title()).answer = answer.name
+
+
+class SOFTNESS_PT_label_list(_InSidebar, Panel):
+    bl_label = ""
+    bl_parent_id = "SOFTNESS_PT_label"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @staticmethod
+    def _labels(context: Context) -> list[Label]:
+        return labels.last_seen(group) if (group := _active_group(context)) else []
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.label(text=count_of(len(self._labels(context)), "label"))
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.scene.softness
+        newest_first = self._labels(context)[::-1]
+        pages = max(1, math.ceil(len(newest_first) / _ROWS_A_PAGE))
+        start = (min(settings.label_page, pages) - 1) * _ROWS_A_PAGE
+        column = layout.column(align=True)
+        for label in newest_first[start : start + _ROWS_A_PAGE]:
+            row = column.row(align=True)
+            text = f"{label.a.spot.vertex} {_SIGNS[label.answer]} {label.b.spot.vertex}"
+            row.operator("softness.select_label", text=text).pair = str(label.id)
+            row.operator("softness.delete_label", text="", icon="X").pair = str(label.id)
+        if pages > 1:
+            layout.prop(settings, "label_page", text=f"Page (of {pages})")
+        row = layout.row(align=True)
+        row.operator("softness.import_labels", text="Import", icon="IMPORT")
+        row.operator("softness.export_labels", text="Export", icon="EXPORT")
+        row.operator("softness.delete_labels", text="", icon="TRASH")
+        layout.prop(settings, "show_labels")
+        layout.prop(settings, "rater")
+
+
+class SOFTNESS_PT_train(_InSidebar, Panel):
+    bl_label = "Train"
+
+    def draw(self, context: Context) -> None:
+        column = self.layout.column(align=True)
+        for kind in KINDS.values():
+            row = column.row(align=True)
+            row.enabled = kind.can_train
+            text = f"Train {kind.name.title()}" if kind.can_train else f"{kind.name.title()} (needs the full zip)"
+            row.operator("softness.train", text=text).measure = kind.name.upper()
+        _paragraph(self.layout, context, context.scene.softness.report)
+
+
+class SOFTNESS_PT_sources(_InSidebar, Panel):
+    bl_label = "Learn From"
+    bl_parent_id = "SOFTNESS_PT_train"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        self.layout.prop(context.scene.softness, "use_file_labels")
+        self.layout.prop(context.scene.softness, "labels_csv")
+
+
+class _MeasureMenu:
+    second = False
+
+    def draw(self: Menu, _context: Context) -> None:
+        for path in measures.stored():
+            choice = self.layout.operator("softness.use_measure", text=path.stem)
+            choice.filepath, choice.second = str(path), self.second
+        self.layout.separator()
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        self.layout.operator("softness.use_measure", text="Open a File...", icon="FILEBROWSER").second = self.second
+        if not self.second:
+            self.layout.operator("softness.save_measure", text="Save a Copy...", icon="FILE_TICK")
+
+
+class SOFTNESS_MT_measure(_MeasureMenu, Menu):
+    bl_label = "Measure"
+    bl_description = "The trained measure that paints and cuts"
+
+
+class SOFTNESS_MT_second_measure(_MeasureMenu, Menu):
+    bl_label = "Second Measure"
+    bl_description = "A measure to show beside the active one"
+    second = True
+
+
+class SOFTNESS_PT_paint(_InSidebar, Panel):
+    bl_label = "Paint"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.scene.softness
+        layout.menu("SOFTNESS_MT_measure", text=measures.name_of(settings.measure) or "No measure yet")
+        row = layout.row(align=True)
+        row.scale_y = 1.3
+        row.operator("softness.paint", icon="BRUSH_DATA")
+        row.prop(settings, "show_map", text="", icon="HIDE_OFF" if settings.show_map else "HIDE_ON")
+        row.operator("softness.remove_map", text="", icon="TRASH")
+        row = layout.row(align=True)
+        row.prop(settings, "colormap", text="")
+        row.prop(settings, "classes")
+
+
+class SOFTNESS_PT_side_by_side(_InSidebar, Panel):
+    bl_label = "Compare Measures"
+    bl_parent_id = "SOFTNESS_PT_paint"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        name = measures.name_of(context.scene.softness.second_measure)
+        self.layout.menu("SOFTNESS_MT_second_measure", text=name or "Choose a second measure")
+        self.layout.operator("softness.side_by_side")
+
+
+class SOFTNESS_PT_cut(_InSidebar, Panel):
+    bl_label = "Cut"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.scene.softness
+        layout.prop(settings, "thickness")
+        size = ""
+        if group := _active_group(context):
+            size = f" ({np.ptp(box_corners(group.objects), axis=0).max() * mm_per_unit(context.scene):,.0f} mm)"
+        layout.prop(settings, "use_real_size", text=f"Real Size{size}")
+        if not settings.use_real_size:
+            layout.prop(settings, "length")
+        layout.operator("softness.export_felt", icon="EXPORT")
+
+
+class SOFTNESS_PT_sheet(_InSidebar, Panel):
+    bl_label = "Sheet"
+    bl_parent_id = "SOFTNESS_PT_cut"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        column = self.layout.column(align=True)
+        for setting in ("sheet_width", "sheet_height", "kerf"):
+            column.prop(context.scene.softness, setting)
+
+
+class SOFTNESS_PT_shape(_InSidebar, Panel):
+    bl_label = "Shape"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        if group := _active_group(context):
+            _paragraph(self.layout, context, f"{group.name}: {count_of(len(group.objects), 'object')}")
+            column = self.layout.box().column(align=True)
+            for obj in group.objects[:_ROWS_A_PAGE]:
+                column.label(text=obj.name, icon="OUTLINER_OB_MESH")
+            if len(group.objects) > _ROWS_A_PAGE:
+                column.label(text=f"and {len(group.objects) - _ROWS_A_PAGE} more")
+        row = self.layout.row(align=True)
+        row.operator("softness.join_shapes")
+        row.operator("softness.split_shapes")
+
+
+class SOFTNESS_PT_remove(_InSidebar, Panel):
+    bl_label = "Clean Up"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, _context: Context) -> None:
+        self.layout.operator("softness.remove_all", icon="TRASH")
+
+
+CLASSES = [
+    SOFTNESS_MT_measure,
+    SOFTNESS_MT_second_measure,
+    SOFTNESS_PT_status,
+    SOFTNESS_PT_label,
+    SOFTNESS_PT_label_list,
+    SOFTNESS_PT_train,
+    SOFTNESS_PT_sources,
+    SOFTNESS_PT_paint,
+    SOFTNESS_PT_side_by_side,
+    SOFTNESS_PT_cut,
+    SOFTNESS_PT_sheet,
+    SOFTNESS_PT_shape,
+    SOFTNESS_PT_remove,
+]

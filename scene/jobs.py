@@ -1,0 +1,90 @@
+"""Slow work in a subprocess, with progress and cancel."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar
+
+from ..core.errors import SoftnessError
+from ..core.messages import LOG, PROGRESS, REQUEST, RESULT, read_message, write_message
+
+# Loads the package from its folder, whatever that is called, without putting its neighbours on the path.
+_START_WORKER = """
+import importlib.util, pathlib, sys
+spec = importlib.util.spec_from_file_location("softness", sys.argv[1])
+sys.modules["softness"] = importlib.util.module_from_spec(spec)
+from softness.core.worker import main
+main(pathlib.Path(sys.argv[2]), int(sys.argv[3]))
+"""
+
+
+class Job:
+    """One of core.tasks, running. Call `close` when done with it; that also cancels it."""
+
+    # The job whose progress the sidebar shows. A window runs one at a time.
+    in_window: ClassVar["Job | None"] = None
+
+    def __init__(self, task: str, **arguments: Any) -> None:
+        self._temporary = tempfile.TemporaryDirectory(prefix="softness-", ignore_cleanup_errors=True)
+        self._folder = Path(self._temporary.name)
+        package = Path(__file__).parents[1] / "__init__.py"
+        try:
+            write_message(self._folder / REQUEST, {"task": task, "arguments": arguments})
+            (self._folder / PROGRESS).write_text("0 Starting\n")
+            with (self._folder / LOG).open("wb") as log:
+                self.process = subprocess.Popen(
+                    [sys.executable, "-s", "-P", "-c", _START_WORKER, package, self._folder, str(os.getpid())],
+                    # Blender's own path is the only one that has the extension's wheels.
+                    env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+        except OSError as error:
+            self._temporary.cleanup()
+            raise SoftnessError(f"Cannot start the background job: {error}") from error
+
+    @property
+    def finished(self) -> bool:
+        return self.process.poll() is not None
+
+    def progress(self) -> tuple[float, str]:
+        last_whole_line = (self._folder / PROGRESS).read_text(encoding="utf-8").split("\n")[-2]
+        fraction, _, text = last_whole_line.partition(" ")
+        return float(fraction), text
+
+    def result(self, show_progress: Callable[[float, str], None] | None = None) -> Any:
+        """Wait for the task's result, and close the job."""
+        try:
+            while show_progress and not self._ends_within(0.2):
+                show_progress(*self.progress())
+            if self.process.wait() != 0:
+                log = (self._folder / LOG).read_text(errors="replace").strip()
+                print(log, file=sys.stderr)
+                killed = self.process.returncode < 0 or not log
+                cause = "it was stopped from outside, or ran out of memory" if killed else log.splitlines()[-1]
+                raise SoftnessError(f"The background job failed: {cause}")
+            result = read_message(self._folder / RESULT)
+        finally:
+            self.close()
+        if "error" in result:
+            raise SoftnessError(result["error"])
+        return result["value"]
+
+    def close(self) -> None:
+        if Job.in_window is self:
+            Job.in_window = None
+        self.process.kill()
+        self.process.wait()
+        self._temporary.cleanup()
+
+    def _ends_within(self, seconds: float) -> bool:
+        try:
+            self.process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            return False
+        return True

@@ -1,0 +1,91 @@
+"""The labels of a shape: reading, adding and deleting them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from itertools import product
+
+import bpy
+from bpy.types import Mesh
+
+from ..core.errors import SoftnessError, count_of
+from ..core.labels.label import Label, Place
+from ..core.labels.tracking import End, tokens_for
+from . import label_upkeep
+from .label_attributes import check_room, remove_slots
+from .label_ledger import LEDGER, check_version, read_ledger, write_ledger
+from .shapes import Group
+
+
+def last_seen(group: Group) -> list[Label]:
+    """The labels as of the last refresh. Changes nothing, so it is safe while drawing."""
+    ledgers = {obj.name_full: read_ledger(mesh) for mesh, obj in group.meshes.items()}
+    holders: dict[int, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for name, ledger in ledgers.items():
+        for pair, side in ledger.ends:
+            holders[pair][side].append(name)
+    labels = []
+    for pair, (have_a, have_b) in holders.items():
+        if have_a and have_b:
+            # A copy of a part has the same ends. Both on one object win over one on each.
+            name_a, name_b = min(product(have_a, have_b), key=lambda names: names[0] != names[1])
+            a, b = ledgers[name_a].ends[pair, 0], ledgers[name_b].ends[pair, 1]
+            labels.append(
+                Label(Place(name_a, a.spot), Place(name_b, b.spot), a.answer, ledgers[name_a].raters[pair], pair)
+            )
+    return labels
+
+
+def labels_of(groups: Sequence[Group]) -> dict[Group, list[Label]]:
+    """Each shape's labels. One that duplicates share counts for the first of them only."""
+    refresh(groups)
+    counted: set[int] = set()
+    labels = {}
+    for group in groups:
+        labels[group] = [label for label in last_seen(group) if label.id not in counted]
+        counted.update(label.id for label in labels[group])
+    return labels
+
+
+def refresh(groups: Iterable[Group]) -> None:
+    bpy.context.view_layer.update()
+    meshes = list(dict.fromkeys(mesh for group in groups for mesh in group.meshes))
+    for mesh in meshes:
+        check_version(mesh)
+    label_upkeep.refresh(meshes)
+
+
+def change(groups: Sequence[Group], add: Sequence[Label] = (), delete: Collection[int] = ()) -> None:
+    """Add labels to refreshed shapes, and delete those with the given ids: all of it or, on an error, none."""
+    mesh_of = {obj.name_full: obj.data for group in groups for obj in group.objects}
+    ends = {
+        mesh: {key: end for key, end in read_ledger(mesh).ends.items() if key[0] not in delete}
+        for mesh in mesh_of.values()
+    }
+    for label in add:
+        for side, place in enumerate((label.a, label.b)):
+            ends[mesh_of[place.part]][label.id, side] = End(label.answer, place.spot)
+    changed = {mesh: wanted for mesh, wanted in ends.items() if wanted != read_ledger(mesh).ends}
+    for mesh, wanted in changed.items():
+        if mesh.library:
+            raise SoftnessError(f"{mesh.name} is linked from another file. Make it local to change its labels")
+        check_room(mesh.name, tokens_for(wanted))
+    for mesh, wanted in changed.items():
+        label_upkeep.store(mesh, wanted, {label.id: label.rater for label in add})
+
+
+def lost_notice(groups: Iterable[Group] | None = None) -> list[str]:
+    """A line on the labels that edits took from the shapes, or from the whole file, unless it was dismissed."""
+    meshes = bpy.data.meshes if groups is None else [mesh for group in groups for mesh in group.meshes]
+    lost = {pair for mesh in meshes if LEDGER in mesh and mesh.users for pair in read_ledger(mesh).lost}
+    return [f"{count_of(len(lost), 'label')} went with the surface that an edit removed"] if lost else []
+
+
+def dismiss_lost(mesh: Mesh) -> None:
+    if (ledger := read_ledger(mesh)).lost:
+        write_ledger(mesh, replace(ledger, lost=frozenset()))
+
+
+def remove_all(mesh: Mesh) -> None:
+    mesh.pop(LEDGER, None)
+    remove_slots(mesh)

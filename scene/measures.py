@@ -1,0 +1,30 @@
+"""Where trained measures are kept."""
+
+from itertools import count
+from pathlib import Path
+
+import bpy
+
+SUFFIX = ".safetensors"
+_PACKAGE = (__package__ or "").rpartition(".")[0]
+
+
+def folder() -> Path:
+    if _PACKAGE.startswith("bl_ext."):
+        return Path(bpy.utils.extension_path_user(_PACKAGE, path="measures"))
+    return Path(bpy.utils.user_resource("DATAFILES", path="softness/measures"))
+
+
+def stored() -> list[Path]:
+    """Newest first."""
+    return sorted(folder().glob(f"*{SUFFIX}"), key=lambda path: path.stat().st_mtime, reverse=True)
+
+
+def unused_path(subject: str, kind: str) -> Path:
+    """Training never replaces a measure: another file may be using it."""
+    paths = (folder() / f"{bpy.path.clean_name(subject)[:40]} {kind} {number}{SUFFIX}" for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def name_of(setting: str) -> str:
+    return bpy.path.basename(setting).removesuffix(SUFFIX)

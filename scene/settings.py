@@ -1,0 +1,95 @@
+"""The add-on's settings, saved with each scene."""
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.types import Context, PropertyGroup, Scene
+
+from ..core import maps as core_maps
+from ..core.felt.settings import FeltSettings
+from ..core.labels.label import DEFAULT_RATER
+from .maps import restyle
+from .paths import PATH_OPTIONS
+
+_FELT = FeltSettings()
+
+
+def _restyle(settings: "SoftnessSettings", context: Context) -> None:
+    for mesh in {obj.data for obj in context.scene.objects if obj.type == "MESH"}:
+        restyle(mesh, settings)
+
+
+def _millimetres(name: str, description: str, default: float, least: float = 0.01, most: float = 1e6) -> object:
+    return FloatProperty(name=f"{name} (mm)", description=description, default=default, min=least, max=most, step=10)
+
+
+class SoftnessSettings(PropertyGroup):
+    rater: StringProperty(name="Rater", description="The name recorded with new labels", default=DEFAULT_RATER)
+    show_labels: BoolProperty(name="Show Labels", description="Draw the recorded pairs in Edit Mode", default=True)
+    label_page: IntProperty(name="Page", description="Which page of the list to show", default=1, min=1)
+
+    use_file_labels: BoolProperty(
+        name="Labels in This File", description="Learn from the labels of every shape in the scene", default=True
+    )
+    labels_csv: StringProperty(
+        name="CSV",
+        description="Also learn from this labels file, without importing it. Its shapes must be in the scene",
+        subtype="FILE_PATH",
+        options=PATH_OPTIONS,
+    )
+    report: StringProperty(name="Report", description="What the last training found")
+
+    measure: StringProperty(
+        name="Measure",
+        description="The trained measure that paints and cuts",
+        subtype="FILE_PATH",
+        options=PATH_OPTIONS,
+    )
+    second_measure: StringProperty(
+        name="Second Measure", description="A measure to show beside it", subtype="FILE_PATH", options=PATH_OPTIONS
+    )
+    show_map: BoolProperty(
+        name="Show Map", description="Draw the map over painted objects in Object Mode", default=True
+    )
+    colormap: EnumProperty(
+        name="Colours",
+        description="The colours of the map, from hard to soft",
+        items=[(name.upper(), name.title(), f"The {name} colour scale") for name in core_maps.COLORMAPS],
+        default=core_maps.DEFAULT_COLORMAP.upper(),
+        update=_restyle,
+    )
+    classes: IntProperty(
+        name="Classes",
+        description="How many equal steps the map is divided into",
+        default=core_maps.DEFAULT_CLASSES,
+        min=core_maps.FEWEST_CLASSES,
+        max=core_maps.MOST_CLASSES,
+        update=_restyle,
+    )
+
+    thickness: _millimetres("Felt", "The thickness of one layer", _FELT.thickness)
+    use_real_size: BoolProperty(name="Real Size", description="Cut the shape at its size in the scene", default=True)
+    length: _millimetres("Length", "The longest side of the finished stack", 200)
+    sheet_width: _millimetres("Sheet Width", "The width of a sheet of felt", _FELT.sheet_width)
+    sheet_height: _millimetres("Sheet Height", "The height of a sheet of felt", _FELT.sheet_height)
+    kerf: _millimetres("Kerf", "The width that the cutter burns away", _FELT.kerf, 0, 5)
+
+    def felt(self) -> FeltSettings:
+        # Rounding drops the noise of Blender's single-precision properties.
+        thickness, length, width, height, kerf = (
+            round(value, 4) for value in (self.thickness, self.length, self.sheet_width, self.sheet_height, self.kerf)
+        )
+        return FeltSettings(thickness, None if self.use_real_size else length, width, height, kerf, self.classes)
+
+
+def mm_per_unit(scene: Scene) -> float:
+    return 1000.0 if scene.unit_settings.system == "NONE" else 1000 * scene.unit_settings.scale_length
+
+
+def register() -> None:
+    bpy.utils.register_class(SoftnessSettings)
+    Scene.softness = PointerProperty(type=SoftnessSettings)
+
+
+def unregister() -> None:
+    del Scene.softness
+    bpy.utils.unregister_class(SoftnessSettings)

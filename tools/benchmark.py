@@ -1,0 +1,121 @@
+"""Score a measure on the softness benchmark, with each of its folds left out in turn.
+
+Trains and paints with the `softness` command, and scores with the benchmark's own score.py. NDCG and the
+gaps of "same" and A/B pairs, which that lacks, come from the same painted files.
+"""
+
+import argparse
+import csv
+import json
+import subprocess
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import trimesh
+
+from softness.cli.main import main as softness
+from softness.core.arrays import Floats
+from softness.core.labels.pairs import Pairs
+from softness.core.labels.table import Row, read_rows, write_rows
+from softness.core.measures.evaluation import evaluate, ndcg, rightness
+from softness.core.measures.kinds import KINDS
+
+SET_SIZE, SETS_A_SHAPE = 15, 20
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("bench", type=Path, help="the folder with shapes.csv and score.py")
+    parser.add_argument("--measure", choices=KINDS, required=True)
+    parser.add_argument("--out", type=Path, default=Path("build/benchmark"))
+    options = parser.parse_args()
+    bench, out = options.bench, options.out / options.measure
+
+    with (bench / "shapes.csv").open(encoding="utf-8") as file:
+        folds = {row["shape"]: row["fold"] for row in csv.DictReader(file)}
+    rows = read_rows(bench / "pairs.csv")
+    seconds = [
+        train_and_paint(bench, out, options.measure, fold, folds, rows) for fold in sorted(set(folds.values()))
+    ]
+    scored = subprocess.check_output([sys.executable, bench / "score.py", out / "maps", "--bench", bench, "--json"])
+    figures = {
+        **paper_figures(bench, out / "maps", folds, rows),
+        **json.loads(scored),
+        "seconds_to_train_a_fold": np.mean([training for training, _ in seconds]),
+        "seconds_to_paint_a_shape": sum(painting for _, painting in seconds) / len(folds),
+    }
+    (out / "figures.json").write_text(json.dumps(figures, indent=2))
+    print(json.dumps(figures, indent=2))
+
+
+def train_and_paint(
+    bench: Path, out: Path, measure: str, fold: str, folds: dict[str, str], rows: list[Row]
+) -> tuple[float, float]:
+    """Returns the seconds that each took."""
+    labels, model = out / f"without_{fold}.csv", out / f"without_{fold}.safetensors"
+    write_rows(labels, [row for row in rows if folds[row.shape] != fold])
+    left_out = [bench / "shapes" / f"{shape}.ply" for shape in folds if folds[shape] == fold]
+    return (
+        timed("train", "--shapes", bench / "shapes", "--labels", labels, "--measure", measure, "--out", model),
+        timed("paint", *left_out, "--model", model, "--out", out / "maps"),
+    )
+
+
+def timed(*arguments: str | Path) -> float:
+    start = time.perf_counter()
+    if softness([str(argument) for argument in arguments]):
+        sys.exit(1)
+    return time.perf_counter() - start
+
+
+def paper_figures(bench: Path, maps: Path, folds: dict[str, str], rows: list[Row]) -> dict[str, Any]:
+    random = np.random.default_rng(0)
+    judged, ndcgs, chance, right, confidence = {}, [], [], [], []
+    for shape in folds:
+        mesh: Any = trimesh.load(maps / f"{shape}.ply", process=False)
+        painted = mesh.metadata["_ply_raw"]["vertex"]["data"]
+        softness_map = painted["softness"].astype(float)
+        if own := [(row.a.vertex, row.b.vertex, row.answer) for row in rows if row.shape == shape]:
+            pairs = Pairs.from_answers(np.array(own)[:, :2], np.array(own)[:, 2])
+            judged[shape] = pairs, softness_map
+            right.extend(rightness(pairs[~pairs.same].gaps(softness_map)))
+            confidence.extend(painted["softness_confidence"][pairs[~pairs.same].points].min(axis=1))
+        for vertices, grades in graded_sets(mesh, np.load(bench / "grades" / f"{shape}.npy"), random):
+            ndcgs.append(ndcg(grades, softness_map[vertices]))
+            chance.append(ndcg(grades, np.zeros(SET_SIZE)))
+    by_confidence = np.array_split(np.array(right)[np.argsort(confidence)], 2)
+    return {
+        **asdict(evaluate(list(judged.values()))),
+        "accuracy_by_fold": {
+            fold: evaluate([judged[shape] for shape in judged if folds[shape] == fold]).accuracy
+            for fold in sorted(set(folds.values()))
+        },
+        "ndcg": np.mean(ndcgs),
+        "ndcg_std": np.std(ndcgs),
+        "ndcg_by_chance": np.mean(chance),
+        "ndcg_sets": len(ndcgs),
+        "errors_in_less_and_more_confident_half": [1 - half.mean() for half in by_confidence],
+    }
+
+
+def graded_sets(mesh: Any, face_grades: Floats, random: np.random.Generator) -> list[tuple[Any, Floats]]:
+    """Sets of vertices, drawn by area, whose faces agree on a known grade. A set that is all one grade is dropped."""
+    middles = np.repeat(face_grades.mean(axis=1), 3)
+    known = np.repeat(np.ptp(face_grades, axis=1) < 4, 3)
+    count, corners = len(mesh.vertices), mesh.faces.ravel()
+    lowest, highest = np.full(count, np.inf), np.full(count, -np.inf)
+    np.minimum.at(lowest, corners, np.where(known, middles, -1))
+    np.maximum.at(highest, corners, np.where(known, middles, 5))
+    areas = np.bincount(corners, np.repeat(mesh.area_faces, 3), count) * (lowest == highest)
+    if np.count_nonzero(areas) < SET_SIZE:
+        return []
+    sets = [random.choice(count, SET_SIZE, replace=False, p=areas / areas.sum()) for _ in range(SETS_A_SHAPE)]
+    return [(vertices, lowest[vertices]) for vertices in sets if np.ptp(lowest[vertices])]
+
+
+if __name__ == "__main__":
+    main()
