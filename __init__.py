@@ -3,6 +3,7 @@
 Blender is imported only inside these functions, so that the worker and `core` run without it.
 """
 
+import atexit
 from types import ModuleType
 
 
@@ -16,9 +17,13 @@ def _registrants() -> tuple[ModuleType, ...]:
 def register() -> None:
     for module in _registrants():
         module.register()
+    if __name__ == "softness":
+        # Imported by a script, so Blender will not unregister it, and the bpy module would hang on exit.
+        atexit.register(unregister)
 
 
 def unregister() -> None:
+    atexit.unregister(unregister)
     for module in reversed(_registrants()):
         module.unregister()
 

@@ -94,8 +94,10 @@ _HANDLERS = (
 def register() -> None:
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).append(handler)
-    # The open file cannot be read while an add-on registers.
-    bpy.app.timers.register(_after_loading)
+    if hasattr(bpy.data, "meshes"):
+        _after_loading()
+    elif not bpy.app.background:  # Blender hides the open file while it enables an add-on.
+        bpy.app.timers.register(_after_loading)
 
 
 def unregister() -> None:

@@ -32,7 +32,7 @@ def top_down_zones(
     softness.flat[hits.found] = softness_at(hits.points.interpolate(surface.vertices))
     # Cells that miss the shape copy the nearest that hits, so zones reach right to each outline.
     nearest = ndimage.distance_transform_edt(~hits.found.reshape(shape), return_distances=False, return_indices=True)
-    grid = classes_of(ndimage.median_filter(softness[tuple(nearest)], 5), classes)
+    grid = classes_of(ndimage.gaussian_filter(ndimage.median_filter(softness[tuple(nearest)], 5), 1.5), classes)
 
     at_least = [_region(grid >= number, corner, cell) for number in range(classes + 1)]
     return [polygons_of(at_least[number] - at_least[number + 1]) for number in range(classes)]

@@ -1,0 +1,37 @@
+import os
+import tempfile
+
+import pytest
+
+# Before bpy loads, so that no test touches the user's own Blender folder.
+_user_folder = tempfile.TemporaryDirectory()
+os.environ["BLENDER_USER_RESOURCES"] = _user_folder.name
+
+import bpy  # noqa: E402
+import forms  # noqa: E402
+import scenes  # noqa: E402
+
+import softness  # noqa: E402
+
+
+@pytest.fixture(scope="session", autouse=True)
+def registered():
+    softness.register()
+    yield
+    softness.unregister()
+
+
+@pytest.fixture(autouse=True)
+def empty_file(registered, capfd):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    yield
+    # Blender prints an exception in a handler, and carries on.
+    assert "Error in bpy.app.handlers" not in capfd.readouterr().err
+
+
+@pytest.fixture
+def stool():
+    """An object, and which of its vertices are the cushion's. A measure that knows stools is active."""
+    mesh, soft = forms.stool(99)
+    bpy.context.scene.softness.measure = str(forms.STORED / "linear_1.safetensors")
+    return scenes.add(mesh, "Stool"), soft

@@ -1,0 +1,118 @@
+"""Driving a real Blender window with the mouse and keyboard."""
+
+import json
+import os
+import shutil
+import subprocess
+import textwrap
+import time
+from pathlib import Path
+
+from PIL import ImageGrab
+
+WIDTH, HEIGHT = 1280, 800
+FOLDER = Path("/tmp/softness")  # as Blender sees it
+
+
+def wait_for(condition, what, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
+        time.sleep(0.02)
+    return result
+
+
+class RealWindow:
+    def __init__(self, system, extension):
+        self.folder = system / FOLDER.relative_to("/")
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir(parents=True)
+        for path in (extension, Path(__file__).parents[1] / "window/inside_blender.py"):
+            shutil.copy(path, self.folder)
+        screen = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp"]
+        self._screen = subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        self.display = f":{self._screen.stdout.readline().strip()}"
+        self._blender = None
+        settings = [f"DISPLAY={self.display}", f"BLENDER_USER_RESOURCES={FOLDER}/user", "PATH=/usr/bin", "LANG=C.UTF-8"]
+        self.command = ["chroot", system, "env", "-i", *settings, "PYTHONUNBUFFERED=1", "blender"]
+        self._extension = FOLDER / extension.name
+
+    def open(self):
+        install = ["-c", "extension", "install-file", "--repo", "user_default", "--enable", self._extension]
+        subprocess.run([*self.command, *install], check=True)
+        no_splash = "import bpy; bpy.context.preferences.view.show_splash = False; bpy.ops.wm.save_userpref()"
+        subprocess.run([*self.command, "--background", "--python-expr", no_splash], check=True)
+        geometry = ["--window-geometry", "0", "0", str(WIDTH), str(HEIGHT)]
+        with (self.folder / "log.txt").open("w") as log:
+            self._blender = subprocess.Popen(
+                [*self.command, *geometry, "--python", FOLDER / "inside_blender.py", "--", FOLDER],
+                stdout=log,
+                stderr=log,
+            )
+        self.ask("setattr(area().spaces.active, 'show_region_ui', True)")
+        self.move(400, 400)
+        self.settle()
+        self.ask("setattr(region('UI'), 'active_panel_category', 'Softness')")
+
+    def close(self):
+        for process in filter(None, (self._blender, self._screen)):
+            process.terminate()
+            process.wait()
+
+    @property
+    def log(self):
+        return (self.folder / "log.txt").read_text()
+
+    def ask(self, code):
+        """Run lines of Python in Blender, and return the value of the last."""
+        (self.folder / "question.part").write_text(textwrap.dedent(code))
+        (self.folder / "question.part").rename(self.folder / "question.py")
+        reply = self.folder / "reply.json"
+        wait_for(lambda: reply.exists() or self._blender.poll() is not None, f"an answer to {code}")
+        assert reply.exists(), f"Blender has quit:\n{self.log}"
+        answer = json.loads(reply.read_text())
+        reply.unlink()
+        assert "error" not in answer, answer["error"]
+        return answer["value"]
+
+    def wait_until(self, expression):
+        return wait_for(lambda: self.ask(expression), expression)
+
+    def settle(self):
+        """Blender handles its input and redraws between two answers."""
+        for _ in range(3):
+            self.ask("0")
+
+    def xdotool(self, *arguments):
+        subprocess.run(["xdotool", *map(str, arguments)], env={**os.environ, "DISPLAY": self.display}, check=True)
+        self.settle()
+
+    def move(self, x, y):
+        self.xdotool("mousemove", x, y)
+
+    def key(self, keys):
+        self.xdotool("key", keys)
+
+    def click(self, x, y, holding=None):
+        self.move(x, y)
+        self.xdotool(*(["keydown", holding, "click", 1, "keyup", holding] if holding else ["click", 1]))
+
+    def drag(self, start, end):
+        self.move(*start)
+        self.xdotool("mousedown", 1)
+        self.move((start[0] + end[0]) // 2, (start[1] + end[1]) // 2)
+        self.move(*end)
+        self.xdotool("mouseup", 1)
+
+    def press(self, call, across=0.3):
+        """Move down the sidebar to the button whose Python call contains the text, and click it."""
+        left, width, top = self.ask("region('UI').x, region('UI').width, window().height - region('UI').y - region('UI').height")
+        for y in range(top + 10, HEIGHT - 100, 16):
+            self.move(x := round(left + across * width), y)
+            if call in self.ask("button_under_mouse()"):
+                return self.click(x, y)
+        raise AssertionError(f"The sidebar has no button for {call}")
+
+    def screenshot(self):
+        self.settle()
+        return ImageGrab.grab(xdisplay=self.display)
