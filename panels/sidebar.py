@@ -34,35 +34,28 @@ def _paragraph(layout: UILayout, context: Context, text: str) -> None:
             column.label(text=piece)
 
 
+def _progress(layout: UILayout, task: str) -> None:
+    if Job.in_window and Job.in_window.task == task:
+        fraction, text = Job.in_window.progress()
+        row = layout.row(align=True)
+        row.progress(factor=fraction, text=f"{text} {fraction:.0%}")
+        row.operator("softness.cancel", text="", icon="CANCEL")
+
+
 class _InSidebar:
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Softness"
 
 
-class SOFTNESS_PT_status(_InSidebar, Panel):
-    bl_label = "Status"
-    bl_options = {"HIDE_HEADER"}
-
-    @classmethod
-    def poll(cls, _context: Context) -> bool:
-        return bool(Job.in_window or labels.lost_notice())
-
-    def draw(self, context: Context) -> None:
-        if Job.in_window:
-            fraction, text = Job.in_window.progress()
-            self.layout.progress(factor=fraction, text=f"{text} {fraction:.0%}")
-            self.layout.operator("softness.cancel", icon="CANCEL")
-        for notice in labels.lost_notice():
-            box = self.layout.box()
-            _paragraph(box, context, f"{notice}. Undo brings both back.")
-            box.operator("softness.dismiss_lost")
-
-
 class SOFTNESS_PT_label(_InSidebar, Panel):
     bl_label = "Label"
 
     def draw(self, context: Context) -> None:
+        for notice in labels.lost_notice():
+            box = self.layout.box()
+            _paragraph(box, context, f"{notice}. Undo brings both back.")
+            box.operator("softness.dismiss_lost")
         where = "" if context.mode == "EDIT_MESH" else " in Edit Mode"
         _paragraph(self.layout, context, f"Select two vertices{where}. Which looks softer?")
         row = self.layout.row(align=True)
@@ -113,6 +106,7 @@ class SOFTNESS_PT_train(_InSidebar, Panel):
             row.enabled = kind.can_train
             text = f"Train {kind.name.title()}" if kind.can_train else f"{kind.name.title()} (needs the full zip)"
             row.operator("softness.train", text=text).measure = kind.name.upper()
+        _progress(self.layout, "train")
         _paragraph(self.layout, context, context.scene.softness.report)
 
 
@@ -162,6 +156,7 @@ class SOFTNESS_PT_paint(_InSidebar, Panel):
         row.operator("softness.paint", icon="BRUSH_DATA")
         row.prop(settings, "show_map", text="", icon="HIDE_OFF" if settings.show_map else "HIDE_ON")
         row.operator("softness.remove_map", text="", icon="TRASH")
+        _progress(layout, "paint")
         row = layout.row(align=True)
         row.prop(settings, "colormap", text="")
         row.prop(settings, "classes")
@@ -191,6 +186,7 @@ class SOFTNESS_PT_cut(_InSidebar, Panel):
         if not settings.use_real_size:
             layout.prop(settings, "length")
         layout.operator("softness.export_felt", icon="EXPORT")
+        _progress(layout, "felt")
 
 
 class SOFTNESS_PT_sheet(_InSidebar, Panel):
@@ -232,7 +228,6 @@ class SOFTNESS_PT_remove(_InSidebar, Panel):
 CLASSES = [
     SOFTNESS_MT_measure,
     SOFTNESS_MT_second_measure,
-    SOFTNESS_PT_status,
     SOFTNESS_PT_label,
     SOFTNESS_PT_label_list,
     SOFTNESS_PT_train,

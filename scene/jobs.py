@@ -28,6 +28,7 @@ class Job:
     in_window: ClassVar["Job | None"] = None
 
     def __init__(self, task: str, **arguments: Any) -> None:
+        self.task = task
         self._temporary = tempfile.TemporaryDirectory(prefix="softness-", ignore_cleanup_errors=True)
         self._folder = Path(self._temporary.name)
         package = Path(__file__).parents[1] / "__init__.py"

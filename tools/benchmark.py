@@ -38,9 +38,7 @@ def main() -> None:
     with (bench / "shapes.csv").open(encoding="utf-8") as file:
         folds = {row["shape"]: row["fold"] for row in csv.DictReader(file)}
     rows = read_rows(bench / "pairs.csv")
-    seconds = [
-        train_and_paint(bench, out, options.measure, fold, folds, rows) for fold in sorted(set(folds.values()))
-    ]
+    seconds = [train_and_paint(bench, out, options.measure, fold, folds, rows) for fold in sorted(set(folds.values()))]
     scored = subprocess.check_output([sys.executable, bench / "score.py", out / "maps", "--bench", bench, "--json"])
     figures = {
         **paper_figures(bench, out / "maps", folds, rows),

@@ -97,7 +97,9 @@ def _find_python(version: str) -> str:
     for command in ([sys.executable], [f"python{version}"], ["py", f"-{version}"]):
         if shutil.which(command[0]):
             environment = {**os.environ, "PYENV_VERSION": version}
-            found = subprocess.run([*command, "-c", probe], env=environment, capture_output=True, text=True, check=False)
+            found = subprocess.run(
+                [*command, "-c", probe], env=environment, capture_output=True, text=True, check=False
+            )
             if found.returncode == 0:
                 return found.stdout.strip()
     if sys.platform == "linux" and subprocess.run([sys.executable, "-c", "import ensurepip"], check=False).returncode:

@@ -11,7 +11,7 @@ from .plan import FeltPlan
 from .slicing import polygons_of
 
 # Zones are drawn this far inside their borders, so each has a line of its own colour and none lies on a cut.
-_ZONE_INSET = 0.6
+_ZONE_INSET = 1.0
 
 
 def class_colours(count: int) -> list[str]:
@@ -25,8 +25,8 @@ def sheet_svg(plan: FeltPlan, sheet: int) -> bytes:
     size = {"width": f"{width:g}mm", "height": f"{height:g}mm", "viewBox": f"0 0 {width:g} {height:g}"}
     svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", **size})
     # Marks come first: a piece that is already cut free can shift.
-    engrave = SubElement(svg, "g", {"id": "engrave", "fill": "none", "stroke-width": "0.5"})
-    cut = SubElement(svg, "g", {"id": "cut", "fill": "none", "stroke": "#000000", "stroke-width": "0.2"})
+    engrave = SubElement(svg, "g", {"id": "engrave", "fill": "none", "stroke-width": "0.3"})
+    cut = SubElement(svg, "g", {"id": "cut", "fill": "none", "stroke": "#000000", "stroke-width": "0.3"})
     classes = [
         SubElement(engrave, "g", id=f"class_{number}", stroke=colour)
         for number, colour in enumerate(class_colours(len(plan.zones)))

@@ -12,7 +12,8 @@ from ..geometry.surface import Surface
 from ..maps import classes_of
 from .slicing import polygons_of
 
-_CELLS_ALONG = 150
+_CELLS_ALONG = 200
+_BLUR_CELLS = 3
 
 
 def top_down_zones(
@@ -32,7 +33,9 @@ def top_down_zones(
     softness.flat[hits.found] = softness_at(hits.points.interpolate(surface.vertices))
     # Cells that miss the shape copy the nearest that hits, so zones reach right to each outline.
     nearest = ndimage.distance_transform_edt(~hits.found.reshape(shape), return_distances=False, return_indices=True)
-    grid = classes_of(ndimage.gaussian_filter(ndimage.median_filter(softness[tuple(nearest)], 5), 1.5), classes)
+    # Each cell takes the commonest class around it. Blurring the softness would put a middle class on every border.
+    found = classes_of(softness[tuple(nearest)], classes)
+    grid = np.argmax([ndimage.gaussian_filter(1.0 * (found == number), _BLUR_CELLS) for number in range(classes)], 0)
 
     at_least = [_region(grid >= number, corner, cell) for number in range(classes + 1)]
     return [polygons_of(at_least[number] - at_least[number + 1]) for number in range(classes)]

@@ -32,7 +32,8 @@ class RayCaster:
     def cast(self, origins: Floats, directions: Floats) -> Hits:
         result = self._scene.run(self._fitted(origins), _for_each(directions, origins), output=1)
         found = result["primID"] >= 0
-        faces, u, v, distances = (result[key][found] for key in ("primID", "u", "v", "tfar"))
+        faces = result["primID"][found]
+        u, v, distances = (result[key][found].astype(float) for key in ("u", "v", "tfar"))
         points = SurfacePoints(self._surface.triangles[faces], np.column_stack([1 - u - v, u, v]))
         return Hits(found, distances * self._surface.diagonal, faces, points)
 

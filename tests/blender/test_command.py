@@ -64,7 +64,9 @@ def test_every_format_paints_alike(tmp_path, stool):
         assert np.corrcoef(scores[nearest], expected)[0, 1] > 0.98, suffix
 
 
-@pytest.mark.parametrize(("suffix", "up", "axis"), [("ply", "-y", [0, -1, 0]), ("ply", "X", [1, 0, 0]), ("obj", "Z", [0, 0, 1])])
+@pytest.mark.parametrize(
+    ("suffix", "up", "axis"), [("ply", "-y", [0, -1, 0]), ("ply", "X", [1, 0, 0]), ("obj", "Z", [0, 0, 1])]
+)
 def test_up_names_the_files_own_axis(tmp_path, suffix, up, axis):
     mesh = forms.box([0.03, 0.03, 0.06]) + forms.box([0.06, 0.06, 0.03], [0, 0, -0.03])
     mesh.apply_transform(trimesh.geometry.align_vectors([0, 0, 1], axis)).export(tmp_path / f"a.{suffix}")

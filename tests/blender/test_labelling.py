@@ -96,7 +96,13 @@ def test_export_then_import_keeps_everything_and_counts_nothing_twice(ball, tmp_
     bpy.ops.softness.export_labels(filepath=path)
     with open(path, encoding="utf-8") as file:  # noqa: PTH123
         first = next(csv.DictReader(file))
-    assert [first[key] for key in ("shape", "vertex_a", "vertex_b", "answer", "object_a")] == ["Ball", "30", "4", "b", "Ball"]
+    assert [first[key] for key in ("shape", "vertex_a", "vertex_b", "answer", "object_a")] == [
+        "Ball",
+        "30",
+        "4",
+        "b",
+        "Ball",
+    ]
     before = recorded()
     bpy.ops.softness.import_labels(filepath=path)
     assert recorded() == before
@@ -146,6 +152,9 @@ def test_a_bad_file_imports_nothing(ball, tmp_path, rows, message):
 def test_version_1_labels_still_open():
     bpy.ops.wm.open_mainfile(filepath=str(forms.STORED / "labels_1.blend"))
     assert recorded() == [(30, 4, Answer.A), (4, 9, Answer.B), (2, 5, Answer.SAME)]
-    assert [(label.a.part, label.rater) for label in scenes.all_labels()][1:] == [("Ball", "artist"), ("Cube", "second")]
+    assert [(label.a.part, label.rater) for label in scenes.all_labels()][1:] == [
+        ("Ball", "artist"),
+        ("Cube", "second"),
+    ]
     del bpy.data.objects["Ball"].data["softness_labels"]  # The attributes alone hold them too.
     assert len(recorded()) == 3

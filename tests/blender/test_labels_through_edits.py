@@ -155,7 +155,8 @@ def test_labels_of_a_deleted_blanket_do_not_land_on_the_mattress():
 def test_a_pair_merged_into_one_vertex_is_reported_as_gone():
     obj = scenes.add(off_centre_ball(), "Ball")
     scenes.label(obj, *obj.data.edges[0].vertices)
-    mesh_ops.merge(type="CENTER")
+    bpy.ops.transform.resize(value=(0, 0, 0))
+    mesh_ops.remove_doubles()
     assert not scenes.all_labels() and labels.lost_notice()[0].startswith("1 label went")
 
 
@@ -214,11 +215,17 @@ def test_labels_survive_saving_in_edit_mode_and_an_edit_after_reloading(tmp_path
 
 
 @settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.sampled_from(["subdivide", "sort", "mirror", "separate and join", "decimate", "remesh"]), min_size=2, max_size=3))
+@given(
+    st.lists(
+        st.sampled_from(["subdivide", "sort", "mirror", "separate and join", "decimate", "remesh"]),
+        min_size=2,
+        max_size=3,
+    )
+)
 def test_any_run_of_edits_keeps_every_label_near_its_spot(edits):
     bpy.ops.wm.read_homefile(use_empty=True)
     labelled(off_centre_ball(), 8)
     before = scenes.label_ends()
     for edit in dict.fromkeys(edits):
-        (KEEPING | REPLACING)[edit](bpy.data.objects[0])
+        (KEEPING | REPLACING)[edit](bpy.context.object)
     assert_in_place(before, 0.2)

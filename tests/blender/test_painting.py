@@ -61,7 +61,9 @@ def test_a_hierarchy_is_one_shape_whichever_part_is_selected(stool):
         parts.append(scenes.add(part, "Part"))
         parts[-1].parent = root
     painted_scores(parts[0])
-    assert np.allclose(np.concatenate([scenes.attribute(part, "softness_score") for part in parts]), expected, atol=1e-4)
+    assert np.allclose(
+        np.concatenate([scenes.attribute(part, "softness_score") for part in parts]), expected, atol=1e-4
+    )
 
 
 def test_unrelated_objects_in_one_place_are_painted_apart(stool):
@@ -161,7 +163,9 @@ def test_one_button_removes_all_that_was_written(stool):
     painted_scores(obj)
     bpy.ops.softness.remove_all()
     for each in (obj, other):
-        assert not [name for name in [*each.data.attributes.keys(), *each.data.keys(), *each.keys()] if "softness" in name]
+        assert not [
+            name for name in [*each.data.attributes.keys(), *each.data.keys(), *each.keys()] if "softness" in name
+        ]
     assert obj.data.attributes.active_color_name == "Own" and not bpy.context.scene.softness.measure
 
 

@@ -60,8 +60,14 @@ def test_the_sandal_is_cut_at_true_size(tmp_path):
     assert [layer["z_mm"] for layer in summary["layers"]] == [1.5, 4.5, 7.5, 10.5, 13.5]
     cuts = drawn(tmp_path / "sheet_01.svg", "cut")
     assert all(cut.is_closed for cut in cuts)
-    pieces = [shapely.Polygon(cut) for cut in cuts]
-    assert sum(shapely.area(pieces)) == pytest.approx(sum(layer["outline_area_mm2"] for layer in summary["layers"]), 1e-3)
+    pieces = shapely.build_area(shapely.MultiLineString(cuts)).geoms
+    sandal = trimesh.load(forms.SANDAL).apply_scale(1000)
+    sections = [
+        trimesh.intersections.mesh_plane(sandal, [0, 0, 1], [0, 0, layer["z_mm"]]) for layer in summary["layers"]
+    ]
+    expected = [shapely.build_area(shapely.multilinestrings(lines[..., :2].round(6))).area for lines in sections]
+    assert [layer["outline_area_mm2"] for layer in summary["layers"]] == pytest.approx(expected, rel=1e-3)
+    assert sorted(piece.area for piece in pieces) == pytest.approx(sorted(expected), rel=1e-3)
     assert all(shapely.box(0, 0, 600, 400).contains(piece) for piece in pieces)
     assert not any(first.intersects(second) for first, second in combinations(pieces, 2))
 
@@ -75,7 +81,7 @@ def test_classes_are_the_top_sides_and_are_not_mirrored(tmp_path):
     sheet = tmp_path / "sheet_01.svg"
     (outline,), (soft,) = drawn(sheet, "cut"), drawn(sheet, "class_2")
     left, top, right, _ = outline.bounds
-    assert soft.bounds == pytest.approx((left + 70, top, right, top + 30), abs=1.6)
+    assert soft.bounds == pytest.approx((left + 70, top, right, top + 30), abs=2)
     assert len(drawn(sheet, "class_0")) == 1 and len(drawn(sheet, "numbers")) == 2
     areas = json.loads((tmp_path / "plan.json").read_text())["layers"][0]["class_areas_mm2"]
     assert areas == pytest.approx([5100, 0, 900], abs=60)

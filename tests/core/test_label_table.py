@@ -78,7 +78,9 @@ def test_positions_find_renumbered_vertices(exported, baked, moved):
     mesh, rows = exported
     order = np.random.default_rng(0).permutation(len(mesh.vertices))
     renumbered = trimesh.Trimesh(mesh.vertices[order] + [baked, 0, 0], np.argsort(order)[mesh.faces], process=False)
-    labels = labels_from(rows, forms.shape(renumbered, "Renamed", trimesh.transformations.translation_matrix([moved, 0, 0])))
+    labels = labels_from(
+        rows, forms.shape(renumbered, "Renamed", trimesh.transformations.translation_matrix([moved, 0, 0]))
+    )
     assert [order[place.spot.vertex] for label in labels for place in (label.a, label.b)] == [12, 7, 3, 40]
 
 

@@ -14,7 +14,7 @@ WIDTH, HEIGHT = 1280, 800
 FOLDER = Path("/tmp/softness")  # as Blender sees it
 
 
-def wait_for(condition, what, seconds=120):
+def wait_for(condition, what, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}"
@@ -91,11 +91,20 @@ class RealWindow:
         self.xdotool("mousemove", x, y)
 
     def key(self, keys):
-        self.xdotool("key", keys)
+        *modifiers, key = keys.split("+")
+        self._holding(modifiers, "key", key)
 
-    def click(self, x, y, holding=None):
+    def click(self, x, y, holding=()):
         self.move(x, y)
-        self.xdotool(*(["keydown", holding, "click", 1, "keyup", holding] if holding else ["click", 1]))
+        self._holding(holding, "click", 1)
+
+    def _holding(self, modifiers, *action):
+        """Blender asks the screen which modifiers are down, so they must stay down until it has looked."""
+        if modifiers:
+            self.xdotool("keydown", *modifiers)
+        self.xdotool(*action)
+        if modifiers:
+            self.xdotool("keyup", *modifiers)
 
     def drag(self, start, end):
         self.move(*start)
@@ -106,7 +115,9 @@ class RealWindow:
 
     def press(self, call, across=0.3):
         """Move down the sidebar to the button whose Python call contains the text, and click it."""
-        left, width, top = self.ask("region('UI').x, region('UI').width, window().height - region('UI').y - region('UI').height")
+        left, width, top = self.ask(
+            "region('UI').x, region('UI').width, window().height - region('UI').y - region('UI').height"
+        )
         for y in range(top + 10, HEIGHT - 100, 16):
             self.move(x := round(left + across * width), y)
             if call in self.ask("button_under_mouse()"):

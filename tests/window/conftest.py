@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import build
+import numpy as np
+import pytest
+import window_blender
+from real_window import RealWindow
+
+
+@pytest.fixture(scope="session")
+def window(tmp_path_factory):
+    """Blender with the small zip installed, as a user would have it."""
+    blender = RealWindow(
+        window_blender.prepare(), build.build("linux-x64", "3.13", "small", tmp_path_factory.mktemp("zip"))
+    )
+    try:
+        blender.open()
+        yield blender
+        assert "Traceback" not in blender.log, blender.log
+    finally:
+        blender.close()
+
+
+@pytest.fixture
+def screenshot(window):
+    """Takes one as an array. With SOFTNESS_SCREENSHOTS set to a folder, also saves it there."""
+
+    def take(name):
+        image = window.screenshot()
+        if folder := os.environ.get("SOFTNESS_SCREENSHOTS"):
+            image.save(Path(folder) / f"{name}.png", optimize=True)
+        return np.array(image.convert("RGB"), int)
+
+    return take
