@@ -53,7 +53,8 @@ def _picked(context: Context) -> Floats:
 
 def _recorded(context: Context) -> tuple[Floats, Floats]:
     """The world position and colour of each end, A and B in turn."""
-    ends, colours = [], []
+    ends: list[Floats] = []
+    colours: list[drawing.Colour] = []
     for group in groups_of(context, context.objects_in_mode):
         matrices = {obj.name_full: np.array(obj.matrix_world) for obj in group.objects}
         for label in labels.last_seen(group):

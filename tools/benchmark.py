@@ -72,7 +72,8 @@ def timed(*arguments: str | Path) -> float:
 
 def paper_figures(bench: Path, maps: Path, folds: dict[str, str], rows: list[Row]) -> dict[str, Any]:
     random = np.random.default_rng(0)
-    judged, ndcgs, chance, right, confidence = {}, [], [], [], []
+    judged, ndcgs, chance, confidence = {}, [], [], []
+    right: list[float] = []
     for shape in folds:
         mesh: Any = trimesh.load(maps / f"{shape}.ply", process=False)
         painted = mesh.metadata["_ply_raw"]["vertex"]["data"]

@@ -39,9 +39,9 @@ class LinearMeasure(Measure):
         return cls({"mean": mean, "spread": spread, "w": LinearRanking(differences, pairs.same, c).minimise()})
 
     def score(self, descriptions: Descriptions) -> Scores:
-        standard = (descriptions.rows - self.weights["mean"]) / self.weights["spread"]
-        # Confidence is familiarity: how near the features are to those of the labelled points.
-        return Scores(standard @ self.weights["w"], 1 / (1 + np.mean(standard**2, axis=1)))
+        values = (descriptions.rows - self.weights["mean"]) / self.weights["spread"] @ self.weights["w"]
+        # The labelled points average 0. Confidence is how clearly a point lies to one side of that.
+        return Scores(values, np.tanh(2 * np.abs(values)))
 
 
 def _choose_c(differences: Floats, pairs: Pairs, progress: Progress) -> float:
@@ -52,6 +52,6 @@ def _choose_c(differences: Floats, pairs: Pairs, progress: Progress) -> float:
     losses = np.zeros(len(_STRENGTHS))
     for out, _ in progress.each(splits):
         for index, strength in enumerate(_STRENGTHS):
-            w = LinearRanking(differences[~out], pairs.same[~out], strength / np.sum(~out)).minimise()
+            w = LinearRanking(differences[~out], pairs.same[~out], strength / len(pairs[~out])).minimise()
             losses[index] += np.sum(shortfalls(differences[out] @ w, pairs.same[out]) ** 2)
     return _STRENGTHS[losses.argmin()] / len(pairs)

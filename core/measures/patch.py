@@ -61,6 +61,6 @@ class PatchMeasure(Measure):
 
     def _convolve(self, name: str, images: Floats) -> Floats:
         # With channels last, each row of a window is one run of memory.
-        windows = sliding_window_view(images, (3, 3), axis=(1, 2))[:, ::2, ::2].transpose(0, 1, 2, 4, 5, 3)
+        windows = sliding_window_view(images, (1, 3, 3, images.shape[3]))[:, ::2, ::2, 0, 0]
         kernel = self.weights[f"{name}.weight"].transpose(2, 3, 1, 0)
         return np.maximum(np.tensordot(windows, kernel, 3) + self.weights[f"{name}.bias"], 0)

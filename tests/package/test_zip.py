@@ -43,7 +43,7 @@ seen["measures"] = mesh["softness_map"]["measures"].split("\\n")
 seen["stored in"] = settings.measure
 seen["torch in blender"] = "torch" in sys.modules
 bpy.ops.preferences.addon_disable(module="bl_ext.user_default.softness")
-handlers = [handler for name in dir(bpy.app.handlers) if name.endswith(("_pre", "_post")) for handler in getattr(bpy.app.handlers, name)]
+handlers = [handler for event in bpy.app.handlers if isinstance(event, list) for handler in event]
 seen["handlers left"] = [handler.__name__ for handler in handlers if "softness" in handler.__module__]
 json.dump(seen, open("seen.json", "w"))
 """

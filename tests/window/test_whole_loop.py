@@ -39,7 +39,8 @@ def bring_in(window, path, distance):
         bpy.ops.wm.ply_import(filepath="{FOLDER / path.name}")
         view = area().spaces.active.region_3d
         view.view_rotation = Vector((0.45, -1, 0.6)).to_track_quat("Z", "Y")
-        view.view_location = view.view_rotation @ Vector(({0.08 * distance}, 0, 0)) + Vector((0, 0, bpy.context.object.dimensions.z / 2))
+        view.view_location = view.view_rotation @ Vector(({0.08 * distance}, 0, 0))
+        view.view_location.z += bpy.context.object.dimensions.z / 2
         view.view_distance = {distance}
         bpy.ops.ed.undo_push()
     """)
@@ -133,14 +134,14 @@ def test_the_whole_loop(window, screenshot):
     # Cut, through the file browser.
     bring_in(window, forms.SANDAL, 0.45)
     run_job(window, "softness.paint")
+    (window.folder / "felt").mkdir()
     window.press("softness.export_felt")
     window.wait_until("len(bpy.context.window_manager.windows) == 2")
     window.ask(f"""
         browser = bpy.context.window_manager.windows[1]
         setattr(browser.screen.areas[0].spaces.active.params, "directory", b"{FOLDER}/felt/")
     """)
-    window.move(*window.ask("browser.x + browser.width // 2, 800 - browser.y - browser.height // 2"))
-    window.key("Return")
+    window.click(*window.ask("browser.x + browser.width - 70, window().height - browser.y - 20"))
     wait_for((window.folder / "felt/plan.json").exists, "the felt files")
     window.wait_until(f"{JOB} is None")
     screenshot("cut")
