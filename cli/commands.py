@@ -20,6 +20,7 @@ from ..core.labels.matching import labels_from, rows_by_shape
 from ..core.labels.pairs import LabelledShape
 from ..core.labels.table import read_rows
 from ..core.measures.kinds import KINDS
+from ..core.measures.model_file import read_model
 from ..core.ply import painted_ply
 from ..scene.jobs import Job
 from ..scene.mesh_files import mesh_files_in, read_mesh_file
@@ -48,8 +49,11 @@ def paint(options: Namespace) -> None:
 def train(options: Namespace) -> None:
     if not KINDS[options.measure].can_train:
         raise SoftnessError(f'Training {options.measure} needs torch: install the full zip, or pip install ".[train]"')
-    if options.out.is_dir() or options.out.resolve() == options.labels.resolve():
-        raise SoftnessError(f"--out is the model file to write, but {options.out} is a folder or the labels")
+    if options.out.exists():
+        try:
+            read_model(options.out)
+        except SoftnessError as error:
+            raise SoftnessError(f"{options.out} exists and is not a model to replace. Choose another --out") from error
     shapes = _labelled_shapes(mesh_files_in(options.shapes), options)
     print(*_run("train", kind=options.measure, shapes=shapes, path=options.out), f"Wrote {options.out}", sep="\n")
 

@@ -90,7 +90,9 @@ def _sample_groups(measure: Measure, form: Form, groups: Sequence[Floats], progr
     distinct = {id(group): group for group in groups}
     scores = sample_field(measure, form, np.concatenate(list(distinct.values())), progress)
     borders = np.cumsum([len(group) for group in distinct.values()])[:-1]
-    by_id = dict(zip(distinct, np.split(np.array([scores.values, scores.confidence], np.float32), borders, axis=1), strict=True))
+    by_id = dict(
+        zip(distinct, np.split(np.array([scores.values, scores.confidence], np.float32), borders, axis=1), strict=True)
+    )
     return [by_id[id(group)] for group in groups]
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from bpy.types import Context, Operator
 
-from ..core.errors import count_of
-from ..scene import labels, shapes
+from ..scene import shapes
+from ..scene.label_notices import parted_notice
 from .base import Action, needs_selection
 
 
@@ -35,14 +35,8 @@ class SOFTNESS_OT_split_shapes(Action, Operator):
         return needs_selection(context)
 
     def act(self, context: Context) -> Sequence[str]:
-        def count_labels() -> int:
-            return sum(map(len, labels.labels_of(shapes.all_groups(context)).values()))
-
-        before = count_labels()
         shapes.split(context.selected_objects)
-        if resting := before - count_labels():
-            return ["Split", f"Not used until the shapes are joined again: {count_of(resting, 'label')} between them"]
-        return []
+        return ["Split", *parted_notice()]
 
 
 OPERATORS = [SOFTNESS_OT_join_shapes, SOFTNESS_OT_split_shapes]

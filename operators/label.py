@@ -11,6 +11,7 @@ from ..core.labels.label import DEFAULT_RATER, Label, Place
 from ..core.labels.pairs import Answer
 from ..core.labels.spots import Spot
 from ..scene import labels
+from ..scene.label_notices import dismiss_lost
 from ..scene.selection import picked_pair, select_pair, selected_count
 from ..scene.shapes import Group, groups_of
 from .base import Action
@@ -46,10 +47,15 @@ class SOFTNESS_OT_label(Action, Operator):
         label = Label(a, b, Answer[self.answer], context.scene.softness.rater.strip() or DEFAULT_RATER)
 
         labels.refresh(groups)
-        earlier = labels.last_seen(groups[0])
-        replaced = {old.id for old in earlier if old.rater == label.rater and set(old.points) == set(label.points)}
-        labels.change(groups, add=[label], delete=replaced)
-        return [ANSWERS[self.answer] + (", in place of your earlier answer" if replaced else "")]
+        earlier = [
+            old for old in labels.last_seen(groups[0]) if old.rater == label.rater and {*old.points} == {*label.points}
+        ]
+        for old in earlier:
+            turned = old.points != label.points and label.answer != Answer.SAME
+            labels.revise(old.id, Answer(1 - label.answer) if turned else label.answer)
+        if not earlier:
+            labels.change(groups, add=[label])
+        return [ANSWERS[self.answer] + (", in place of your earlier answer" if earlier else "")]
 
 
 class _OnActiveShape(Action):
@@ -87,15 +93,15 @@ class SOFTNESS_OT_delete_label(_OnActiveShape, Operator):
     pair: StringProperty()
 
     def act(self, context: Context) -> Sequence[str]:
-        groups, found = self.refreshed(context)
-        labels.change(groups, delete={label.id for pair, label in found.items() if pair == self.pair})
+        if label := self.refreshed(context)[1].get(self.pair):
+            labels.revise(label.id, None)
         return []
 
 
 class SOFTNESS_OT_delete_labels(_OnActiveShape, Operator):
     bl_idname = "softness.delete_labels"
     bl_label = "Delete All Labels of This Shape"
-    bl_description = "Delete every label of the active shape"
+    bl_description = "Delete every label of the active shape. A duplicate of it keeps its own"
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         return context.window_manager.invoke_confirm(self, event)
@@ -113,8 +119,7 @@ class SOFTNESS_OT_dismiss_lost(Action, Operator):
     bl_options = {"UNDO", "INTERNAL"}
 
     def act(self, context: Context) -> Sequence[str]:
-        for mesh in bpy.data.meshes:
-            labels.dismiss_lost(mesh)
+        dismiss_lost()
         return []
 
 

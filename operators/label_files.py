@@ -7,7 +7,8 @@ from bpy.types import Context, Operator
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..core.errors import count_of
-from ..scene import label_files, labels
+from ..scene import label_files
+from ..scene.label_notices import notices
 from ..scene.paths import absolute
 from ..scene.shapes import selected_groups
 from .base import Action, needs_selection
@@ -31,7 +32,7 @@ class SOFTNESS_OT_export_labels(_OnCsv, ExportHelper, Operator):
     def act(self, context: Context) -> Sequence[str]:
         path, groups = absolute(self.filepath), selected_groups(context)
         count = label_files.export_csv(context, groups, path)
-        return [f"Wrote {count_of(count, 'label')} to {path}", *labels.lost_notice(groups)]
+        return [f"Wrote {count_of(count, 'label')} to {path}", *notices()]
 
 
 class SOFTNESS_OT_import_labels(_OnCsv, ImportHelper, Operator):

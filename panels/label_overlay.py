@@ -6,6 +6,7 @@ from bpy.types import Context
 from ..core.arrays import Floats, transformed
 from ..core.labels.pairs import Answer
 from ..scene import labels
+from ..scene.label_notices import lost_notice
 from ..scene.selection import picked_pair
 from ..scene.shapes import groups_of
 from . import drawing
@@ -26,7 +27,7 @@ class LabelOverlay:
 
     def draw(self, context: Context) -> None:
         scale = drawing.ui_scale(context)
-        for notice in labels.lost_notice():
+        for notice in lost_notice():
             drawing.caption(f"Softness: {notice}", context.region.width / 2, 110 * scale, 13 * scale, _WARNING)
         if context.mode != "EDIT_MESH":
             return

@@ -12,6 +12,7 @@ from ..core.labels.pairs import Answer
 from ..core.measures.kinds import KINDS
 from ..scene import labels, measures
 from ..scene.jobs import Job
+from ..scene.label_notices import lost_notice, parted_notice
 from ..scene.settings import mm_per_unit
 from ..scene.shapes import Group, groups_of
 from ..scene.side_by_side import box_corners
@@ -52,10 +53,12 @@ class SOFTNESS_PT_label(_InSidebar, Panel):
     bl_label = "Label"
 
     def draw(self, context: Context) -> None:
-        for notice in labels.lost_notice():
+        for notice in lost_notice():
             box = self.layout.box()
             _paragraph(box, context, f"{notice}. Undo brings both back.")
             box.operator("softness.dismiss_lost")
+        for notice in parted_notice():
+            _paragraph(self.layout.box(), context, f"{notice}. Select them, and press Join under Shape.")
         where = "" if context.mode == "EDIT_MESH" else " in Edit Mode"
         _paragraph(self.layout, context, f"Select two vertices{where}. Which looks softer?")
         row = self.layout.row(align=True)

@@ -12,8 +12,8 @@ from . import maps
 
 def hide_colours() -> None:
     for mesh in bpy.data.meshes:
-        if COLOR in mesh.attributes and not mesh.library and not mesh.is_editmode and not _artist_uses_colours(mesh):
-            maps.remove_map(mesh, [COLOR])
+        if maps.is_painted(mesh) and not mesh.library and not mesh.is_editmode and not _artist_uses_colours(mesh):
+            maps.remove_attributes(mesh, [COLOR])
 
 
 def restore_colours() -> None:

@@ -13,6 +13,7 @@ from ..core.labels.matching import labels_from, rows_by_shape, rows_of
 from ..core.labels.pairs import LabelledShape
 from ..core.labels.table import Row, read_rows, write_rows
 from . import labels
+from .label_notices import notices
 from .shapes import Group, all_groups, read_shapes
 
 
@@ -51,7 +52,7 @@ def training_set(context: Context, from_file: bool, csv: Path | None) -> tuple[l
     if not labelled:
         raise SoftnessError("There are no labels to learn from. Label pairs of vertices in Edit Mode, or choose a CSV")
     shapes = read_shapes(context, labelled)
-    warnings = labels.lost_notice(groups) if from_file else []
+    warnings = notices() if from_file else []
     if skipped := len(rows) - sum(map(len, arriving.values())):
         warnings.append(f"Skipped {count_of(skipped, 'row')} of the CSV, for shapes that are not in the scene")
     return [for_training(shape, found[group]) for shape, group in zip(shapes, labelled, strict=True)], warnings
@@ -59,12 +60,8 @@ def training_set(context: Context, from_file: bool, csv: Path | None) -> tuple[l
 
 def _placed(context: Context, groups: Sequence[Group], rows: Sequence[Row], path: Path) -> dict[Group, list[Label]]:
     by_name = rows_by_shape(rows, {group.name: _other_names(group) for group in groups})
-    named = sorted({row.shape for row in rows})
-    # Positions prove whether it is the same shape under a new name; vertex numbers alone cannot.
-    if not by_name and len(groups) == len(named) == 1 and all(row.a.world and row.b.world for row in rows):
-        by_name = {groups[0].name: list(rows)}
     if not by_name:
-        here = [group.name for group in groups]
+        named, here = sorted({row.shape for row in rows}), [group.name for group in groups]
         raise SoftnessError(f"{path.name} has labels for {_some_of(named)}, but none for {_some_of(here)}")
     matched = [group for group in groups if group.name in by_name]
     shapes = read_shapes(context, matched)

@@ -6,7 +6,7 @@ the sidebar and overlays read, since it is quick in any mode.
 
 import json
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from bpy.types import Mesh
 
@@ -27,6 +27,11 @@ class Ledger:
     raters: dict[int, str] = field(default_factory=dict)  # by pair
     lost: frozenset[int] = frozenset()  # pairs that an edit took, until the artist has seen the notice
     version: int = VERSION
+
+    @cached_property
+    def sides(self) -> tuple[frozenset[int], ...]:
+        """The pairs whose A is here, and those whose B is."""
+        return tuple(frozenset(pair for pair, side in self.ends if side == wanted) for wanted in (0, 1))
 
 
 def read_ledger(mesh: Mesh) -> Ledger:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import bpy
@@ -58,15 +58,10 @@ def refresh(meshes: Iterable[Mesh], after_undo: bool = False) -> None:
     for reading in readings:
         _raters.update(reading.ledger.raters)
 
-    # Meshes that change together and share a ledger are the pieces of one that was separated.
-    families = defaultdict(list)
-    for reading in readings:
-        separable = reading.ledger.ends and reading.geometry != reading.ledger.geometry
-        families[reading.ledger.geometry if separable else reading.mesh].append(reading)
-    for family in families.values():
+    for family in _families(readings):
         in_family = {key for reading in family for key in reading.ends}
         missing = {key: end for key, end in family[0].ledger.ends.items() if key not in in_family}
-        if len(family) > 1 and any(reading.ends.keys() != in_family for reading in family):
+        if len(family) > 1:
             _keep_as_one_shape([reading.mesh for reading in family])
         for reading in family:
             _settle(reading, missing, known, after_undo)
@@ -99,6 +94,25 @@ def _read(mesh: Mesh) -> _Reading:
     diagonal = float(np.linalg.norm([np.ptp(axis) for axis in vertices.T])) if len(vertices) else 0.0
     ends = ends_from(((vertex, token) for (_, vertex), token in cells.items()), vertices, ledger.ends)
     return _Reading(mesh, ledger, geometry, diagonal, faces, cells, ends)
+
+
+def _families(readings: list[_Reading]) -> Iterator[list[_Reading]]:
+    """The pieces of a mesh that was just separated together, and every other mesh alone."""
+    by_ledger = defaultdict(list)
+    for reading in readings:
+        changed = reading.geometry != reading.ledger.geometry
+        by_ledger[reading.ledger.geometry if changed else ""].append(reading)
+    for geometry, relatives in by_ledger.items():
+        # Duplicates share a ledger too, but only pieces have each of its faces once between them.
+        faces = [reading.faces for reading in relatives]
+        if (
+            len(faces) > 1
+            and geometry in _faces
+            and np.array_equal(np.sort(np.concatenate(faces)), np.sort(_faces[geometry]))
+        ):
+            yield relatives
+        else:
+            yield from ([reading] for reading in relatives)
 
 
 def _settle(reading: _Reading, missing: dict[EndKey, End], known: set[EndKey], after_undo: bool) -> None:

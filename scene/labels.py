@@ -2,18 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from itertools import product
 
 import bpy
 from bpy.types import Mesh
 
-from ..core.errors import SoftnessError, count_of
+from ..core.errors import SoftnessError
 from ..core.labels.label import Label, Place
+from ..core.labels.pairs import Answer
 from ..core.labels.tracking import End, tokens_for
 from . import label_upkeep
 from .label_attributes import check_room, remove_slots
-from .label_ledger import LEDGER, check_version, read_ledger, write_ledger
+from .label_ledger import LEDGER, check_version, read_ledger
 from .shapes import Group
 
 
@@ -74,16 +74,18 @@ def change(groups: Sequence[Group], add: Sequence[Label] = (), delete: Collectio
         label_upkeep.store(mesh, wanted, {label.id: label.rater for label in add})
 
 
-def lost_notice(groups: Iterable[Group] | None = None) -> list[str]:
-    """A line on the labels that edits took from the shapes, or from the whole file, unless it was dismissed."""
-    meshes = bpy.data.meshes if groups is None else [mesh for group in groups for mesh in group.meshes]
-    lost = {pair for mesh in meshes if LEDGER in mesh and mesh.users for pair in read_ledger(mesh).lost}
-    return [f"{count_of(len(lost), 'label')} went with the surface that an edit removed"] if lost else []
-
-
-def dismiss_lost(mesh: Mesh) -> None:
-    if (ledger := read_ledger(mesh)).lost:
-        write_ledger(mesh, replace(ledger, lost=frozenset()))
+def revise(pair: int, answer: Answer | None) -> None:
+    """Change a label's answer, or delete it with None, on every duplicate too: there it is the same label."""
+    for mesh in bpy.data.meshes:
+        if mesh.users and not mesh.library and any(pair in side for side in read_ledger(mesh).sides):
+            label_upkeep.refresh([mesh])
+            ends = dict(read_ledger(mesh).ends)
+            for key in ends.keys() & {(pair, 0), (pair, 1)}:
+                if answer is None:
+                    del ends[key]
+                else:
+                    ends[key] = End(answer, ends[key].spot)
+            label_upkeep.store(mesh, ends, {})
 
 
 def remove_all(mesh: Mesh) -> None:

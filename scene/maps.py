@@ -43,7 +43,9 @@ def check_paintable(group: Group) -> None:
         if obj.data.library or obj.data.override_library:
             raise SoftnessError(f"{obj.name} is linked from another file. Make it local to paint it")
         for name in _ATTRIBUTES:
-            if name in obj.vertex_groups or (name in obj.data.attributes and not is_painted(obj.data)):
+            if name in obj.vertex_groups or (
+                name in obj.data.attributes and not is_painted(obj.data) and RECORD not in obj.data
+            ):
                 raise SoftnessError(f'{obj.name} has a vertex group or attribute of its own called "{name}". Rename it')
 
 
@@ -95,14 +97,17 @@ def restyle(mesh: Mesh, settings: PropertyGroup) -> None:
     mesh.update_tag()
 
 
-def remove_map(mesh: Mesh, names: Sequence[str] = _ATTRIBUTES) -> None:
-    if is_painted(mesh):
-        with _choices_kept(mesh):
-            for name in names:
-                if name in mesh.attributes:
-                    mesh.attributes.remove(mesh.attributes[name])
-    if not is_painted(mesh):
+def remove_map(mesh: Mesh) -> None:
+    if is_painted(mesh) or RECORD in mesh:
+        remove_attributes(mesh, _ATTRIBUTES)
         mesh.pop(RECORD, None)
+
+
+def remove_attributes(mesh: Mesh, names: Sequence[str]) -> None:
+    with _choices_kept(mesh):
+        for name in names:
+            if name in mesh.attributes:
+                mesh.attributes.remove(mesh.attributes[name])
     mesh.update_tag()
 
 

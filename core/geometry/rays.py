@@ -6,7 +6,7 @@ import numpy as np
 from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, unit
 from .surface import Surface, SurfacePoints
 
 # How far from its own surface a ray starts, as a share of the diagonal.
@@ -36,6 +36,14 @@ class RayCaster:
         u, v, distances = (result[key][found].astype(float) for key in ("u", "v", "tfar"))
         points = SurfacePoints(self._surface.triangles[faces], np.column_stack([1 - u - v, u, v]))
         return Hits(found, distances * self._surface.diagonal, faces, points)
+
+    def first_faces(self, origins: Floats, directions: Floats) -> tuple[Floats, Ints, Floats]:
+        """For rays in an array of any shape: the distance (vast for a miss), the face (-1) and its normal."""
+        starts = self._fitted(origins)
+        result = self._scene.run(starts.reshape(-1, 3), _for_each(directions, starts).reshape(-1, 3), output=1)
+        faces = result["primID"].reshape(starts.shape[:-1])
+        normals = unit(np.where(faces[..., None] >= 0, result["Ng"].reshape(starts.shape), 0))
+        return result["tfar"].reshape(faces.shape).astype(float) * self._surface.diagonal, faces, normals
 
     def escapes(self, on_surface: Floats, directions: Floats) -> Bools:
         """Whether a ray that leaves the surface meets nothing more."""

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, dot, unit
+from ..errors import SoftnessError
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,13 @@ class Surface:
         digest = hashlib.sha256(np.ascontiguousarray(self.vertices, np.float32).data)
         digest.update(np.ascontiguousarray(self.triangles, np.int32).data)
         return digest.hexdigest()[:32]
+
+    def normals_of(self, faces: Ints) -> Floats:
+        return unit(self.area_vectors[faces])
+
+    def check_has_area(self) -> None:
+        if not self.face_areas.any():
+            raise SoftnessError("The mesh has no faces with any area")
 
     def sum_at_vertices(self, by_corner: Floats) -> Floats:
         """Add up (T, 3) values at the vertex of each corner."""

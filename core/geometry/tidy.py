@@ -6,26 +6,24 @@ from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Floats, Ints, dot
 from ..errors import SoftnessError
+from .connectivity import cell_keys
 from .edges import shared_edges
 from .rays import RayCaster
 from .sampling import sample_by_area
 from .surface import Surface
 from .views import sphere_directions
 
-_WELD_STEPS = 2**20
 _VOTING_RAYS = 60_000
 
 
 def tidy(surface: Surface) -> Surface:
     """Weld seams, drop doubled and empty faces, and turn every face outward."""
-    if not len(surface.triangles) or not surface.face_areas.sum() > 0:
-        raise SoftnessError("The mesh has no faces with any area")
+    surface.check_has_area()
     return _turned_outward(*_wound_alike(_welded(surface)))
 
 
 def _welded(surface: Surface) -> Surface:
-    cells = np.rint((surface.vertices - surface.bounds[0]) / surface.extents.max() * _WELD_STEPS).astype(np.int64)
-    keys = cells[:, 2] << 42 | cells[:, 1] << 21 | cells[:, 0]
+    keys = cell_keys(surface)
     used = np.flatnonzero(np.bincount(surface.triangles.ravel()))
     _, first, merged = np.unique(keys[used], return_index=True, return_inverse=True)
     renumbered = np.zeros(len(keys), np.int64)

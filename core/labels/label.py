@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -41,14 +41,18 @@ class Label:
         return self.points[:: 1 if self.answer == Answer.A else -1], self.rater
 
 
-def beyond(existing: Iterable[Label], arriving: Iterable[Label]) -> list[Label]:
-    """The arriving labels that are not there already. An answer that is given twice still counts twice."""
-    there = Counter(label.meaning for label in existing)
+def beyond(existing: Sequence[Label], arriving: Iterable[Label]) -> list[Label]:
+    """The arriving labels that are not there already, by id or by meaning. An answer given twice counts twice."""
+    unmatched = {label.id: label for label in existing}
+    taken, meanings = set(unmatched), Counter(label.meaning for label in existing)
     new = []
     for label in arriving:
-        there[label.meaning] -= 1
-        if there[label.meaning] < 0:
-            new.append(label)
+        twin = unmatched.pop(label.id, None)
+        meaning = twin.meaning if twin and twin.answer == label.answer else label.meaning
+        meanings[meaning] -= 1
+        if meanings[meaning] < 0:
+            new.append(replace(label, id=new_pair_id()) if label.id in taken else label)
+            taken.add(label.id)
     return new
 
 

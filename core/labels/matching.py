@@ -12,6 +12,7 @@ from ..geometry.surface import Surface
 from .label import Label, Place
 from .spots import Position, Spot, as_position, spots_near
 from .table import Row, RowEnd
+from .tokens import new_pair_id
 
 # As shares of the diagonal: how near a position must be to a vertex to be it, and to the surface to be on it.
 _AT_VERTEX, _ON_SURFACE = 1e-4, 0.01
@@ -26,11 +27,14 @@ def rows_of(shape: Shape, labels: Iterable[Label]) -> list[Row]:
             place.spot.vertex, place.part, as_position(transformed(local, matrices[place.part])), as_position(local)
         )
 
-    return [Row(shape.name, end(label.a), end(label.b), label.answer, label.rater) for label in labels]
+    return [Row(shape.name, end(label.a), end(label.b), label.answer, label.rater, label.id) for label in labels]
 
 
-def rows_by_shape(rows: Iterable[Row], names: Mapping[str, Sequence[str]]) -> dict[str, list[Row]]:
+def rows_by_shape(rows: Sequence[Row], names: Mapping[str, Sequence[str]]) -> dict[str, list[Row]]:
     """Hand rows to shapes, and drop the rest. `names` has each shape's other names, which count only if unique."""
+    # Positions prove whether it is the same shape under a new name; vertex numbers alone cannot.
+    if len(names) == len({row.shape for row in rows}) == 1 and all(row.a.world and row.b.world for row in rows):
+        return {min(names): list(rows)}
     owners: dict[str, set[str]] = defaultdict(set)
     for shape, others in names.items():
         for name in (shape, *others):
@@ -47,9 +51,8 @@ def labels_from(rows: Sequence[Row], shape: Shape) -> list[Label]:
     """Find each row's two places, or refuse them all. A position outranks a vertex number."""
     ends = [end for row in rows for end in (row.a, row.b)]
     # Moving an object changes its world positions, and a trip through OBJ or PLY its local ones.
-    by_position = min(
-        _by_local_position(ends, shape), _by_world_position(ends, shape), key=lambda found: _misfit(found, ends)
-    )
+    frames = _by_world_position(ends, shape), _by_local_position(ends, shape)
+    by_position = min(frames, key=lambda found: _misfit(found, ends))
     places = [
         by_position.get(index, (None, 0))[0]
         if end.world or end.local
@@ -63,11 +66,11 @@ def labels_from(rows: Sequence[Row], shape: Shape) -> list[Label]:
         elif a == b:
             raise SoftnessError(f"{row.source}: A and B are the same point")
         else:
-            labels.append(Label(a, b, row.answer, row.rater))
+            labels.append(Label(a, b, row.answer, row.rater, row.id or new_pair_id()))
     if strays:
         raise SoftnessError(
             f"{strays[0].source}: the position is not on {shape.name} ({count_of(len(strays), 'row')} in all)."
-            " The mesh has changed since the export, or is another one"
+            " The mesh has changed since the export, or its parts need joining into one shape"
         )
     return labels
 
@@ -76,8 +79,11 @@ def labels_from(rows: Sequence[Row], shape: Shape) -> list[Label]:
 _Found = dict[int, tuple[Place, float]]
 
 
-def _misfit(found: _Found, ends: Sequence[RowEnd]) -> float:
-    return len(ends) - len(found) + sum(distance for _, distance in found.values())
+def _misfit(found: _Found, ends: Sequence[RowEnd]) -> tuple[float, int]:
+    """On a symmetric mesh both sets of positions can fit exactly. Then the vertex numbers decide."""
+    off_surface = sum(distance for _, distance in found.values() if distance > _AT_VERTEX)
+    renumbered = sum(place.spot.vertex != ends[index].vertex for index, (place, _) in found.items())
+    return len(ends) - len(found) + off_surface, renumbered
 
 
 def _by_local_position(ends: Sequence[RowEnd], shape: Shape) -> _Found:

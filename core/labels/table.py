@@ -37,19 +37,22 @@ class Row:
     b: RowEnd
     answer: Answer
     rater: str = DEFAULT_RATER
+    id: int | None = None
     source: str = ""  # the file and line, for messages
 
 
 def write_rows(path: Path, rows: Iterable[Row]) -> None:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*_COLUMNS, "version"])
+    writer.writerow([*_COLUMNS, "id", "version"])
     for row in rows:
         a, b = row.a, row.b
         positions = (a.world, b.world, a.local, b.local)
         numbers = [cell for xyz in positions for cell in ([f"{x:.9g}" for x in xyz] if xyz else [""] * 3)]
         shape, part_a, part_b, rater = (_as_text(name) for name in (row.shape, a.part, b.part, row.rater))
-        writer.writerow([shape, a.vertex, b.vertex, row.answer.name.lower(), part_a, part_b, *numbers, rater, VERSION])
+        pair = f"p{row.id:010x}" if row.id else ""  # The letter keeps a spreadsheet from rounding it.
+        answer = row.answer.name.lower()
+        writer.writerow([shape, a.vertex, b.vertex, answer, part_a, part_b, *numbers, rater, pair, VERSION])
     # The byte-order mark would help Excel with accents, but would rename the first column for other readers.
     write_atomically({path: text.getvalue().encode()})
 
@@ -116,7 +119,9 @@ def _parse(cells: dict[str, str], source: str) -> Row:
         for end in "ab"
     )
     rater = _from_text(cells.get("rater", "")) or DEFAULT_RATER
-    return Row(_from_text(cells["shape"]), a, b, Answer[cells["answer"].upper()], rater, source)
+    # Other tools' files may have an id column of their own.
+    pair = int(cells["id"][1:], 16) if re.fullmatch("p[0-9a-f]{10}", cells.get("id", "").lower()) else None
+    return Row(_from_text(cells["shape"]), a, b, Answer[cells["answer"].upper()], rater, pair, source)
 
 
 def _whole_number(cells: dict[str, str], column: str) -> int:

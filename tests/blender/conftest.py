@@ -1,4 +1,5 @@
 import os
+import sys
 import tempfile
 
 import pytest
@@ -12,6 +13,18 @@ import forms  # noqa: E402
 import scenes  # noqa: E402
 
 import softness  # noqa: E402
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """bpy 4.5 hangs on exit once trimesh and the glTF exporter have both been used, with or without the add-on."""
+    _user_folder.cleanup()
+    sys.stdout.flush()
+    os._exit(getattr(config, "exit_status", 2))
+
+
+def pytest_sessionfinish(session, exitstatus):
+    session.config.exit_status = int(exitstatus)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -95,6 +95,7 @@ def test_labels_exported_from_blender_match_the_saved_file(tmp_path, stool):
         (["paint", "a.ply", "--model", "a.ply", "--out", "out"], "not a Softness measure"),
         (["paint", "a.ply", "--model", MODEL, "--out", "."], "would replace"),
         (["paint", "a.ply", "b/a.obj", "--model", MODEL, "--out", "out"], "2 files are called a"),
+        (["train", "--shapes", ".", "--labels", "x.csv", "--measure", "linear", "--out", "a.ply"], "not a model"),
         (["felt", "a.ply", "--out", "out"], "Use a sheet of"),
     ],
 )

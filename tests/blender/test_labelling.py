@@ -49,7 +49,7 @@ def test_a_box_around_two_points_of_a_seam_is_a_pair():
 def test_answering_again_replaces_the_answer(ball):
     scenes.label(ball, 1, 2, "A")
     scenes.label(ball, 2, 1, "SAME")
-    assert recorded() == [(2, 1, Answer.SAME)]
+    assert recorded() == [(1, 2, Answer.SAME)]
 
 
 @pytest.mark.parametrize("vertices", [[1], [1, 2, 3]])
@@ -147,6 +147,18 @@ def test_a_bad_file_imports_nothing(ball, tmp_path, rows, message):
     with pytest.raises(RuntimeError, match=message):
         bpy.ops.softness.import_labels(filepath=str(tmp_path / "bad.csv"))
     assert not recorded()
+
+
+def test_a_mirrored_symmetric_mesh_keeps_a_and_b_apart(tmp_path):
+    cube = scenes.add(forms.box([2, 2, 2]), "Cube")
+    cube.scale.z = -1
+    scenes.label(cube, 0, 1)
+    scenes.mode("OBJECT")
+    bpy.ops.softness.export_labels(filepath=str(tmp_path / "labels.csv"))
+    bpy.ops.softness.delete_labels()
+    bpy.ops.object.transform_apply()
+    bpy.ops.softness.import_labels(filepath=str(tmp_path / "labels.csv"))
+    assert recorded() == [(0, 1, Answer.A)]
 
 
 def test_version_1_labels_still_open():
