@@ -19,6 +19,7 @@ from ..core.labels.label import for_training
 from ..core.labels.matching import labels_from, rows_by_shape
 from ..core.labels.pairs import LabelledShape
 from ..core.labels.table import read_rows
+from ..core.maps import Spans, Stretch
 from ..core.measures.kinds import KINDS
 from ..core.measures.model_file import read_model
 from ..core.ply import painted_ply
@@ -32,17 +33,14 @@ def paint(options: Namespace) -> None:
     if overwritten := {path.resolve() for path in targets} & {path.resolve() for path in options.inputs}:
         raise SoftnessError(f"The result would replace {min(overwritten)}. Choose another --out")
     with _model(options, options.inputs) as model:
-        if model is None:
-            raise SoftnessError("Painting needs a measure: give --model, or --labels to learn one from")
         for path, target in zip(options.inputs, targets, strict=True):
             file = read_mesh_file(path, options.up)
-            parts = _run("paint", shapes=[file.upright], models=[model])[0][0]
-            scores, confidence = (
-                np.concatenate([part[key] for part in parts]) for key in ("shown_scores", "shown_confidence")
-            )
-            write_atomically(
-                {target: painted_ply(file.shape.surface, scores, confidence, options.classes, options.colormap)}
-            )
+            ((painting,),) = _run("paint", shapes=[file.upright], models=[model])
+            scores, confidence = np.concatenate(painting.shown, axis=1)
+            span = Stretch.of(scores)
+            scale = Spans(painting.absolute, span, span).on(options.scale)[1]
+            ply = painted_ply(file.shape.surface, scores, confidence, scale, options.classes, options.colormap)
+            write_atomically({target: ply})
             print(f"Wrote {target}")
 
 
@@ -55,7 +53,8 @@ def train(options: Namespace) -> None:
         except SoftnessError as error:
             raise SoftnessError(f"{options.out} exists and is not a model to replace. Choose another --out") from error
     shapes = _labelled_shapes(mesh_files_in(options.shapes), options)
-    print(*_run("train", kind=options.measure, shapes=shapes, path=options.out), f"Wrote {options.out}", sep="\n")
+    report = _run("train", kind=options.measure, shapes=shapes, path=options.out, from_scratch=options.from_scratch)
+    print(*report, f"Wrote {options.out}", sep="\n")
 
 
 def evaluate(options: Namespace) -> None:
@@ -72,7 +71,9 @@ def evaluate(options: Namespace) -> None:
 
 def felt(options: Namespace) -> None:
     width, height = options.sheet
-    settings = FeltSettings(options.thickness, options.length, width, height, options.kerf, options.classes)
+    settings = FeltSettings(
+        options.thickness, options.length, width, height, options.kerf, options.classes, options.scale
+    )
     file = read_mesh_file(options.input, options.up)
     with _model(options, [options.input]) as model:
         outcome, *notes = _run(
@@ -89,7 +90,7 @@ def felt(options: Namespace) -> None:
 
 
 @contextmanager
-def _model(options: Namespace, inputs: Sequence[Path]) -> Iterator[Path | None]:
+def _model(options: Namespace, inputs: Sequence[Path]) -> Iterator[Path]:
     if not options.labels:
         yield options.model
         return

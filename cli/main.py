@@ -9,9 +9,8 @@ from pathlib import Path
 from ..core import maps
 from ..core.errors import SoftnessError
 from ..core.felt.settings import FeltSettings
-from ..core.measures.kinds import KINDS
-
-_AXES = ("X", "Y", "Z", "-X", "-Y", "-Z")
+from ..core.geometry.shape import TO_Z_UP
+from ..core.measures.kinds import BUNDLED, KINDS
 
 
 def run() -> None:
@@ -47,7 +46,7 @@ def _parser() -> ArgumentParser:
         subparser.add_argument(
             "--up",
             type=str.upper,
-            choices=_AXES,
+            choices=TO_Z_UP,
             metavar="AXIS",
             help="the file's up axis (default: as Blender imports it)",
         )
@@ -64,7 +63,8 @@ def _parser() -> ArgumentParser:
         subparser.add_argument("--labels", type=Path, required=True, metavar="CSV")
     train.add_argument("--measure", choices=KINDS, required=True)
     train.add_argument("--out", type=Path, required=True, metavar="FILE")
-    evaluate.add_argument("--model", type=Path, required=True, metavar="FILE")
+    train.add_argument("--from-scratch", action="store_true", help="train field from random weights, not the bundled")
+    evaluate.add_argument("--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure")
     evaluate.add_argument("--json", action="store_true", help="print the figures as JSON")
 
     felt, usual = (
@@ -81,8 +81,14 @@ def _parser() -> ArgumentParser:
     for subparser in (paint, felt):
         subparser.add_argument("--out", type=Path, required=True, metavar="DIR")
         source = subparser.add_mutually_exclusive_group()
-        source.add_argument("--model", type=Path, metavar="FILE", help="a trained measure")
+        source.add_argument("--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure")
         source.add_argument("--labels", type=Path, metavar="CSV", help="learn a linear measure from these labels")
+        subparser.add_argument(
+            "--scale",
+            choices=("absolute", "shape"),
+            default="absolute",
+            help="what colours and classes span; a measure without an absolute scale always uses the shape's",
+        )
         counts = range(maps.FEWEST_CLASSES, maps.MOST_CLASSES + 1)
         subparser.add_argument("--classes", type=int, choices=counts, default=maps.DEFAULT_CLASSES)
     return parser

@@ -1,8 +1,20 @@
 """The one exception whose text is meant for the artist."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class SoftnessError(Exception):
     """Bad input or a failed job. The message names the cause and, where there is one, the remedy."""
+
+
+@contextmanager
+def about(name: str) -> Iterator[None]:
+    """Say which shape an error is about."""
+    try:
+        yield
+    except SoftnessError as error:
+        raise SoftnessError(f"{name}: {error}") from error
 
 
 def count_of(count: int, noun: str) -> str:

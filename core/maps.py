@@ -14,6 +14,18 @@ COLOR = "softness_color"
 
 DEFAULT_CLASSES, FEWEST_CLASSES, MOST_CLASSES = 3, 2, 7
 DEFAULT_COLORMAP = "turbo"
+# What the colours and classes span: a description, and the legend's words for the low end, the middle and the high end.
+SCALES = {
+    "absolute": ("From rigid to a pillow, the same on every shape", "Rigid", "absolute scale", "Pillow"),
+    "selection": (
+        "From the hardest to the softest point of the shapes painted together",
+        "Hardest",
+        "of the selection",
+        "Softest",
+    ),
+    "shape": ("From the hardest to the softest point of each shape", "Hardest", "of each shape", "Softest"),
+}
+_TABLE_STEPS = 1024
 
 
 def _stops(colours: str) -> Floats:
@@ -53,6 +65,21 @@ class Stretch:
         return ((scores - self.low) / (self.high - self.low)).clip(0, 1)
 
 
+@dataclass(frozen=True)
+class Spans:
+    """The stretches that one measure's map of a shape can be shown on."""
+
+    absolute: bool  # whether the measure's 0 and 1 mean the same on every shape
+    shape: Stretch
+    selection: Stretch
+
+    def on(self, scale: str) -> tuple[str, Stretch]:
+        """The scale that is used for one of SCALES, and its stretch."""
+        if scale == "absolute" and self.absolute:
+            return scale, Stretch(0, 1)
+        return (scale, self.selection) if scale == "selection" else ("shape", self.shape)
+
+
 def classes_of(softness: Floats, count: int) -> Ints:
     """Equal steps of the 0..1 map; 0 is the hardest."""
     return np.minimum((softness * count).astype(np.int32), count - 1)
@@ -64,7 +91,9 @@ def colours_of(softness: Floats, colormap: str) -> Floats:
     return np.column_stack([np.interp(softness, np.linspace(0, 1, len(stops)), channel) for channel in stops.T])
 
 
-def linear_rgba(srgb: Floats) -> Floats:
+def linear_rgba(softness: Floats, colormap: str) -> Floats:
     """(N, 4), as Blender stores colours."""
+    srgb = colours_of(np.linspace(0, 1, _TABLE_STEPS + 1), colormap)
     linear = np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
-    return np.column_stack([linear, np.ones(len(srgb))]).astype(np.float32)
+    table = np.column_stack([linear, np.ones(len(srgb))]).astype(np.float32)
+    return table[np.rint(softness * _TABLE_STEPS).astype(np.intp)]

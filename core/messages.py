@@ -11,10 +11,13 @@ from .felt.settings import FeltSettings
 from .geometry.shape import Part, Shape
 from .geometry.surface import Surface
 from .labels.pairs import LabelledShape
+from .painting import Painting
 
 REQUEST, RESULT, PROGRESS, LOG = "request.npz", "result.npz", "progress.txt", "log.txt"
 
-_RECORDS: dict[str, Any] = {record.__name__: record for record in (FeltSettings, LabelledShape, Part, Shape, Surface)}
+_RECORDS: dict[str, Any] = {
+    record.__name__: record for record in (FeltSettings, LabelledShape, Painting, Part, Shape, Surface)
+}
 
 
 def write_message(path: Path, message: Any) -> None:

@@ -9,16 +9,18 @@ from .geometry.surface import Surface
 _TYPE_NAMES = {"<f4": "float", "<i4": "int", "|u1": "uchar"}
 
 
-def painted_ply(surface: Surface, scores: Floats, confidence: Floats, classes: int, colormap: str) -> bytes:
-    softness = maps.Stretch.of(scores)(scores)
-    colours = np.rint(255 * maps.colours_of(softness, colormap))
+def painted_ply(
+    surface: Surface, scores: Floats, confidence: Floats, scale: maps.Stretch, classes: int, colormap: str
+) -> bytes:
+    """Colours and classes span `scale`."""
+    colours = np.rint(255 * maps.colours_of(scale(scores), colormap))
     columns = {
         **dict(zip("xyz", surface.vertices.T.astype("<f4"), strict=True)),
         **dict(zip(("red", "green", "blue"), colours.T.astype("u1"), strict=True)),
-        maps.SOFTNESS: softness.astype("<f4"),
+        maps.SOFTNESS: maps.Stretch.of(scores)(scores).astype("<f4"),
         maps.SCORE: scores.astype("<f4"),
         maps.CONFIDENCE: confidence.astype("<f4"),
-        maps.CLASS: maps.classes_of(softness, classes).astype("<i4"),
+        maps.CLASS: maps.classes_of(scale(scores), classes).astype("<i4"),
     }
     vertices = np.empty(len(scores), [(name, column.dtype) for name, column in columns.items()])
     for name, column in columns.items():

@@ -5,6 +5,7 @@ from bpy.types import Context, Event, Operator
 
 from ..core.errors import SoftnessError
 from ..scene.jobs import Job
+from ..scene.measures import analysis_cache, path_of
 from ..scene.paths import PATH_OPTIONS, absolute
 from ..scene.settings import mm_per_unit
 from ..scene.shapes import read_shapes, selected_groups
@@ -34,11 +35,12 @@ class SOFTNESS_OT_export_felt(JobAction, Operator):
             raise SoftnessError(f"{len(groups)} shapes are selected. Select one, or press Join under Shape")
         job = Job(
             "felt",
-            shape=read_shapes(context, groups)[0],
-            model=absolute(settings.measure) if settings.measure else None,
+            shape=read_shapes(context, groups)[0].upright(settings.up_axis),
+            model=path_of(settings.measure),
             mm_per_unit=mm_per_unit(context.scene),
             settings=settings.felt(),
             directory=absolute(self.directory),
+            cache=analysis_cache(),
         )
         return job, lambda _context, messages: messages
 

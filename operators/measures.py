@@ -6,7 +6,7 @@ from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Operator
 from bpy_extras.io_utils import ExportHelper
 
-from ..scene.measures import SUFFIX, name_of
+from ..scene.measures import SUFFIX, name_of, path_of
 from ..scene.paths import absolute
 from .base import Action, browse
 
@@ -18,20 +18,21 @@ class SOFTNESS_OT_use_measure(Action, Operator):
 
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
     filter_glob: StringProperty(default=f"*{SUFFIX}", options={"HIDDEN"})
+    bundled: BoolProperty(description="Use the bundled measure, not a file", options={"HIDDEN", "SKIP_SAVE"})
     second: BoolProperty(description="Show it beside the active measure", options={"HIDDEN", "SKIP_SAVE"})
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
-        return self.execute(context) if self.filepath else browse(self, context)
+        return self.execute(context) if self.filepath or self.bundled else browse(self, context)
 
     def act(self, context: Context) -> Sequence[str]:
         from ..core.measures.model_file import read_model  # Kept out of Blender's start-up.
 
-        path, settings = absolute(self.filepath), context.scene.softness
-        report = read_model(path)[1].lines()
+        chosen, settings = "" if self.bundled else str(absolute(self.filepath)), context.scene.softness
+        report = read_model(path_of(chosen))[1].lines()
         if self.second:
-            settings.second_measure = str(path)
+            settings.second_measure = chosen
         else:
-            settings.measure, settings.report = str(path), "\n".join([path.stem, *report])
+            settings.measure, settings.report = chosen, "\n".join([name_of(chosen), *report])
         return [". ".join(report)]
 
 

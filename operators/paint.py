@@ -9,9 +9,8 @@ from bpy.types import Context, Operator
 from ..core.errors import SoftnessError, count_of
 from ..scene import maps, side_by_side
 from ..scene.jobs import Job
-from ..scene.measures import name_of
+from ..scene.measures import analysis_cache, name_of, path_of
 from ..scene.meshes import outside_edit_mode
-from ..scene.paths import absolute
 from ..scene.shapes import all_groups, read_shapes, selected_groups
 from .base import Finish, JobAction, needs_selection
 
@@ -21,8 +20,6 @@ class _Painting(JobAction):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        if not context.scene.softness.measure:
-            return "There is no measure yet. Label some pairs and train one, or open a measure file"
         return needs_selection(context) or super().obstacle(context)
 
     def start(self, context: Context) -> tuple[Job, Finish]:
@@ -51,7 +48,8 @@ class _Painting(JobAction):
                 side_by_side.frame_both(context, [obj for group in groups for obj in group.objects])
             return [f"Painted {count_of(len(shapes), 'shape')}"]
 
-        return Job("paint", shapes=shapes, models=[absolute(path) for path in chosen]), finish
+        upright = [shape.upright(context.scene.softness.up_axis) for shape in shapes]
+        return Job("paint", shapes=upright, models=[*map(path_of, chosen)], cache=analysis_cache()), finish
 
 
 class SOFTNESS_OT_paint(_Painting, Operator):
@@ -71,9 +69,8 @@ class SOFTNESS_OT_side_by_side(_Painting, Operator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return super().obstacle(context) or (
-            None if context.scene.softness.second_measure else "Choose a second measure"
-        )
+        same = context.scene.softness.second_measure == context.scene.softness.measure
+        return "Choose a second measure that is not the active one" if same else super().obstacle(context)
 
 
 OPERATORS = [SOFTNESS_OT_paint, SOFTNESS_OT_side_by_side]

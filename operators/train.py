@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bpy.props import EnumProperty
+from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Operator, OperatorProperties
 
 from ..core.errors import SoftnessError
@@ -23,6 +23,9 @@ class SOFTNESS_OT_train(JobAction, Operator):
     measure: EnumProperty(
         name="Measure", items=[(kind.name.upper(), kind.name.title(), kind.summary) for kind in KINDS.values()]
     )
+    from_scratch: BoolProperty(
+        name="From Scratch", description="Start Field from random weights, not the bundled ones", options={"SKIP_SAVE"}
+    )
 
     @classmethod
     def description(cls, _context: Context, properties: OperatorProperties) -> str:
@@ -39,12 +42,12 @@ class SOFTNESS_OT_train(JobAction, Operator):
 
         def finish(context: Context, report: list[str]) -> Sequence[str]:
             settings = context.scene.softness
-            settings.second_measure = settings.measure or settings.second_measure
+            settings.second_measure = settings.measure
             settings.measure = str(path)
             settings.report = "\n".join([path.stem, *report])
             return [". ".join(report), *warnings]
 
-        return Job("train", kind=kind.name, shapes=shapes, path=path), finish
+        return Job("train", kind=kind.name, shapes=shapes, path=path, from_scratch=self.from_scratch), finish
 
 
 OPERATORS = [SOFTNESS_OT_train]

@@ -1,5 +1,6 @@
 """In Object Mode: the map over each painted object, and its legend."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,7 @@ from gpu.types import GPUBatch, GPUShader, GPUTexture
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
-from ..core.maps import colours_of, linear_rgba
+from ..core.maps import linear_rgba
 from ..scene import maps, side_by_side
 from . import drawing
 from .legend import draw_legend
@@ -43,6 +44,7 @@ void main() {
 class _Drawn:
     batches: list[GPUBatch]  # one for each measure
     measures: list[str]
+    scales: list[str]
     outdated: bool
 
 
@@ -77,17 +79,21 @@ class MapOverlay:
     def draw_words(self, context: Context) -> None:
         if not (painted := self._painted(context)):
             return
-        names = sorted({drawn.measures[0] for drawn in painted.values()})
-        title = names[0] if len(names) == 1 else f"{len(names)} measures"
         if beside := _with_second_measure(painted):
-            title = "2 measures"
             corners = side_by_side.box_corners(beside)
             shifts = (np.zeros(3), np.array(side_by_side.offset(beside, context.region_data)))
             for name, shift in zip(painted[beside[0]].measures, shifts, strict=True):
                 x, y = drawing.on_screen(context, corners + shift).T
                 if np.isfinite(x).all():
                     drawing.caption(name, x.mean(), y.min() - 10, 13 * drawing.ui_scale(context))
-        draw_legend(context, title, outdated=any(drawn.outdated for drawn in painted.values()))
+        by_scale: dict[str, set[str]] = defaultdict(set)
+        for drawn in painted.values():
+            for measure, scale in zip(drawn.measures, drawn.scales, strict=True):
+                by_scale[scale].add(measure)
+        outdated = any(drawn.outdated for drawn in painted.values())
+        for row, (scale, names) in enumerate(sorted(by_scale.items())):
+            title = min(names) if len(names) == 1 else f"{len(names)} measures"
+            draw_legend(context, row, "Mesh changed: paint again" if outdated else title, scale)
 
     def _painted(self, context: Context) -> dict[Object, _Drawn]:
         if not context.scene.softness.show_map:
@@ -102,18 +108,18 @@ class MapOverlay:
         return painted
 
     def _prepare(self, obj: Object, context: Context) -> _Drawn | None:
-        if not (shown := maps.shown_map(obj, context.view_layer.depsgraph)):
+        if not (shown := maps.shown_map(obj, context.view_layer.depsgraph, context.scene.softness)):
             return None
         positions, triangles = shown.surface.vertices.astype(np.float32), shown.surface.triangles
         batches = [
             batch_for_shader(self._shader, "TRIS", {"position": positions, "softness": softness}, indices=triangles)
-            for softness in shown.softness
+            for softness in shown.values
         ]
-        return _Drawn(batches, shown.measures, shown.outdated)
+        return _Drawn(batches, shown.measures, shown.scales, shown.outdated)
 
     def _ramp(self, colormap: str) -> GPUTexture:
         if colormap not in self._ramps:
-            colours = linear_rgba(colours_of(np.linspace(0, 1, _RAMP_STEPS), colormap))
+            colours = linear_rgba(np.linspace(0, 1, _RAMP_STEPS), colormap)
             data = gpu.types.Buffer("FLOAT", colours.size, colours.ravel().tolist())
             self._ramps[colormap] = GPUTexture((_RAMP_STEPS, 1), format="RGBA16F", data=data)
         return self._ramps[colormap]

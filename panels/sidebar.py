@@ -127,6 +127,8 @@ class _MeasureMenu:
     second = False
 
     def draw(self: Menu, _context: Context) -> None:
+        choice = self.layout.operator("softness.use_measure", text=measures.name_of(""))
+        choice.bundled, choice.second = True, self.second
         for path in measures.stored():
             choice = self.layout.operator("softness.use_measure", text=path.stem)
             choice.filepath, choice.second = str(path), self.second
@@ -153,16 +155,24 @@ class SOFTNESS_PT_paint(_InSidebar, Panel):
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness
-        layout.menu("SOFTNESS_MT_measure", text=measures.name_of(settings.measure) or "No measure yet")
+        layout.menu("SOFTNESS_MT_measure", text=measures.name_of(settings.measure))
         row = layout.row(align=True)
         row.scale_y = 1.3
         row.operator("softness.paint", icon="BRUSH_DATA")
         row.prop(settings, "show_map", text="", icon="HIDE_OFF" if settings.show_map else "HIDE_ON")
         row.operator("softness.remove_map", text="", icon="TRASH")
         _progress(layout, "paint")
-        row = layout.row(align=True)
-        row.prop(settings, "colormap", text="")
-        row.prop(settings, "classes")
+        layout.row().prop(settings, "shows", expand=True)
+
+
+class SOFTNESS_PT_colours(_InSidebar, Panel):
+    bl_label = "Scale and Colours"
+    bl_parent_id = "SOFTNESS_PT_paint"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        for setting in ("scale", "colormap", "classes"):
+            self.layout.prop(context.scene.softness, setting)
 
 
 class SOFTNESS_PT_side_by_side(_InSidebar, Panel):
@@ -172,7 +182,7 @@ class SOFTNESS_PT_side_by_side(_InSidebar, Panel):
 
     def draw(self, context: Context) -> None:
         name = measures.name_of(context.scene.softness.second_measure)
-        self.layout.menu("SOFTNESS_MT_second_measure", text=name or "Choose a second measure")
+        self.layout.menu("SOFTNESS_MT_second_measure", text=name)
         self.layout.operator("softness.side_by_side")
 
 
@@ -218,6 +228,7 @@ class SOFTNESS_PT_shape(_InSidebar, Panel):
         row = self.layout.row(align=True)
         row.operator("softness.join_shapes")
         row.operator("softness.split_shapes")
+        self.layout.prop(context.scene.softness, "up_axis")
 
 
 class SOFTNESS_PT_remove(_InSidebar, Panel):
@@ -231,12 +242,13 @@ class SOFTNESS_PT_remove(_InSidebar, Panel):
 CLASSES = [
     SOFTNESS_MT_measure,
     SOFTNESS_MT_second_measure,
+    SOFTNESS_PT_paint,
+    SOFTNESS_PT_colours,
+    SOFTNESS_PT_side_by_side,
     SOFTNESS_PT_label,
     SOFTNESS_PT_label_list,
     SOFTNESS_PT_train,
     SOFTNESS_PT_sources,
-    SOFTNESS_PT_paint,
-    SOFTNESS_PT_side_by_side,
     SOFTNESS_PT_cut,
     SOFTNESS_PT_sheet,
     SOFTNESS_PT_shape,

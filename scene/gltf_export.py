@@ -12,7 +12,7 @@ from . import maps
 
 def hide_colours() -> None:
     for mesh in bpy.data.meshes:
-        if maps.is_painted(mesh) and not mesh.library and not mesh.is_editmode and not _artist_uses_colours(mesh):
+        if maps.RECORD in mesh and not mesh.library and not mesh.is_editmode and not _artist_uses_colours(mesh):
             maps.remove_attributes(mesh, [COLOR])
 
 

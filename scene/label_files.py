@@ -51,11 +51,13 @@ def training_set(context: Context, from_file: bool, csv: Path | None) -> tuple[l
     labelled = [group for group in groups if found[group]]
     if not labelled:
         raise SoftnessError("There are no labels to learn from. Label pairs of vertices in Edit Mode, or choose a CSV")
-    shapes = read_shapes(context, labelled)
+    shapes, up = read_shapes(context, labelled), context.scene.softness.up_axis
     warnings = notices() if from_file else []
     if skipped := len(rows) - sum(map(len, arriving.values())):
         warnings.append(f"Skipped {count_of(skipped, 'row')} of the CSV, for shapes that are not in the scene")
-    return [for_training(shape, found[group]) for shape, group in zip(shapes, labelled, strict=True)], warnings
+    return [
+        for_training(shape.upright(up), found[group]) for shape, group in zip(shapes, labelled, strict=True)
+    ], warnings
 
 
 def _placed(context: Context, groups: Sequence[Group], rows: Sequence[Row], path: Path) -> dict[Group, list[Label]]:

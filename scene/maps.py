@@ -4,9 +4,10 @@ The map's colours are never made the active ones, as exporters would take them f
 viewport shows them in an overlay.
 """
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object, PropertyGroup
@@ -15,7 +16,8 @@ from ..core.arrays import Floats
 from ..core.errors import SoftnessError
 from ..core.geometry.shape import Shape
 from ..core.geometry.surface import Surface
-from ..core.maps import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, Stretch, classes_of, colours_of, linear_rgba
+from ..core.maps import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, Spans, Stretch, classes_of, linear_rgba
+from ..core.painting import Painting, span_of
 from .meshes import as_shown, corner_vertices_of, read_floats, surface_of
 from .shapes import Group
 
@@ -26,11 +28,12 @@ _ATTRIBUTES = (SOFTNESS, SCORE, CONFIDENCE, CLASS, COLOR)
 
 @dataclass(frozen=True)
 class ShownMap:
-    """What the overlay draws for one object."""
+    """What the overlay draws for one object. The lists have an entry for each measure."""
 
     surface: Surface  # in the object's space
     measures: list[str]
-    softness: list[Floats]  # for each measure, at each vertex
+    scales: list[str]  # one of SCALES, or "confidence"
+    values: list[Floats]  # 0 to 1 at each vertex
     outdated: bool
 
 
@@ -52,44 +55,43 @@ def check_paintable(group: Group) -> None:
 def write_maps(
     groups: Sequence[Group],
     shapes: Sequence[Shape],
-    results: Sequence[Sequence[Sequence[dict[str, Floats]]]],
+    paintings: Sequence[Sequence[Painting]],
     measures: list[str],
     settings: PropertyGroup,
 ) -> None:
-    """Store what core.tasks.paint found. The first measure fills the attributes; a second is only shown."""
+    """Store paintings, by shape and measure. The first measure fills the attributes; a second is only shown."""
+    selection = [span_of([part for each in column for part in each.shown]) for column in zip(*paintings, strict=True)]
     written: set[Mesh] = set()
-    for group, shape, by_measure in zip(groups, shapes, results, strict=True):
-        stretch = Stretch.of(np.concatenate([scores["scores"] for scores in by_measure[0]]))
-        shown_stretches = [
-            Stretch.of(np.concatenate([scores["shown_scores"] for scores in parts])) for parts in by_measure
+    for group, shape, by_measure in zip(groups, shapes, paintings, strict=True):
+        spans = [
+            Spans(each.absolute, span_of(each.shown), span) for each, span in zip(by_measure, selection, strict=True)
         ]
+        record = {"version": VERSION, "measures": "\n".join(measures), "spans": json.dumps([*map(asdict, spans)])}
+        stored = by_measure[0].stored
+        stretch = span_of(stored)
         for index, (obj, part) in enumerate(zip(group.objects, shape.parts, strict=True)):
             if obj.data in written:  # Linked duplicates share the first one's map.
                 obj.data[RECORD]["geometries"] += f" {part.shown.digest}"
                 continue
             written.add(obj.data)
-            scores = by_measure[0][index]
+            scores, confidence = stored[index]
             with _choices_kept(obj.data):
-                _write(obj.data, SOFTNESS, "FLOAT", stretch(scores["scores"]))
-                _write(obj.data, SCORE, "FLOAT", scores["scores"])
-                _write(obj.data, CONFIDENCE, "FLOAT", scores["confidence"])
+                for name, values in ((SOFTNESS, stretch(scores)), (SCORE, scores), (CONFIDENCE, confidence)):
+                    _write(obj.data, name, "FLOAT", values)
+            obj.data[RECORD] = {**record, "geometries": part.shown.digest}
+            if len(measures) > 1 or part.origins is not None:
+                obj.data[RECORD]["shown"] = np.array([each.shown[index] for each in by_measure], "<f4").tobytes()
             restyle(obj.data, settings)
-            obj.data[RECORD] = {"version": VERSION, "measures": "\n".join(measures), "geometries": part.shown.digest}
-            if len(measures) > 1 or any(other.modified for other in shape.parts):
-                shown = [
-                    fit(parts[index]["shown_scores"]) for fit, parts in zip(shown_stretches, by_measure, strict=True)
-                ]
-                obj.data[RECORD]["shown"] = np.array(shown, "<f2").tobytes()
 
 
 def restyle(mesh: Mesh, settings: PropertyGroup) -> None:
-    """Derive the classes and colours from the `softness` attribute."""
-    if not is_painted(mesh) or SOFTNESS not in mesh.attributes or mesh.is_editmode or mesh.library:
+    """Derive the classes and colours from the scores."""
+    if mesh.is_editmode or mesh.library or not _has_map(mesh) or (scored := _scored(mesh)) is None:
         return
-    softness = read_floats(mesh.attributes[SOFTNESS].data, "value")
-    colours = linear_rgba(colours_of(softness, settings.colormap.lower()))
+    spans = _spans(mesh)[0]
+    colours = linear_rgba(_to_show(scored, spans, settings)[1], settings.colormap.lower())
     with _choices_kept(mesh):
-        _write(mesh, CLASS, "INT", classes_of(softness, settings.classes))
+        _write(mesh, CLASS, "INT", classes_of(spans.on(settings.scale.lower())[1](scored[0]), settings.classes))
         _write(mesh, COLOR, "FLOAT_COLOR", colours)
         # FBX readers take the first colours, and Blender 4 lists those on points before those on corners.
         if len(mesh.color_attributes) > 1 and mesh.color_attributes[0].name == COLOR:
@@ -111,20 +113,46 @@ def remove_attributes(mesh: Mesh, names: Sequence[str]) -> None:
     mesh.update_tag()
 
 
-def shown_map(obj: Object, depsgraph: Depsgraph) -> ShownMap | None:
-    record = obj.data.get(RECORD)
-    if not record or record.get("version") != VERSION or not is_painted(obj.data):
+def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> ShownMap | None:
+    if not _has_map(obj.data):
         return None
+    record = obj.data[RECORD]
     with as_shown(obj, depsgraph) as mesh:
-        surface, attribute = surface_of(mesh), mesh.attributes.get(SOFTNESS)
-        carried = [read_floats(attribute.data, "value")] if attribute else []
+        surface, carried = surface_of(mesh), _scored(mesh)
     measures, geometries = record["measures"].split("\n"), record["geometries"].split()
-    if not len(surface.triangles):
-        return None
     if "shown" in record and surface.digest == geometries[0]:
-        exact = np.frombuffer(record["shown"], "<f2").reshape(len(measures), -1).astype(np.float32)
-        return ShownMap(surface, measures, list(exact), outdated=False)
-    return ShownMap(surface, measures[:1], carried, surface.digest not in geometries) if carried else None
+        scored = list(np.frombuffer(record["shown"], "<f4").reshape(len(measures), 2, -1))
+    else:
+        scored = [] if carried is None else [carried]
+    if not scored or not len(surface.triangles):
+        return None
+    shown = [_to_show(each, spans, settings) for each, spans in zip(scored, _spans(obj.data), strict=False)]
+    scales, values = [scale for scale, _ in shown], [each for _, each in shown]
+    return ShownMap(surface, measures[: len(shown)], scales, values, surface.digest not in geometries)
+
+
+def _has_map(mesh: Mesh) -> bool:
+    return is_painted(mesh) and mesh.get(RECORD, {}).get("version") == VERSION
+
+
+def _spans(mesh: Mesh) -> list[Spans]:
+    return [
+        Spans(each["absolute"], Stretch(**each["shape"]), Stretch(**each["selection"]))
+        for each in json.loads(mesh[RECORD]["spans"])
+    ]
+
+
+def _scored(mesh: Mesh) -> Floats | None:
+    """(2, V): scores and confidence."""
+    attributes = [mesh.attributes.get(name) for name in (SCORE, CONFIDENCE)]
+    return np.array([read_floats(attribute.data, "value") for attribute in attributes]) if all(attributes) else None
+
+
+def _to_show(scored: Floats, spans: Spans, settings: PropertyGroup) -> tuple[str, Floats]:
+    if settings.shows == "CONFIDENCE":
+        return "confidence", scored[1].clip(0, 1)
+    scale, stretch = spans.on(settings.scale.lower())
+    return scale, stretch(scored[0])
 
 
 def _write(mesh: Mesh, name: str, data_type: str, values: np.ndarray, domain: str = "POINT") -> None:

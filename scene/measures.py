@@ -5,6 +5,9 @@ from pathlib import Path
 
 import bpy
 
+from ..core.measures.kinds import BUNDLED
+from .paths import absolute
+
 SUFFIX = ".safetensors"
 _PACKAGE = (__package__ or "").rpartition(".")[0]
 
@@ -26,5 +29,14 @@ def unused_path(subject: str, kind: str) -> Path:
     return next(path for path in paths if not path.exists())
 
 
+def path_of(setting: str) -> Path:
+    return absolute(setting) if setting else BUNDLED
+
+
 def name_of(setting: str) -> str:
-    return bpy.path.basename(setting).removesuffix(SUFFIX)
+    return bpy.path.basename(setting).removesuffix(SUFFIX) or "Bundled measure"
+
+
+def analysis_cache() -> Path:
+    """Blender removes its temporary folder when it quits."""
+    return Path(bpy.app.tempdir) / "softness"

@@ -6,13 +6,11 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
-import numpy as np
 
-from ..core.arrays import Floats
 from ..core.errors import SoftnessError
 from ..core.geometry.shape import Shape
 from .settings import mm_per_unit
@@ -28,27 +26,14 @@ _IMPORTERS = {
     ".ply": ("wm.ply_import", "Z"),
     ".stl": ("wm.stl_import", "Z"),
 }
-# By axis: the rotation that turns it to Z.
-_TO_Z_UP = {
-    "X": [[0, 0, -1], [0, 1, 0], [1, 0, 0]],
-    "-X": [[0, 0, 1], [0, 1, 0], [-1, 0, 0]],
-    "Y": [[1, 0, 0], [0, 0, -1], [0, 1, 0]],
-    "-Y": [[1, 0, 0], [0, 0, 1], [0, -1, 0]],
-    "Z": [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
-    "-Z": [[1, 0, 0], [0, -1, 0], [0, 0, -1]],
-}
 
 
 @dataclass(frozen=True)
 class MeshFile:
     shape: Shape  # as Blender imports it
-    turn: Floats  # (4, 4): stands it on its real up axis
+    upright: Shape  # stood on its real up axis
     shape_names: list[str]  # what Blender calls the shapes in it
     mm_per_unit: float
-
-    @property
-    def upright(self) -> Shape:
-        return Shape(self.shape.name, [replace(part, matrix=self.turn @ part.matrix) for part in self.shape.parts])
 
 
 def mesh_files_in(folder: Path) -> list[Path]:
@@ -85,10 +70,13 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
     objects = sorted((obj for group in groups for obj in group.objects), key=lambda obj: obj.name_full)
     if not (visible := [obj for obj in objects if obj.visible_get()]):
         raise SoftnessError(f"{path.name} has no visible mesh in it, or is damaged")
-    turn = np.eye(4)
-    turn[:3, :3] = np.array(_TO_Z_UP[up or assumed_up]) @ np.transpose(_TO_Z_UP[assumed_up])
     shape = read_shapes(bpy.context, [Group(path.stem, tuple(visible))])[0]
-    return MeshFile(shape, turn, [group.name for group in groups], mm_per_unit(bpy.context.scene))
+    return MeshFile(
+        shape,
+        shape.upright(up or assumed_up, assumed_up),
+        [group.name for group in groups],
+        mm_per_unit(bpy.context.scene),
+    )
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from bpy.types import Context, PropertyGroup, Scene
 
 from ..core import maps as core_maps
 from ..core.felt.settings import FeltSettings
+from ..core.geometry.shape import TO_Z_UP
 from ..core.labels.label import DEFAULT_RATER
 from .maps import restyle
 from .paths import PATH_OPTIONS
@@ -40,7 +41,7 @@ class SoftnessSettings(PropertyGroup):
 
     measure: StringProperty(
         name="Measure",
-        description="The trained measure that paints and cuts",
+        description="The trained measure that paints and cuts; empty for the bundled one",
         subtype="FILE_PATH",
         options=PATH_OPTIONS,
     )
@@ -49,6 +50,27 @@ class SoftnessSettings(PropertyGroup):
     )
     show_map: BoolProperty(
         name="Show Map", description="Draw the map over painted objects in Object Mode", default=True
+    )
+    shows: EnumProperty(
+        name="Show",
+        description="What the colours stand for",
+        items=[
+            ("SOFTNESS", "Softness", "How soft each point looks"),
+            ("CONFIDENCE", "Confidence", "How sure the measure is of each point"),
+        ],
+        update=_restyle,
+    )
+    scale: EnumProperty(
+        name="Scale",
+        description="What the colours and classes span. A measure that gives only an order has no absolute scale",
+        items=[(name.upper(), name.title(), words[0]) for name, words in core_maps.SCALES.items()],
+        update=_restyle,
+    )
+    up_axis: EnumProperty(
+        name="Up",
+        description="The scene's axis that is up for the shapes. A seat looks softer than the same board as a wall",
+        items=[(axis, axis, f"{axis} is up") for axis in TO_Z_UP],
+        default="Z",
     )
     colormap: EnumProperty(
         name="Colours",
@@ -78,7 +100,9 @@ class SoftnessSettings(PropertyGroup):
         thickness, length, width, height, kerf = (
             round(value, 4) for value in (self.thickness, self.length, self.sheet_width, self.sheet_height, self.kerf)
         )
-        return FeltSettings(thickness, None if self.use_real_size else length, width, height, kerf, self.classes)
+        return FeltSettings(
+            thickness, None if self.use_real_size else length, width, height, kerf, self.classes, self.scale.lower()
+        )
 
 
 def mm_per_unit(scene: Scene) -> float:

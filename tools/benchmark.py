@@ -5,7 +5,6 @@ gaps of "same" and A/B pairs, which that lacks, come from the same painted files
 """
 
 import argparse
-import csv
 import json
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import train_field
 import trimesh
 
 from softness.cli.main import main as softness
@@ -31,43 +31,43 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bench", type=Path, help="the folder with shapes.csv and score.py")
     parser.add_argument("--measure", choices=KINDS, required=True)
+    parser.add_argument("--fused", type=Path, default=Path("build/fused"), help="for field: fuse.py's output")
     parser.add_argument("--out", type=Path, default=Path("build/benchmark"))
     options = parser.parse_args()
     bench, out = options.bench, options.out / options.measure
+    folds, rows = train_field.folds_of(bench), read_rows(bench / "pairs.csv")
+    models = {fold: out / f"without_{fold}.safetensors" for fold in sorted(set(folds.values()))}
 
-    with (bench / "shapes.csv").open(encoding="utf-8") as file:
-        folds = {row["shape"]: row["fold"] for row in csv.DictReader(file)}
-    rows = read_rows(bench / "pairs.csv")
-    seconds = [train_and_paint(bench, out, options.measure, fold, folds, rows) for fold in sorted(set(folds.values()))]
-    scored = subprocess.check_output([sys.executable, bench / "score.py", out / "maps", "--bench", bench, "--json"])
-    figures = {
-        **paper_figures(bench, out / "maps", folds, rows),
-        **json.loads(scored),
-        "seconds_to_train_a_fold": np.mean([training for training, _ in seconds]),
-        "seconds_to_paint_a_shape": sum(painting for _, painting in seconds) / len(folds),
-    }
+    # The field learns from the grades too, which the command does not take.
+    studied = train_field.study(bench, options.fused) if options.measure == "field" else []
+    start = time.perf_counter()
+    for fold, model in models.items():
+        if studied:
+            train_field.train([shape for shape in studied if folds[shape.name] != fold], model)
+        else:
+            write_rows(labels := model.with_suffix(".csv"), [row for row in rows if folds[row.shape] != fold])
+            run("train", "--shapes", bench / "shapes", "--labels", labels, "--measure", options.measure, "--out", model)
+    figures: dict[str, Any] = {"seconds_to_train_a_fold": (time.perf_counter() - start) / len(models)}
+
+    scored = paint_and_score(bench, bench, out / "maps", folds, models)
+    figures |= paper_figures(bench, out / "maps", folds, rows) | scored
+    if studied:
+        figures["fused"] = paint_and_score(bench, options.fused, out / "fused_maps", folds, models)
     (out / "figures.json").write_text(json.dumps(figures, indent=2))
     print(json.dumps(figures, indent=2))
 
 
-def train_and_paint(
-    bench: Path, out: Path, measure: str, fold: str, folds: dict[str, str], rows: list[Row]
-) -> tuple[float, float]:
-    """Returns the seconds that each took."""
-    labels, model = out / f"without_{fold}.csv", out / f"without_{fold}.safetensors"
-    write_rows(labels, [row for row in rows if folds[row.shape] != fold])
-    left_out = [bench / "shapes" / f"{shape}.ply" for shape in folds if folds[shape] == fold]
-    return (
-        timed("train", "--shapes", bench / "shapes", "--labels", labels, "--measure", measure, "--out", model),
-        timed("paint", *left_out, "--model", model, "--out", out / "maps"),
-    )
+def paint_and_score(bench: Path, form: Path, maps: Path, folds: dict[str, str], models: dict[str, Path]) -> Any:
+    """`form` is the benchmark, or its fused copy."""
+    for fold, model in models.items():
+        left_out = [form / "shapes" / f"{shape}.ply" for shape in folds if folds[shape] == fold]
+        run("paint", *left_out, "--model", model, "--out", maps)
+    return json.loads(subprocess.check_output([sys.executable, bench / "score.py", maps, "--bench", form, "--json"]))
 
 
-def timed(*arguments: str | Path) -> float:
-    start = time.perf_counter()
+def run(*arguments: str | Path) -> None:
     if softness([str(argument) for argument in arguments]):
         sys.exit(1)
-    return time.perf_counter() - start
 
 
 def paper_figures(bench: Path, maps: Path, folds: dict[str, str], rows: list[Row]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ PLATFORMS = {
     "linux-x64": ["manylinux_2_28_x86_64", "manylinux2014_x86_64"],
 }
 SIZES = ("full", "small")
-CONTENTS = ("__init__.py", "LICENSE", "cli", "core", "operators", "panels", "scene")
+CONTENTS = ("__init__.py", "LICENSE", "cli", "core", "models", "operators", "panels", "scene")
 
 
 def main() -> None:

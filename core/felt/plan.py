@@ -32,7 +32,7 @@ class FeltPlan:
     settings: FeltSettings
     size: tuple[float, ...]
     layers: list[Layer]
-    zones: list[shapely.MultiPolygon]  # by class; none without a measure
+    zones: list[shapely.MultiPolygon]  # by class
     placements: dict[int, Placement]  # by layer number; a layer with nothing to cut has none
 
     @property
@@ -42,8 +42,6 @@ class FeltPlan:
     def notes(self) -> list[str]:
         """What the maker might otherwise miss."""
         notes = []
-        if not self.zones:
-            notes.append("The sheets have no softness classes, as no measure was chosen")
         if left_out := sum(layer.pieces_left_out for layer in self.layers):
             notes.append(
                 f"Left out as too small to cut: {count_of(left_out, 'piece')} under {_SMALLEST_PIECE_MM2:g} mm²"
@@ -57,7 +55,7 @@ def plan_felt(
     surface: Surface,
     mm_per_unit: float,
     settings: FeltSettings,
-    softness_at: Callable[[Floats], Floats] | None,
+    softness_at: Callable[[Floats], Floats],
     progress: Progress = SILENT,
 ) -> FeltPlan:
     """`softness_at` gives the 0..1 map at positions in the surface's own space."""
@@ -76,7 +74,7 @@ def plan_felt(
     placements = lay_out(cuts, settings, float(solid.extents.max()))
 
     progress.part(0.5, 1, "Measuring softness")
-    zones = top_down_zones(solid, lambda mm: softness_at(mm / scale + origin), settings.classes) if softness_at else []
+    zones = top_down_zones(solid, lambda mm: softness_at(mm / scale + origin), settings.classes)
     return FeltPlan(settings, tuple(solid.extents.tolist()), layers, zones, placements)
 
 

@@ -17,6 +17,7 @@ class FeltSettings:
     sheet_height: float = 400.0
     kerf: float = 0.0
     classes: int = DEFAULT_CLASSES
+    scale: str = "absolute"  # what the classes span: one of maps.SCALES
 
     def __post_init__(self) -> None:
         lengths = {

@@ -25,3 +25,16 @@ def loose_parts(surface: Surface) -> Ints:
     starts = np.r_[np.zeros(point_count, np.int32), np.arange(0, len(corners) + 1, 3, dtype=np.int32)]
     graph = csr_array((np.ones(len(corners)), corners, starts), shape=(len(starts) - 1,) * 2)
     return connected_components(graph, directed=False)[1][points]
+
+
+def coarsened(surface: Surface, steps: int) -> tuple[Surface, Ints]:
+    """Merge the vertices of a part that share a grid cell, at their mean. Also returns where each vertex went."""
+    parts = loose_parts(surface)
+    merged = np.unique(cell_keys(surface, steps) * (int(parts.max()) + 1) + parts, return_inverse=True)[1].astype(
+        np.int32
+    )
+    vertices = (
+        np.column_stack([np.bincount(merged, axis) for axis in surface.vertices.T]) / np.bincount(merged)[:, None]
+    )
+    first, second, third = (triangles := merged[surface.triangles]).T
+    return Surface(vertices, triangles[(first != second) & (second != third) & (third != first)]), merged

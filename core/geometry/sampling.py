@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
+from .connectivity import cell_keys
 from .surface import Surface, SurfacePoints
 
 # Steps of the R2 low-discrepancy sequence: evener than random numbers, and the same on every run.
@@ -16,3 +17,17 @@ def sample_by_area(surface: Surface, count: int, density: Floats | float = 1.0) 
     square = (0.5 + np.arange(count)[:, None] * _STEPS) % 1
     folded = np.where(square.sum(axis=1, keepdims=True) > 1, 1 - square, square)
     return SurfacePoints(surface.triangles[faces], np.column_stack([1 - folded.sum(axis=1), folded])), faces
+
+
+def in_spatial_order(surface: Surface, groups: Ints) -> tuple[Surface, Ints]:
+    """Triangles sorted by group and then along a space-filling curve, and where each came from.
+
+    Samples of the result are evenly spread, and do not depend on how the mesh is numbered or wound.
+    """
+    keys = cell_keys(surface)[surface.triangles]
+    triangles = np.take_along_axis(surface.triangles, np.argsort(keys, axis=1), axis=1)
+    first, second, third = surface.vertices[triangles.T]
+    cells = (((first + second + third) / 3 - surface.bounds[0]) * (1023.3 / surface.extents.max())).astype(np.intp)
+    spread_bits = (np.arange(1024)[:, None] >> np.arange(10) & 1) @ 8 ** np.arange(10)
+    order = np.lexsort((keys.sum(axis=1), groups.astype(np.int64) << 30 | spread_bits[cells] @ [1, 2, 4]))
+    return Surface(surface.vertices, triangles[order]), order

@@ -1,12 +1,22 @@
 """A shape: the objects that a person sees as one thing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, transformed
 from .surface import Surface
+
+# By axis: the rotation that turns it to Z.
+TO_Z_UP = {
+    "X": [[0, 0, -1], [0, 1, 0], [1, 0, 0]],
+    "Y": [[1, 0, 0], [0, 0, -1], [0, 1, 0]],
+    "Z": [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
+    "-X": [[0, 0, 1], [0, 1, 0], [-1, 0, 0]],
+    "-Y": [[1, 0, 0], [0, 0, 1], [0, -1, 0]],
+    "-Z": [[1, 0, 0], [0, -1, 0], [0, 0, -1]],
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +63,14 @@ class Shape:
         """As the viewport shows it."""
         return Surface.joined([part.in_world for part in self.parts])
 
+    def upright(self, up: str, assumed: str = "Z") -> "Shape":
+        """Stood on its `up` axis, where it was brought in as though the `assumed` one were up."""
+        if up == assumed:
+            return self
+        turn = np.eye(4)
+        turn[:3, :3] = np.array(TO_Z_UP[up]) @ np.transpose(TO_Z_UP[assumed])
+        return Shape(self.name, [replace(part, matrix=turn @ part.matrix) for part in self.parts])
+
     @property
     def digest(self) -> str:
-        return " ".join([self.surface.digest, *(part.mesh.digest for part in self.parts)])
+        return " ".join(f"{part.mesh.digest} {part.shown.digest} {part.matrix.tobytes().hex()}" for part in self.parts)

@@ -20,6 +20,8 @@ class Surface:
 
     @classmethod
     def joined(cls, parts: Sequence["Surface"]) -> "Surface":
+        if len(parts) == 1:
+            return parts[0]
         starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
         return cls(
             np.concatenate([part.vertices for part in parts]),
@@ -62,7 +64,7 @@ class Surface:
         """(2, 3): the lowest and highest coordinates. Vertices without a face do not count."""
         used = np.zeros(len(self.vertices), bool)
         used[self.triangles] = True
-        return np.stack([self.vertices[used].min(axis=0), self.vertices[used].max(axis=0)])
+        return np.array([(values.min(), values.max()) for values in (axis[used] for axis in self.vertices.T)]).T
 
     @property
     def extents(self) -> Floats:

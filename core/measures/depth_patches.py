@@ -11,7 +11,7 @@ from ..geometry.rays import RayCaster
 from ..geometry.sampling import sample_by_area
 from ..geometry.surface import Surface, SurfacePoints
 from ..geometry.views import View, sphere_directions
-from .measure import Descriptions
+from .pointwise import Descriptions
 
 VIEWS = 24
 SIDE = 15

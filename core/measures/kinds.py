@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .measure import Measure
+
+BUNDLED = Path(__file__).parents[2] / "models" / "field.safetensors"
 
 
 @dataclass(frozen=True)
 class Kind:
     name: str
+    module: str
     class_name: str
     trains_with_torch: bool
     summary: str
@@ -20,14 +24,27 @@ class Kind:
     def can_train(self) -> bool:
         return not self.trains_with_torch or find_spec("torch") is not None
 
-    def load(self) -> type["Measure"]:
-        return getattr(import_module(f".{self.name}", __package__), self.class_name)
+    def load(self) -> type["Measure[Any]"]:
+        return getattr(import_module(self.module, __package__), self.class_name)
 
 
 KINDS = {
     kind.name: kind
     for kind in (
-        Kind("linear", "LinearMeasure", False, "A weighted sum of shape features. Learns in seconds from a few labels"),
-        Kind("patch", "PatchMeasure", True, "A neural network on depth images. Slower, and better with many labels"),
+        Kind("field", ".field.measure", "FieldMeasure", True, "The bundled measure, adjusted to your labels"),
+        Kind(
+            "linear",
+            ".linear",
+            "LinearMeasure",
+            False,
+            "A weighted sum of shape features. Learns in seconds from a few labels",
+        ),
+        Kind(
+            "patch",
+            ".patch",
+            "PatchMeasure",
+            True,
+            "A neural network on depth images. Slower, and better with many labels",
+        ),
     )
 }

@@ -10,7 +10,8 @@ from ..labels.pairs import Pairs
 from ..progress import Progress
 from .folds import folds
 from .linear_features import FEATURE_COUNT, LinearFeatures
-from .measure import Describer, Descriptions, Measure, Scores
+from .measure import Scores
+from .pointwise import Describer, Descriptions, PointwiseMeasure
 from .ranking import LinearRanking, shortfalls
 
 # Candidates for C times the number of pairs.
@@ -21,7 +22,7 @@ _ENOUGH_TO_CHOOSE = 40
 _LEAST_SPREAD = 0.05
 
 
-class LinearMeasure(Measure):
+class LinearMeasure(PointwiseMeasure):
     kind = "linear"
     weight_shapes = dict.fromkeys(("mean", "spread", "w"), (FEATURE_COUNT,))
 
@@ -31,7 +32,7 @@ class LinearMeasure(Measure):
         return lambda points: Descriptions(features(points), np.ones(len(points), int))
 
     @classmethod
-    def fit(cls, descriptions: Descriptions, pairs: Pairs, progress: Progress) -> Self:
+    def fit_points(cls, descriptions: Descriptions, pairs: Pairs, progress: Progress) -> Self:
         labelled = descriptions.rows[np.unique(pairs.points)]
         mean, spread = labelled.mean(axis=0), np.maximum(labelled.std(axis=0), _LEAST_SPREAD)
         differences = pairs.gaps(descriptions.rows) / spread

@@ -1,39 +1,18 @@
 """What every measure is, so that nothing else needs to know which one it holds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import ClassVar, Self
+from pathlib import Path
+from typing import ClassVar, Generic, Self, TypeVar
 
-import numpy as np
-
-from ..arrays import Floats, Ints, ranges
-from ..geometry.surface import Surface, SurfacePoints
+from ..arrays import Floats
+from ..geometry.surface import Surface
 from ..labels.pairs import Pairs
-from ..progress import Progress
+from ..progress import SILENT, Progress
 
-
-@dataclass(frozen=True, eq=False)
-class Descriptions:
-    """A measure's inputs: one or more rows for each point, point after point."""
-
-    rows: np.ndarray  # (R, D)
-    counts: Ints  # (N,), each at least 1
-
-    @classmethod
-    def joined(cls, parts: Sequence["Descriptions"]) -> "Descriptions":
-        return cls(np.concatenate([part.rows for part in parts]), np.concatenate([part.counts for part in parts]))
-
-    @cached_property
-    def starts(self) -> Ints:
-        return np.cumsum(self.counts) - self.counts
-
-    def __getitem__(self, points: Ints) -> "Descriptions":
-        return Descriptions(self.rows[ranges(self.starts[points], self.counts[points])], self.counts[points])
-
-    def mean_by_point(self, by_row: Floats) -> Floats:
-        return np.add.reduceat(by_row, self.starts) / self.counts
+# What a kind of measure keeps of a shape in order to score its labelled points.
+Example = TypeVar("Example")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +21,7 @@ class Scores:
     confidence: Floats  # (N,): 0 to 1
 
 
-Describer = Callable[[SurfacePoints], Descriptions]
-
-
-class Measure(ABC):
+class Measure(ABC, Generic[Example]):
     """A learned function from a point of a surface to its softness."""
 
     kind: ClassVar[str]
@@ -54,15 +30,26 @@ class Measure(ABC):
     def __init__(self, weights: dict[str, Floats]) -> None:
         self.weights = weights
 
-    @staticmethod
+    @property
+    def absolute(self) -> bool:
+        """Whether 0 is rigid and 1 a pillow on every shape. Otherwise scores only order the points of one."""
+        return False
+
     @abstractmethod
-    def describer(surface: Surface) -> Describer:
-        """Analyse the surface of a `Form` once, for any number of points on it."""
+    def sample(
+        self, surface: Surface, others: Floats, progress: Progress = SILENT, cache: Path | None = None
+    ) -> Scores:
+        """Score the surface's vertices and then (N, 3) other positions on it. Analyses may be kept in `cache`."""
 
     @classmethod
     @abstractmethod
-    def fit(cls, descriptions: Descriptions, pairs: Pairs, progress: Progress) -> Self:
-        """Minimise the ranking loss over the pairs, whose numbers index the descriptions."""
+    def examine(cls, surface: Surface, positions: Floats) -> Example: ...
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, examples: Sequence[Example], pairs: Pairs, progress: Progress, start: Self | None = None) -> Self:
+        """Minimise the ranking loss. Points are numbered through the examples. A kind may go on from `start`."""
 
     @abstractmethod
-    def score(self, descriptions: Descriptions) -> Scores: ...
+    def score_example(self, example: Example) -> Floats:
+        """The score of each position that was examined."""

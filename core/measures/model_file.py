@@ -1,8 +1,9 @@
 """Model files: safetensors, with the format, kind and training report in the header."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -10,6 +11,7 @@ from safetensors.numpy import save
 
 from ..errors import SoftnessError, count_of
 from ..files import write_atomically
+from ..geometry.surface import Surface
 from .kinds import KINDS
 from .measure import Measure
 
@@ -24,23 +26,39 @@ class TrainingReport:
     checked_pairs: int  # ordered pairs, each scored by a measure that was trained without it
     right_pairs: float  # a tie counts half
     whole_shapes_left_out: bool
+    # Of every surface that the measure has learned from, also before this training.
+    fingerprints: list[list[float]] = field(default_factory=list)
+
+    def knows(self, surface: Surface) -> bool:
+        """Whether the measure was trained on this surface, under any name and at any size."""
+        known = np.reshape(self.fingerprints, (-1, 2))
+        return bool(np.isclose(known, fingerprint(surface), rtol=1e-4).all(axis=1).any())
 
     def lines(self) -> list[str]:
         learned = f"Learned from {count_of(self.pairs, 'label')} on {count_of(len(self.shapes), 'shape')}"
         if not self.checked_pairs:
-            return [learned, "Too few A/B labels to check its accuracy"]
+            return (
+                [learned] if self.whole_shapes_left_out else [learned, "Too few new A/B labels to check its accuracy"]
+            )
         unseen = "of shapes that it did not train on" if self.whole_shapes_left_out else "that it did not train on"
         share = self.right_pairs / self.checked_pairs
         return [learned, f"{share:.0%} right on {count_of(self.checked_pairs, 'pair')} {unseen}"]
 
 
-def write_model(path: Path, measure: Measure, report: TrainingReport) -> None:
+def fingerprint(surface: Surface) -> list[float]:
+    """Two numbers that moving, turning, scaling and renumbering leave alone."""
+    shares = surface.face_areas / surface.face_areas.sum()
+    offsets = surface.face_centres - shares @ surface.face_centres
+    return [float(np.sqrt(shares).sum()), float(shares @ (offsets**2).sum(axis=1) / surface.face_areas.sum())]
+
+
+def write_model(path: Path, measure: Measure[Any], report: TrainingReport) -> None:
     header = {"format": FORMAT, "version": str(VERSION), "kind": measure.kind, "report": json.dumps(asdict(report))}
     weights = {name: np.ascontiguousarray(array) for name, array in measure.weights.items()}
     write_atomically({path: save(weights, header)})
 
 
-def read_model(path: Path) -> tuple[Measure, TrainingReport]:
+def read_model(path: Path) -> tuple[Measure[Any], TrainingReport]:
     if not path.is_file():
         raise SoftnessError(f"There is no measure file at {path}")
     try:

@@ -13,14 +13,15 @@ from ..geometry.surface import Surface
 from ..labels.pairs import Pairs
 from ..progress import Progress
 from .depth_patches import CHANNELS, DepthPatches, as_images, is_stand_in
-from .measure import Describer, Descriptions, Measure, Scores
+from .measure import Scores
+from .pointwise import Describer, Descriptions, PointwiseMeasure
 
 # Two 3 x 3 convolutions with stride 2 take the 15 x 15 patches to 7 x 7 and 3 x 3.
 FIRST, SECOND, HIDDEN = 24, 48, 96
 _CHUNK = 2048
 
 
-class PatchMeasure(Measure):
+class PatchMeasure(PointwiseMeasure):
     kind = "patch"
     weight_shapes = {
         "first.weight": (FIRST, CHANNELS, 3, 3),
@@ -37,7 +38,7 @@ class PatchMeasure(Measure):
         return DepthPatches(surface)
 
     @classmethod
-    def fit(cls, descriptions: Descriptions, pairs: Pairs, progress: Progress) -> Self:
+    def fit_points(cls, descriptions: Descriptions, pairs: Pairs, progress: Progress) -> Self:
         from .patch_training import fit_network
 
         return cls(fit_network(descriptions, pairs, progress))

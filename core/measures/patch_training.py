@@ -8,8 +8,8 @@ from ..arrays import Floats, Ints
 from ..labels.pairs import Pairs
 from ..progress import Progress
 from .depth_patches import CHANNELS, as_images
-from .measure import Descriptions
 from .patch import FIRST, HIDDEN, SECOND
+from .pointwise import Descriptions
 from .ranking import shortfalls
 
 _PAIRS_A_STEP = 64

@@ -1,56 +1,59 @@
 """Learning a measure from labelled shapes, and checking it on pairs that it did not see."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from ..errors import SoftnessError
-from ..geometry.form import Form
+from ..errors import SoftnessError, about
 from ..labels.pairs import Answer, LabelledShape, Pairs
 from ..progress import SILENT, Progress
 from .evaluation import rightness
 from .folds import folds, has_shapes_to_spare
-from .measure import Descriptions, Measure
-from .model_file import TrainingReport
+from .measure import Measure
+from .model_file import TrainingReport, fingerprint
 
 # Once this many pairs are checked, more folds would only add time.
 _ENOUGH_CHECKED = 200
 
 
 def train(
-    kind: type[Measure], shapes: Sequence[LabelledShape], progress: Progress = SILENT
-) -> tuple[Measure, TrainingReport]:
-    """The measure is learned from every pair; the report's accuracy comes from measures that left some out."""
+    kind: type[Measure[Any]],
+    shapes: Sequence[LabelledShape],
+    progress: Progress = SILENT,
+    earlier: tuple[Measure[Any], TrainingReport] | None = None,
+) -> tuple[Measure[Any], TrainingReport]:
+    """Learn from every pair, going on from `earlier` if given. The accuracy is of measures that left some out."""
     if all((shape.answers == Answer.SAME).all() for shape in shapes):
         raise SoftnessError("Training needs at least one label that says A or B is softer")
-    descriptions, pairs = describe_pairs(kind, shapes, progress.part(0, 0.25, "Analysing shapes"))
+    examples, pairs = _examine(kind, shapes, progress.part(0, 0.25, "Analysing shapes"))
+    start = earlier[0] if earlier else None
 
-    checks = folds(pairs)
-    checked_so_far = np.cumsum([np.sum(out & ~pairs.same) for out in checks])
-    checks = checks[: np.searchsorted(checked_so_far, _ENOUGH_CHECKED) + 1]
+    # A shape that the earlier measure learned from is no test of this one.
+    fresh = np.array([not (earlier and earlier[1].knows(shape.surface)) for shape in shapes])
+    testable = fresh[pairs.shapes] & ~pairs.same
+    checks = [out for out in folds(pairs) if (out & testable).any()]
+    checks = checks[: np.searchsorted(np.cumsum([np.sum(out & testable) for out in checks]), _ENOUGH_CHECKED) + 1]
     split = 0.25 + 0.75 * len(checks) / (len(checks) + 1)
     right: list[float] = []
     for out, step in progress.part(0.25, split, "Checking accuracy").each(checks):
-        unseen = pairs[out & ~pairs.same]
-        values = kind.fit(descriptions, pairs[~out], step).score(descriptions[unseen.points.ravel()]).values
-        right.extend(rightness(values[0::2] - values[1::2]))
+        trial = kind.fit(examples, pairs[~out], step, start)
+        scores = np.concatenate([trial.score_example(example) for example in examples])
+        right.extend(rightness(pairs[out & testable].gaps(scores)))
 
-    measure = kind.fit(descriptions, pairs, progress.part(split, 1, "Learning"))
-    names = [shape.name for shape in shapes]
-    return measure, TrainingReport(names, len(pairs), len(right), float(sum(right)), has_shapes_to_spare(pairs))
+    measure = kind.fit(examples, pairs, progress.part(split, 1, "Learning"), start)
+    known = [*(earlier[1].fingerprints if earlier else []), *(fingerprint(shape.surface) for shape in shapes)]
+    names, by_shape = [shape.name for shape in shapes], bool(checks) and has_shapes_to_spare(pairs)
+    return measure, TrainingReport(names, len(pairs), len(right), float(sum(right)), by_shape, known)
 
 
-def describe_pairs(
-    kind: type[Measure], shapes: Sequence[LabelledShape], progress: Progress = SILENT
-) -> tuple[Descriptions, Pairs]:
-    """Describe each labelled point once, and number the points through all shapes."""
-    descriptions: list[Descriptions] = []
-    pairs: list[Pairs] = []
-    first_point = 0
+def _examine(kind: type[Measure[Any]], shapes: Sequence[LabelledShape], progress: Progress) -> tuple[list[Any], Pairs]:
+    """Examine each labelled point once, and number the points through all shapes."""
+    examples, pairs, first_point = [], [], 0
     for number, (shape, _) in enumerate(progress.each(shapes)):
         positions, points = np.unique(shape.ends.reshape(-1, 3), axis=0, return_inverse=True)
-        form = Form(shape.surface)
-        descriptions.append(kind.describer(form.surface)(form.locate(positions)))
+        with about(shape.name):
+            examples.append(kind.examine(shape.surface, positions))
         pairs.append(Pairs.from_answers(points.reshape(-1, 2) + first_point, shape.answers, number))
         first_point += len(positions)
-    return Descriptions.joined(descriptions), Pairs.joined(pairs)
+    return examples, Pairs.joined(pairs)

@@ -44,6 +44,14 @@ def test_train_then_evaluate(tmp_path, capfd):
     assert "trained on 4 shapes of these" in capfd.readouterr().err
 
 
+def test_the_bundled_measure_is_the_default_and_knows_what_it_was_trained_on(tmp_path, capfd):
+    assert softness("paint", forms.SOFA, "--out", tmp_path) == 0
+    vertices, scores = painted(tmp_path / "sofa.ply")
+    assert scores[vertices[:, 2] < 0.05].mean() < 0.2 < 0.5 < scores[vertices[:, 2] > 0.75].mean() <= 1
+    assert softness("evaluate", "--shapes", forms.SOFA.parent, "--labels", forms.SOFA_LABELS) == 0
+    assert "trained on 1 shape of these" in capfd.readouterr().err  # There it is called sofa_04.
+
+
 def test_every_format_paints_alike(tmp_path, stool):
     exporters = {
         "ply": bpy.ops.wm.ply_export,
@@ -91,7 +99,6 @@ def test_labels_exported_from_blender_match_the_saved_file(tmp_path, stool):
     [
         (["paint", "missing.ply", "--model", MODEL, "--out", "out"], "no file at missing.ply"),
         (["paint", "broken.glb", "--model", MODEL, "--out", "out"], "broken.glb"),
-        (["paint", "a.ply", "--out", "out"], "needs a measure"),
         (["paint", "a.ply", "--model", "a.ply", "--out", "out"], "not a Softness measure"),
         (["paint", "a.ply", "--model", MODEL, "--out", "."], "would replace"),
         (["paint", "a.ply", "b/a.obj", "--model", MODEL, "--out", "out"], "2 files are called a"),

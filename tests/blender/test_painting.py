@@ -21,7 +21,7 @@ def painted_scores(obj):
 
 
 def shown(obj):
-    return maps.shown_map(obj, bpy.context.evaluated_depsgraph_get())
+    return maps.shown_map(obj, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
 
 
 def test_the_attributes_hold_what_is_documented(stool):
@@ -92,7 +92,7 @@ def test_modifiers_show_the_map_of_the_applied_mesh(stool, kind):
     assert len(scores) == len(soft) and scores[soft].mean() > scores[~soft].mean() and not before.outdated
     bpy.ops.object.modifier_apply(modifier=kind)
     painted_scores(obj)
-    assert np.allclose(before.softness[0], scenes.attribute(obj, "softness"), atol=0.02)
+    assert np.allclose(before.values[0], scenes.attribute(obj, "softness"), atol=0.02)
 
 
 def test_an_edit_marks_the_map_as_outdated(stool):
@@ -109,10 +109,10 @@ def test_two_measures_side_by_side_until_the_next_paint(stool):
     bpy.ops.softness.side_by_side()
     both = shown(obj)
     assert both.measures == ["linear_1", "patch_1"] and len(bpy.data.objects) == 1
-    assert np.allclose(both.softness[0], scenes.attribute(obj, "softness"), atol=1e-3)
+    assert np.allclose(both.values[0], scenes.attribute(obj, "softness"), atol=1e-3)
     bpy.ops.softness.use_measure(filepath=str(forms.STORED / "patch_1.safetensors"))
     painted_scores(obj)
-    assert shown(obj).measures == ["patch_1"] and np.allclose(shown(obj).softness[0], both.softness[1], atol=1e-3)
+    assert shown(obj).measures == ["patch_1"] and np.allclose(shown(obj).values[0], both.values[1], atol=1e-3)
 
 
 @pytest.mark.parametrize("domain", ["POINT", "CORNER"])
@@ -174,7 +174,6 @@ def test_one_button_removes_all_that_was_written(stool):
     [
         (lambda obj: obj.data.clear_geometry(), "Stool: The mesh has no faces"),
         (lambda obj: setattr(obj.data.vertices[0], "co", [float("nan")] * 3), "Stool has vertices whose coordinates"),
-        (lambda _: setattr(bpy.context.scene.softness, "measure", ""), "no measure yet"),
         (lambda _: setattr(bpy.context.scene.softness, "measure", "/gone.safetensors"), "no measure file at"),
     ],
 )

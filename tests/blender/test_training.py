@@ -25,7 +25,7 @@ def active_report():
     return read_model(Path(bpy.context.scene.softness.measure))[1]
 
 
-@pytest.mark.parametrize("kind", ["linear", "patch"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_label_train_paint(stool, kind):
     obj, soft = stool
     for a, b, answer in forms.stool_pairs(soft).tolist():

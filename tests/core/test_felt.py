@@ -15,7 +15,7 @@ from softness.core.felt.plan import plan_felt
 from softness.core.felt.settings import FeltSettings
 
 
-def plan(mesh, softness_at=None, mm_per_unit=1.0, **settings):
+def plan(mesh, softness_at=lambda positions: 0 * positions[:, 0], mm_per_unit=1.0, **settings):
     return plan_felt(forms.surface(mesh), mm_per_unit, FeltSettings(**settings), softness_at)
 
 

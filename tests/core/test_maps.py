@@ -27,10 +27,12 @@ def test_rounding_noise_is_not_stretched_into_a_map():
 def test_trimesh_reads_a_painted_ply(tmp_path):
     mesh = forms.stool(0)[0]
     heights = np.array(mesh.vertices[:, 2])
-    (tmp_path / "a.ply").write_bytes(painted_ply(forms.surface(mesh), 3 * heights, heights * 0 + 0.5, 3, "jet"))
+    (tmp_path / "a.ply").write_bytes(
+        painted_ply(forms.surface(mesh), 3 * heights, heights * 0 + 0.5, maps.Stretch(0, 1), 3, "jet")
+    )
     back = trimesh.load(tmp_path / "a.ply", process=False)
     columns = back.metadata["_ply_raw"]["vertex"]["data"]
     assert np.allclose(back.vertices, mesh.vertices) and np.array_equal(back.faces, mesh.faces)
     assert np.allclose(columns["softness_score"], 3 * heights)
     assert np.allclose(columns["softness"], heights / heights.max(), atol=1e-6)
-    assert back.visual.vertex_colors[heights.argmax()].tolist() == [128, 0, 0, 255]
+    assert (back.visual.vertex_colors[heights > 1 / 3] == [128, 0, 0, 255]).all()

@@ -39,7 +39,8 @@ def test_imports_point_one_way(layer):
 
 
 def test_painting_loads_neither_blender_nor_torch():
-    code = "import sys, softness.core.worker, softness.core.measures.patch; print({'bpy', 'torch'} & set(sys.modules))"
+    modules = "softness.core.worker, softness.core.measures.field.measure, softness.core.measures.patch"
+    code = f"import sys, {modules}; print({{'bpy', 'torch'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -20,6 +20,8 @@ bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", 
 bpy.ops.wm.read_homefile(use_empty=True)
 bpy.ops.wm.ply_import(filepath=sofa)
 mesh, settings, seen = bpy.context.object.data, bpy.context.scene.softness, {}
+bpy.ops.softness.paint()
+seen["first painted by"] = mesh["softness_map"]["measures"]
 bpy.ops.softness.import_labels(filepath=labels)
 try:
     bpy.ops.softness.train(measure="PATCH")
@@ -65,6 +67,7 @@ def test_the_whole_loop_from_a_zip(tmp_path, python, size):
     )
     seen = json.loads((tmp_path / "seen.json").read_text())
     assert seen["measures"] == ["sofa linear 1", "sofa patch 1" if size == "full" else "patch_1"]
+    assert seen["first painted by"] == "Bundled measure"
     assert ("needs torch" in seen.get("refusal", "")) == (size == "small")
     assert ".user" in seen["stored in"] and not seen["torch in blender"] and not seen["handlers left"]
     assert "COLOR_0" not in seen["gltf"] and "COLOR_0" in seen["gltf on purpose"]

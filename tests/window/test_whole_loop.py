@@ -67,10 +67,21 @@ def test_the_whole_loop(window, screenshot):
     def pixel(point):
         return window.ask(f"pixel_of({vertices[np.linalg.norm(vertices - point, axis=1).argmin()].tolist()})")
 
+    def warmth(picture, points):
+        return [picture[y - 3, x, 0] - picture[y - 3, x, 2] for x, y in map(pixel, points)]
+
     def pick(a, b):
         window.click(*pixel(a))
         window.click(*pixel(b), holding=["shift"])
         assert window.ask("bpy.context.object.data.total_vert_sel") == 2
+
+    # With no labels, the bundled measure paints soft cushions on hard legs.
+    run_job(window, "softness.paint")
+    picture = screenshot("bundled")
+    assert min(warmth(picture, CUSHIONS)) > 60 and max(warmth(picture, LEGS)) < 10
+    window.ask("setattr(bpy.context.scene.softness, 'shows', 'CONFIDENCE')")
+    assert np.abs(screenshot("confidence") - picture)[200:600, 200:750].mean() > 2
+    window.ask("setattr(bpy.context.scene.softness, 'shows', 'SOFTNESS')")
 
     # Label, with the button and with keys.
     window.move(400, 300)
@@ -116,17 +127,10 @@ def test_the_whole_loop(window, screenshot):
     # Paint: the cushions turn red, and the legs do not.
     run_job(window, "softness.paint")
     picture = screenshot("paint")
-    warmth = [
-        [picture[y - 3, x, 0] - picture[y - 3, x, 2] for x, y in map(pixel, points)] for points in (CUSHIONS, LEGS)
-    ]
-    assert min(warmth[0]) > 60 and np.mean(warmth[1]) < 30, warmth
+    assert min(warmth(picture, CUSHIONS)) > 60 and np.mean(warmth(picture, LEGS)) < 30
 
     # A second measure, side by side.
-    shutil.copy(forms.STORED / "patch_1.safetensors", window.folder)
-    window.ask(f"""
-        bpy.ops.softness.use_measure(filepath="{FOLDER}/patch_1.safetensors", second=True)
-        bpy.ops.softness.side_by_side("INVOKE_DEFAULT")
-    """)
+    window.ask('bpy.ops.softness.side_by_side("INVOKE_DEFAULT")')
     window.wait_until(f"{JOB} is None")
     coloured = np.ptp(screenshot("side_by_side")[200:650, 60:800], axis=2) > 80
     assert coloured[:, :370].mean() > 0.04 and coloured[:, 370:].mean() > 0.04

@@ -1,0 +1,129 @@
+"""Training the field's networks with torch, on a GPU if there is one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
+
+from ...arrays import Floats
+from ...progress import Progress
+from ..ranking import shortfalls
+from . import network
+from .lessons import SOURCES, Lesson, draw
+from .network import MEMBERS, TOP_GRADE, standardised
+
+_DEVICE = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+# With so few shapes, hiding and shifting whole features for a whole shape is what keeps it from memorising them.
+_FEATURES_DROPPED, _FEATURE_NOISE, _CHANNELS_DROPPED = 0.2, 0.3, 0.1
+_PULL_TO_MIDDLE = 0.1
+_COMPARED_BY_GRADE = 48
+
+Weights = dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    shapes_a_step: int = 8
+    learning_rate: float = 4e-3
+    weight_decay: float = 0.05
+    # How much the grades count beside the pairs: for the scale, and as further ordered pairs.
+    scale_weight: float = 1.0
+    order_weight: float = 1.0
+
+
+def untrained(features: Sequence[Floats]) -> Weights:
+    """Random weights, and the mean and spread that standardise these shapes' features."""
+    random, sample = np.random.default_rng(0), np.concatenate([each[::8] for each in features])
+    layers = {**network.LAYERS, **network.FAMILIARITY_LAYERS}
+    weights: Weights = {"mean": sample.mean(axis=0), "spread": np.maximum(sample.std(axis=0), 0.02)}
+    for name, shape in network.layer_shapes(layers).items():
+        inputs = layers[name.rpartition(".")[0]][0] * (3 if name.split(".")[1] in ("own", *network.CONTEXTS) else 1)
+        weights[name] = (random.uniform(-1, 1, shape) / np.sqrt(inputs)).astype(np.float32)
+    # Until it is taught otherwise, every shape is familiar.
+    weights["familiar.out.weight"] *= 0
+    weights["familiar.out.bias"] += 4
+    return {**weights, "absolute": np.zeros(1, np.float32)}
+
+
+def fit_softness(weights: Weights, lessons: Sequence[Lesson], schedule: Schedule, progress: Progress) -> Weights:
+    random = np.random.default_rng(0)
+
+    def loss(parameters: Mapping[str, Tensor]) -> Tensor:
+        chosen = random.integers(len(lessons), size=MEMBERS * schedule.shapes_a_step)
+        arrays = draw([lessons[index] for index in chosen], random)
+        arrays = {name: array.reshape(MEMBERS, -1, *array.shape[1:]) for name, array in arrays.items()}
+        heard = network.contexts(arrays["positions"], arrays["normals"], arrays["parts"], arrays["shares"], SOURCES)
+        features = _tensor(standardised(weights, arrays["features"]))
+        features = _dropped(features + _FEATURE_NOISE * torch.randn_like(features[:, :, :1]), _FEATURES_DROPPED)
+        scores = network.grades(parameters, features, [*map(_tensor, heard)], lambda x: _dropped(x, _CHANNELS_DROPPED))
+
+        gaps = scores[..., SOURCES::2] - scores[..., SOURCES + 1 :: 2]
+        counts = _tensor(arrays["has_pairs"] * (1 + arrays["same"]))  # "Same" pairs are few, and count twice.
+        ranking = (shortfalls(gaps, _tensor(arrays["same"]) > 0).square() * counts).mean()
+        low, high = _tensor(arrays["grades"]).unbind(-1)
+        by_grades = schedule.scale_weight * _scale_loss(scores, low, high)
+        return ranking + by_grades + schedule.order_weight * _order_loss(scores, low, high)
+
+    return _descend(weights, network.LAYERS, loss, schedule, progress)
+
+
+def fit_familiarity(
+    weights: Weights, known: Sequence[Floats], strange: Sequence[Floats], progress: Progress
+) -> Weights:
+    """Learn to tell the features of known shapes from those of strange ones."""
+    summaries = _tensor(np.array([[network.summary(standardised(weights, each)) for each in [*known, *strange]]]))
+    is_known = _tensor(np.r_[np.ones(len(known)), np.zeros(len(strange))]).expand(MEMBERS, -1)
+    balance = _tensor(np.array(len(strange) / len(known)))
+
+    def loss(parameters: Mapping[str, Tensor]) -> Tensor:
+        odds = network.familiarity(parameters, summaries + _FEATURE_NOISE * torch.randn_like(summaries))
+        return binary_cross_entropy_with_logits(odds, 0.02 + 0.96 * is_known, pos_weight=balance)
+
+    return _descend(weights, network.FAMILIARITY_LAYERS, loss, Schedule(steps=400), progress)
+
+
+def _scale_loss(scores: Tensor, low: Tensor, high: Tensor) -> Tensor:
+    outside = smooth_l1_loss(scores, scores.detach().clamp(low, high), reduction="none", beta=0.5)
+    off_middle = smooth_l1_loss(scores, (low + high) / 2, reduction="none", beta=0.5)
+    return ((outside + _PULL_TO_MIDDLE * off_middle) * (high - low < TOP_GRADE)).mean()
+
+
+def _order_loss(scores: Tensor, low: Tensor, high: Tensor) -> Tensor:
+    """The ranking loss again, on the pairs of probes that their grades put in order."""
+    ordered = (low[..., None] > high[..., None, :_COMPARED_BY_GRADE]).float()
+    short = (1 - scores[..., None] + scores[..., None, :_COMPARED_BY_GRADE]).clip(min=0)
+    return ((short.square() * ordered).sum((-1, -2)) / (ordered.sum((-1, -2)) + 20)).mean()
+
+
+def _descend(
+    weights: Weights,
+    layers: Mapping[str, tuple[int, int]],
+    loss: Callable[[Mapping[str, Tensor]], Tensor],
+    schedule: Schedule,
+    progress: Progress,
+) -> Weights:
+    torch.manual_seed(0)
+    parameters = {name: _tensor(weights[name].copy()).requires_grad_() for name in network.layer_shapes(layers)}
+    optimiser = torch.optim.AdamW(parameters.values(), weight_decay=schedule.weight_decay)
+    rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, schedule.learning_rate, schedule.steps, pct_start=0.15)
+    for step in range(schedule.steps):
+        optimiser.zero_grad()
+        (MEMBERS * loss(parameters)).backward()
+        torch.nn.utils.clip_grad_norm_(parameters.values(), MEMBERS**0.5)
+        optimiser.step()
+        rates.step()
+        progress.report(step / schedule.steps)
+    return {**weights, **{name: tensor.detach().cpu().numpy() for name, tensor in parameters.items()}}
+
+
+def _dropped(values: Tensor, share: float) -> Tensor:
+    """Zero some channels, the same ones for all probes of a shape."""
+    return values * ((torch.rand_like(values[:, :, :1]) > share) / (1 - share))
+
+
+def _tensor(array: np.ndarray) -> Tensor:
+    return torch.as_tensor(array, dtype=torch.float32, device=_DEVICE)

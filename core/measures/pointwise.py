@@ -1,0 +1,109 @@
+"""Measures that score each point from its own description, as both of the paper's do."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..arrays import Floats, Ints, ranges
+from ..geometry.form import Form
+from ..geometry.surface import Surface, SurfacePoints
+from ..labels.pairs import Pairs
+from ..progress import SILENT, Progress
+from .measure import Measure, Scores
+
+_CHUNK = 1024
+# Past this many points, the measure is taken at an even selection and blended between.
+MOST_MEASURED = 40_000
+# How far apart opposite normals count, so that the two faces of a thin part do not blend.
+_NORMAL_WEIGHT = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptions:
+    """A measure's inputs: one or more rows for each point, point after point."""
+
+    rows: np.ndarray  # (R, D)
+    counts: Ints  # (N,), each at least 1
+
+    @classmethod
+    def joined(cls, parts: Sequence["Descriptions"]) -> "Descriptions":
+        return cls(np.concatenate([part.rows for part in parts]), np.concatenate([part.counts for part in parts]))
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.counts) - self.counts
+
+    def __getitem__(self, points: Ints) -> "Descriptions":
+        return Descriptions(self.rows[ranges(self.starts[points], self.counts[points])], self.counts[points])
+
+    def mean_by_point(self, by_row: Floats) -> Floats:
+        return np.add.reduceat(by_row, self.starts) / self.counts
+
+
+Describer = Callable[[SurfacePoints], Descriptions]
+
+
+class PointwiseMeasure(Measure[Descriptions]):
+    @staticmethod
+    @abstractmethod
+    def describer(surface: Surface) -> Describer:
+        """Analyse the surface of a `Form` once, for any number of points on it."""
+
+    @classmethod
+    @abstractmethod
+    def fit_points(cls, descriptions: Descriptions, pairs: Pairs, progress: Progress) -> Self: ...
+
+    @abstractmethod
+    def score(self, descriptions: Descriptions) -> Scores: ...
+
+    @classmethod
+    def examine(cls, surface: Surface, positions: Floats) -> Descriptions:
+        form = Form(surface)
+        return cls.describer(form.surface)(form.locate(positions))
+
+    @classmethod
+    def fit(cls, examples: Sequence[Descriptions], pairs: Pairs, progress: Progress, start: Self | None = None) -> Self:
+        return cls.fit_points(Descriptions.joined(examples), pairs, progress)
+
+    def score_example(self, example: Descriptions) -> Floats:
+        return self.score(example).values
+
+    def sample(
+        self, surface: Surface, others: Floats, progress: Progress = SILENT, cache: Path | None = None
+    ) -> Scores:
+        form = Form(surface)
+        tidy, points = form.surface, form.locate(np.concatenate([surface.vertices, others]))
+        if len(points) <= MOST_MEASURED:
+            return self._measured(tidy, points, progress)
+        places = points.interpolate(np.column_stack([tidy.vertices, _NORMAL_WEIGHT * tidy.vertex_normals]))
+        chosen = _thinned(places, float(np.sqrt(tidy.face_areas.sum() / MOST_MEASURED)))
+        scores = self._measured(tidy, points[chosen], progress.part(0, 0.9))
+        distances, nearest = KDTree(places[chosen]).query(places, np.arange(1, min(4, len(chosen)) + 1), workers=-1)
+        weights = 1 / (distances**2 + 1e-18)
+        return Scores(
+            *(np.average(each[nearest], axis=1, weights=weights) for each in (scores.values, scores.confidence))
+        )
+
+    def _measured(self, tidy: Surface, points: SurfacePoints, progress: Progress) -> Scores:
+        describe, starts = self.describer(tidy), range(0, len(points), _CHUNK)
+        parts = [self.score(describe(points[start : start + _CHUNK])) for start, _ in progress.each(starts)]
+        return Scores(
+            np.concatenate([part.values for part in parts]), np.concatenate([part.confidence for part in parts])
+        )
+
+
+def _thinned(places: Floats, spacing: float) -> Ints:
+    """One point from each cell of a grid, with cells just large enough to leave few enough."""
+    mixers = np.random.default_rng(0).integers(1, 2**62, places.shape[1])
+    spacing /= 2
+    while True:
+        chosen = np.unique(np.floor(places / spacing).astype(np.int64) @ mixers, return_index=True)[1]
+        if len(chosen) <= MOST_MEASURED:
+            return chosen
+        spacing *= 1.1 * np.sqrt(len(chosen) / MOST_MEASURED)

@@ -1,0 +1,115 @@
+"""Train the bundled measure from scratch on the softness benchmark, and write it to models/."""
+
+import argparse
+import csv
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import strangers
+import trimesh
+
+from softness.core.arrays import Floats
+from softness.core.geometry.surface import Surface
+from softness.core.labels.pairs import Pairs
+from softness.core.labels.table import Row, read_rows
+from softness.core.measures.field.analysis import analyse
+from softness.core.measures.field.lessons import Lesson
+from softness.core.measures.field.measure import FieldMeasure
+from softness.core.measures.field.training import Schedule, fit_familiarity, fit_softness, untrained
+from softness.core.measures.kinds import BUNDLED
+from softness.core.measures.model_file import TrainingReport, fingerprint, write_model
+from softness.core.progress import SILENT
+
+SCHEDULE = Schedule(steps=2500)
+# Each shape is learned as it is, and in this many copies that are stretched at random: as made, and as one skin.
+STRETCHED, STRETCHED_FUSED = 3, 1
+_MADE_UP = 4
+_MOST_STRETCH = 0.25
+_TRAINING_PROBES = 1024
+
+
+@dataclass(frozen=True)
+class Studied:
+    """All that one of the benchmark's shapes teaches."""
+
+    name: str
+    pairs: int
+    lessons: list[Lesson]
+    strange: list[Floats]
+    fingerprints: list[list[float]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("bench", type=Path, help="the folder with shapes.csv and fuse.py")
+    parser.add_argument("--fused", type=Path, default=Path("build/fused"), help="fuse.py's output; made if missing")
+    parser.add_argument("--out", type=Path, default=BUNDLED)
+    options = parser.parse_args()
+    train(study(options.bench, options.fused), options.out)
+    print(f"Wrote {options.out}")
+
+
+def folds_of(bench: Path) -> dict[str, str]:
+    with (bench / "shapes.csv").open(encoding="utf-8") as file:
+        return {row["shape"]: row["fold"] for row in csv.DictReader(file)}
+
+
+def study(bench: Path, fused: Path) -> list[Studied]:
+    if not (fused / "pairs.csv").exists():
+        print("Fusing the shapes into single skins", flush=True)
+        subprocess.run([sys.executable, bench / "fuse.py", fused, "--bench", bench], check=True)
+    print("Analysing the shapes", flush=True)
+    forms = [
+        (bench, read_rows(bench / "pairs.csv"), STRETCHED),
+        (fused, read_rows(fused / "pairs.csv"), STRETCHED_FUSED),
+    ]
+    return [_study(name, forms, np.random.default_rng(seed)) for seed, name in enumerate(folds_of(bench))]
+
+
+def train(shapes: Sequence[Studied], out: Path) -> None:
+    print(f"Training on {len(shapes)} shapes", flush=True)
+    lessons = [lesson for shape in shapes for lesson in shape.lessons]
+    known = [lesson.analysis.features for lesson in lessons]
+    weights = fit_softness(untrained(known), lessons, SCHEDULE, SILENT)
+    weights = fit_familiarity(weights, known, [each for shape in shapes for each in shape.strange], SILENT)
+    fingerprints = [each for shape in shapes for each in shape.fingerprints]
+    names, pairs = [shape.name for shape in shapes], sum(shape.pairs for shape in shapes)
+    # Its accuracy comes from benchmark.py, which leaves whole folds out.
+    report = TrainingReport(names, pairs, 0, 0, whole_shapes_left_out=True, fingerprints=fingerprints)
+    write_model(out, FieldMeasure({**weights, "absolute": np.ones(1, np.float32)}), report)
+
+
+def _study(name: str, forms: Sequence[tuple[Path, list[Row], int]], random: np.random.Generator) -> Studied:
+    lessons, surfaces = [], []
+    for folder, rows, copies in forms:
+        mesh: Any = trimesh.load(folder / "shapes" / f"{name}.ply", process=False)
+        surfaces.append(Surface(np.array(mesh.vertices), np.array(mesh.faces)))
+        grades = np.load(folder / "grades" / f"{name}.npy")
+        own = np.array([(row.a.vertex, row.b.vertex, row.answer) for row in rows if row.shape == name], int)
+        pairs = Pairs.from_answers(own.reshape(-1, 3)[:, :2], own.reshape(-1, 3)[:, 2])
+        for stretch in [np.zeros(3), *random.uniform(-_MOST_STRETCH, _MOST_STRETCH, (copies, 3))]:
+            lessons.append(
+                _lesson(Surface(surfaces[-1].vertices * np.exp(stretch), surfaces[-1].triangles), pairs, grades, random)
+            )
+    strange = [strangers.tumbled(surfaces[int(random.random() < 0.3)], random)]
+    strange += [strangers.made_up(random) for _ in range(_MADE_UP)]
+    features = [analyse(surface, _TRAINING_PROBES // 2).features for surface in strange]
+    return Studied(name, len(lessons[0].same), lessons, features, [fingerprint(surface) for surface in surfaces])
+
+
+def _lesson(surface: Surface, pairs: Pairs, face_grades: Floats, random: np.random.Generator) -> Lesson:
+    analysis, ends = analyse(surface, _TRAINING_PROBES, seed=int(random.integers(2**31))), pairs.points.ravel()
+    nearest, weights = analysis.blend(surface.vertices[ends], analysis.vertex_parts[ends])
+    by_pair = len(pairs), 2, nearest.shape[1]
+    return Lesson(
+        analysis, nearest.reshape(by_pair), weights.reshape(by_pair), pairs.same, face_grades[analysis.probes.faces]
+    )
+
+
+if __name__ == "__main__":
+    main()
