@@ -2,11 +2,9 @@
 
 import json
 import sys
-import tempfile
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +13,7 @@ import numpy as np
 from ..core.errors import SoftnessError, count_of
 from ..core.felt.settings import FeltSettings
 from ..core.files import write_atomically
-from ..core.labels.label import for_training
+from ..core.labels.label import Label, for_training, label_set
 from ..core.labels.matching import labels_from, rows_by_shape
 from ..core.labels.pairs import LabelledShape
 from ..core.labels.table import read_rows
@@ -24,7 +22,7 @@ from ..core.measures.kinds import KINDS
 from ..core.measures.model_file import read_model
 from ..core.ply import painted_ply
 from ..scene.jobs import Job
-from ..scene.mesh_files import mesh_files_in, read_mesh_file
+from ..scene.mesh_files import MeshFile, mesh_files_in, read_mesh_file
 
 
 def paint(options: Namespace) -> None:
@@ -32,16 +30,16 @@ def paint(options: Namespace) -> None:
     _check_distinct(options.inputs)
     if overwritten := {path.resolve() for path in targets} & {path.resolve() for path in options.inputs}:
         raise SoftnessError(f"The result would replace {min(overwritten)}. Choose another --out")
-    with _model(options, options.inputs) as model:
-        for path, target in zip(options.inputs, targets, strict=True):
-            file = read_mesh_file(path, options.up)
-            ((painting,),) = _run("paint", shapes=[file.upright], models=[model])
-            scores, confidence = np.concatenate(painting.shown, axis=1)
-            span = Stretch.of(scores)
-            scale = Spans(painting.absolute, span, span).on(options.scale)[1]
-            ply = painted_ply(file.shape.surface, scores, confidence, scale, options.classes, options.colormap)
-            write_atomically({target: ply})
-            print(f"Wrote {target}")
+    files = _with_labels(options.inputs, options, every_file=True)
+    for (file, labels), target in zip(files, targets, strict=True):
+        shape = file.upright
+        ((painting,),) = _run("paint", shapes=[shape], labels=[label_set(shape, labels)], models=[options.model])
+        scores, confidence = np.concatenate(painting.shown, axis=1)
+        span = Stretch.of(scores)
+        scale = Spans(painting.absolute, span, span).on(options.scale)[1]
+        ply = painted_ply(file.shape.surface, scores, confidence, scale, options.classes, options.colormap)
+        write_atomically({target: ply})
+        print(f"Wrote {target}")
 
 
 def train(options: Namespace) -> None:
@@ -52,13 +50,13 @@ def train(options: Namespace) -> None:
             read_model(options.out)
         except SoftnessError as error:
             raise SoftnessError(f"{options.out} exists and is not a model to replace. Choose another --out") from error
-    shapes = _labelled_shapes(mesh_files_in(options.shapes), options)
+    shapes = _labelled_shapes(options)
     report = _run("train", kind=options.measure, shapes=shapes, path=options.out, from_scratch=options.from_scratch)
     print(*report, f"Wrote {options.out}", sep="\n")
 
 
 def evaluate(options: Namespace) -> None:
-    figures = _run("evaluate", shapes=_labelled_shapes(mesh_files_in(options.shapes), options), model=options.model)
+    figures = _run("evaluate", shapes=_labelled_shapes(options), model=options.model)
     if seen := figures["trained_on"]:
         _warn(f"the model was trained on {count_of(len(seen), 'shape')} of these, so the figures flatter it")
     if options.json:
@@ -74,54 +72,49 @@ def felt(options: Namespace) -> None:
     settings = FeltSettings(
         options.thickness, options.length, width, height, options.kerf, options.classes, options.scale
     )
-    file = read_mesh_file(options.input, options.up)
-    with _model(options, [options.input]) as model:
-        outcome, *notes = _run(
-            "felt",
-            shape=file.upright,
-            model=model,
-            mm_per_unit=file.mm_per_unit,
-            settings=settings,
-            directory=options.out,
-        )
+    ((file, labels),) = _with_labels([options.input], options, every_file=True)
+    outcome, *notes = _run(
+        "felt",
+        shape=file.upright,
+        labels=label_set(file.upright, labels),
+        model=options.model,
+        mm_per_unit=file.mm_per_unit,
+        settings=settings,
+        directory=options.out,
+    )
     print(outcome)
     for note in notes:
         _warn(note)
 
 
-@contextmanager
-def _model(options: Namespace, inputs: Sequence[Path]) -> Iterator[Path]:
+def _labelled_shapes(options: Namespace) -> list[LabelledShape]:
+    files = _with_labels(mesh_files_in(options.shapes), options, every_file=False)
+    return [for_training(file.upright, labels) for file, labels in files]
+
+
+def _with_labels(paths: Sequence[Path], options: Namespace, every_file: bool) -> Iterable[tuple[MeshFile, list[Label]]]:
+    """Files with their rows of --labels. A row names a file's stem or, as an export does, a shape in the file."""
     if not options.labels:
-        yield options.model
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "measure"
-        print(*_run("train", kind="linear", shapes=_labelled_shapes(inputs, options), path=path), sep="\n")
-        yield path
-
-
-def _labelled_shapes(paths: Sequence[Path], options: Namespace) -> list[LabelledShape]:
-    """A row names a file's stem or, as an export from Blender does, a shape in the file."""
+        return ((read_mesh_file(path, options.up), []) for path in paths)
     rows = read_rows(options.labels)
     by_stem = rows_by_shape(rows, {path.stem: [path.name] for path in paths})
     _check_distinct(path for path in paths if path.stem in by_stem)
     unclaimed = set(rows) - {row for found in by_stem.values() for row in found}
-    shapes = []
+    files = []
     for path in paths:
-        if path.stem in by_stem or unclaimed:
+        if every_file or path.stem in by_stem or unclaimed:
             file = read_mesh_file(path, options.up)
             own = by_stem.get(path.stem) or [row for row in rows if row in unclaimed and row.shape in file.shape_names]
             unclaimed -= set(own)
-            if own:
-                shapes.append(for_training(file.upright, labels_from(own, file.shape)))
-    if not shapes:
-        raise SoftnessError(
-            f"{options.labels.name} has labels for shapes such as {rows[0].shape}, but none for these files"
-        )
+            if own or every_file:
+                files.append((file, labels_from(own, file.shape)))
+    if not any(labels for _, labels in files):
+        example = rows[0].shape
+        raise SoftnessError(f"{options.labels.name} has labels for shapes such as {example}, but none for these files")
     if unclaimed:
         example = min(row.shape for row in unclaimed)
         _warn(f"skipped {count_of(len(unclaimed), 'label')} for shapes without a file, such as {example}")
-    return shapes
+    return files
 
 
 def _check_distinct(paths: Iterable[Path]) -> None:

@@ -63,7 +63,11 @@ def _parser() -> ArgumentParser:
         subparser.add_argument("--labels", type=Path, required=True, metavar="CSV")
     train.add_argument("--measure", choices=KINDS, required=True)
     train.add_argument("--out", type=Path, required=True, metavar="FILE")
-    train.add_argument("--from-scratch", action="store_true", help="train field from random weights, not the bundled")
+    train.add_argument(
+        "--from-scratch",
+        action="store_true",
+        help="start field from random weights, or personal without its earlier labels",
+    )
     evaluate.add_argument("--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure")
     evaluate.add_argument("--json", action="store_true", help="print the figures as JSON")
 
@@ -80,9 +84,10 @@ def _parser() -> ArgumentParser:
 
     for subparser in (paint, felt):
         subparser.add_argument("--out", type=Path, required=True, metavar="DIR")
-        source = subparser.add_mutually_exclusive_group()
-        source.add_argument("--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure")
-        source.add_argument("--labels", type=Path, metavar="CSV", help="learn a linear measure from these labels")
+        subparser.add_argument(
+            "--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure"
+        )
+        subparser.add_argument("--labels", type=Path, metavar="CSV", help="labels for the map to follow")
         subparser.add_argument(
             "--scale",
             choices=("absolute", "shape"),

@@ -80,6 +80,14 @@ class Spans:
         return (scale, self.selection) if scale == "selection" else ("shape", self.shape)
 
 
+def within_0_and_1(scores: Floats, whole_map: Floats) -> Floats:
+    """Move an absolute map that has left 0..1 back in, shrinking it if need be. Clipping would lose the order."""
+    low, high = whole_map.min(), whole_map.max()
+    if high - low > 1:
+        return ((scores - low) / (high - low)).clip(0, 1)
+    return (scores - min(low, 0) - max(high - 1, 0)).clip(0, 1)
+
+
 def classes_of(softness: Floats, count: int) -> Ints:
     """Equal steps of the 0..1 map; 0 is the hardest."""
     return np.minimum((softness * count).astype(np.int32), count - 1)

@@ -1,23 +1,14 @@
-"""What travels to and from the worker: JSON and arrays in one .npz file, with no pickle."""
+"""What travels to and from the worker: JSON, arrays and this package's dataclasses in one .npz file, with no pickle."""
 
 import json
 from dataclasses import fields
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .felt.settings import FeltSettings
-from .geometry.shape import Part, Shape
-from .geometry.surface import Surface
-from .labels.pairs import LabelledShape
-from .painting import Painting
-
 REQUEST, RESULT, PROGRESS, LOG = "request.npz", "result.npz", "progress.txt", "log.txt"
-
-_RECORDS: dict[str, Any] = {
-    record.__name__: record for record in (FeltSettings, LabelledShape, Painting, Part, Shape, Surface)
-}
 
 
 def write_message(path: Path, message: Any) -> None:
@@ -29,7 +20,9 @@ def write_message(path: Path, message: Any) -> None:
             return {"$array": len(arrays)}
         if isinstance(value, Path):
             return {"$path": str(value)}
-        return {"$record": type(value).__name__, **{field.name: getattr(value, field.name) for field in fields(value)}}
+        # Relative to this package, whose own name differs between Blender and the worker.
+        name = f"{type(value).__module__.removeprefix(__package__ or '')}:{type(value).__name__}"
+        return {"$record": name, **{field.name: getattr(value, field.name) for field in fields(value)}}
 
     text = json.dumps(message, default=plain)
     np.savez(path, np.frombuffer(text.encode(), np.uint8), *arrays)
@@ -43,6 +36,9 @@ def read_message(path: Path) -> Any:
                 return arrays[f"arr_{value['$array']}"]
             if "$path" in value:
                 return Path(value["$path"])
-            return _RECORDS[value.pop("$record")](**value) if "$record" in value else value
+            if "$record" in value:
+                module, name = value.pop("$record").split(":")
+                return getattr(import_module(module, __package__), name)(**value)
+            return value
 
         return json.loads(arrays["arr_0"].tobytes(), object_hook=rich)

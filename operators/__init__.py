@@ -2,11 +2,11 @@
 
 import bpy
 
-from . import base, felt, grouping, label, label_files, measures, paint, remove, train
+from . import base, felt, grouping, label, label_files, measures, paint, remove, shortcuts, teach, train
 
 _CLASSES = [
     operator
-    for module in (base, felt, grouping, label, label_files, measures, paint, remove, train)
+    for module in (base, felt, grouping, label, label_files, measures, paint, remove, teach, train)
     for operator in module.OPERATORS
 ]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
@@ -14,10 +14,11 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLA
 
 def register() -> None:
     _register_classes()
-    label.add_shortcuts()
+    shortcuts.register()
 
 
 def unregister() -> None:
     base.stop_window_job()
-    label.remove_shortcuts()
+    teach.stop_teaching()
+    shortcuts.unregister()
     _unregister_classes()

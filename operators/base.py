@@ -9,6 +9,7 @@ from bpy.types import Context, Event, Operator
 from ..core.errors import SoftnessError
 from ..scene.jobs import Job
 from ..scene.meshes import is_being_changed
+from ..scene.teaching import Session
 
 # Takes a job's result, and returns what to tell the artist: the outcome, then any warnings.
 Finish = Callable[[Context, Any], Sequence[str]]
@@ -47,7 +48,7 @@ class Action:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         finally:
-            _redraw(context)
+            redraw(context)
         for index, message in enumerate(messages):
             self.report({"WARNING" if index else "INFO"}, message)
         return {then}
@@ -63,6 +64,8 @@ class JobAction(Action):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
+        if Session.active:
+            return "Finish teaching first"
         return "Wait for the running job, or cancel it" if Job.in_window else None
 
     def act(self, context: Context) -> Sequence[str]:
@@ -86,7 +89,7 @@ class JobAction(Action):
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
         if not self._job.finished or is_being_changed():
-            _redraw(context, only="UI")
+            redraw(context, only="UI")
             return {"PASS_THROUGH"}
         context.window_manager.event_timer_remove(self._timer)
         return self._reporting(context, lambda: self._finish(context, self._job.result()))
@@ -94,7 +97,7 @@ class JobAction(Action):
     def cancel(self, context: Context) -> None:
         context.window_manager.event_timer_remove(self._timer)
         self._job.close()
-        _redraw(context)
+        redraw(context)
 
     def _start_behind_window(self, context: Context) -> Sequence[str]:
         self._job, self._finish = self.start(context)
@@ -129,7 +132,7 @@ def browse(operator: Operator, context: Context) -> set[str]:
     return {"RUNNING_MODAL"}
 
 
-def _redraw(context: Context, only: str | None = None) -> None:
+def redraw(context: Context, only: str | None = None) -> None:
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             for region in area.regions if area.type == "VIEW_3D" else ():

@@ -5,6 +5,7 @@ from bpy.types import Context, Event, Operator
 
 from ..core.errors import SoftnessError
 from ..scene.jobs import Job
+from ..scene.labels import label_sets
 from ..scene.measures import analysis_cache, path_of
 from ..scene.paths import PATH_OPTIONS, absolute
 from ..scene.settings import mm_per_unit
@@ -33,9 +34,11 @@ class SOFTNESS_OT_export_felt(JobAction, Operator):
         groups, settings = selected_groups(context), context.scene.softness
         if len(groups) > 1:
             raise SoftnessError(f"{len(groups)} shapes are selected. Select one, or press Join under Shape")
+        shape = read_shapes(context, groups)[0].upright(settings.up_axis)
         job = Job(
             "felt",
-            shape=read_shapes(context, groups)[0].upright(settings.up_axis),
+            shape=shape,
+            labels=label_sets(groups, [shape])[0],
             model=path_of(settings.measure),
             mm_per_unit=mm_per_unit(context.scene),
             settings=settings.felt(),

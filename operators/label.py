@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-import bpy
 from bpy.props import EnumProperty, StringProperty
-from bpy.types import Context, Event, KeyMap, KeyMapItem, Operator, OperatorProperties
+from bpy.types import Context, Event, Operator, OperatorProperties
 
 from ..core.errors import SoftnessError, count_of
 from ..core.labels.label import DEFAULT_RATER, Label, Place
@@ -17,8 +16,6 @@ from ..scene.shapes import Group, groups_of
 from .base import Action
 
 ANSWERS = {"A": "A is softer", "B": "B is softer", "SAME": "A and B are equally soft"}
-_KEYS = {"A": "A", "B": "B", "SAME": "E"}  # with Shift and Alt
-_shortcuts: list[tuple[KeyMap, KeyMapItem]] = []
 
 
 class SOFTNESS_OT_label(Action, Operator):
@@ -121,21 +118,6 @@ class SOFTNESS_OT_dismiss_lost(Action, Operator):
     def act(self, context: Context) -> Sequence[str]:
         dismiss_lost()
         return []
-
-
-def add_shortcuts() -> None:
-    if keys := bpy.context.window_manager.keyconfigs.addon:
-        keymap = keys.keymaps.new(name="Mesh")
-        for answer, key in _KEYS.items():
-            item = keymap.keymap_items.new(SOFTNESS_OT_label.bl_idname, key, "PRESS", shift=True, alt=True)
-            item.properties.answer = answer
-            _shortcuts.append((keymap, item))
-
-
-def remove_shortcuts() -> None:
-    while _shortcuts:
-        keymap, item = _shortcuts.pop()
-        keymap.keymap_items.remove(item)
 
 
 OPERATORS = [

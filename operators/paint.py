@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Context, Operator
 
 from ..core.errors import SoftnessError, count_of
-from ..scene import maps, side_by_side
+from ..scene import labels, maps, side_by_side
 from ..scene.jobs import Job
 from ..scene.measures import analysis_cache, name_of, path_of
 from ..scene.meshes import outside_edit_mode
@@ -49,13 +49,14 @@ class _Painting(JobAction):
             return [f"Painted {count_of(len(shapes), 'shape')}"]
 
         upright = [shape.upright(context.scene.softness.up_axis) for shape in shapes]
-        return Job("paint", shapes=upright, models=[*map(path_of, chosen)], cache=analysis_cache()), finish
+        given, models = labels.label_sets(groups, upright), [*map(path_of, chosen)]
+        return Job("paint", shapes=upright, labels=given, models=models, cache=analysis_cache()), finish
 
 
 class SOFTNESS_OT_paint(_Painting, Operator):
     bl_idname = "softness.paint"
     bl_label = "Paint"
-    bl_description = "Paint the selected shapes with the active measure"
+    bl_description = "Paint the selected shapes with the active measure, following their labels"
 
     measure_settings = ("measure",)
 

@@ -38,11 +38,14 @@ class SOFTNESS_OT_train(JobAction, Operator):
             raise SoftnessError(_NO_TORCH)
         csv = absolute(settings.labels_csv) if settings.labels_csv else None
         shapes, warnings = training_set(context, settings.use_file_labels, csv)
-        path = measures.unused_path(shapes[0].name if len(shapes) == 1 else f"{len(shapes)} shapes", kind.name)
+        subject = shapes[0].name if len(shapes) == 1 else f"{len(shapes)} shapes"
+        named = kind.name == "personal"
+        path = measures.named_path(settings.personal_name) if named else measures.unused_path(subject, kind.name)
 
         def finish(context: Context, report: list[str]) -> Sequence[str]:
             settings = context.scene.softness
-            settings.second_measure = settings.measure
+            if settings.measure != str(path):
+                settings.second_measure = settings.measure
             settings.measure = str(path)
             settings.report = "\n".join([path.stem, *report])
             return [". ".join(report), *warnings]

@@ -1,4 +1,6 @@
-"""In Edit Mode: the letters on the two selected vertices, and the recorded pairs."""
+"""In Edit Mode and while teaching: the letters on the two points in question, and the recorded pairs."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from bpy.types import Context
@@ -8,38 +10,63 @@ from ..core.labels.pairs import Answer
 from ..scene import labels
 from ..scene.label_notices import lost_notice
 from ..scene.selection import picked_pair
-from ..scene.shapes import groups_of
+from ..scene.shapes import Group, groups_of
+from ..scene.teaching import Session
+from ..scene.troubles import CONTRADICTED, CYCLE, troubles_of
 from . import drawing
 
 _SOFTER, _HARDER, _SAME = (0.95, 0.25, 0.15, 1.0), (0.25, 0.5, 1.0, 1.0), (0.85, 0.85, 0.85, 1.0)
 _END_COLOURS = {Answer.A: (_SOFTER, _HARDER), Answer.B: (_HARDER, _SOFTER), Answer.SAME: (_SAME, _SAME)}
 _MARKER, _WARNING = (1.0, 0.85, 0.2, 1.0), (1.0, 0.7, 0.3, 1.0)
+_OUTLINE = (0.0, 0.0, 0.0, 1.0)
+_LINES = {None: (1, 1, 1, 0.45), CONTRADICTED: (1.0, 0.1, 0.9, 1.0), CYCLE: (1.0, 0.55, 0.0, 1.0)}
+_NORMAL_LENGTH = 0.05  # of the shape's diagonal
+
+
+@dataclass(frozen=True)
+class _Recorded:
+    ends: Floats  # in the world, A and B in turn
+    colours: Floats
+    troubles: list[str | None]  # for each pair
 
 
 class LabelOverlay:
-    """Finding what to draw reads the meshes, so it is kept until `forget`."""
+    """Finding what to draw reads the meshes, so it is kept until `forget`, or until a session's labels change."""
 
     def __init__(self) -> None:
-        self._found: tuple[Floats, Floats, Floats] | None = None
+        self._found: tuple[Floats, _Recorded] | None = None
+        self._found_for: object = None
 
     def forget(self) -> None:
         self._found = None
 
     def draw(self, context: Context) -> None:
-        scale = drawing.ui_scale(context)
+        scale, session = drawing.ui_scale(context), Session.active
         for notice in lost_notice():
             drawing.caption(f"Softness: {notice}", context.region.width / 2, 110 * scale, 13 * scale, _WARNING)
-        if context.mode != "EDIT_MESH":
+        if context.mode != "EDIT_MESH" and not session:
             return
-        self._found = self._found or (_picked(context), *_recorded(context))
-        picked, ends, colours = self._found
-        if len(ends) and context.scene.softness.show_labels:
-            pixels = drawing.on_screen(context, ends)
-            drawing.lines(pixels[0::2], pixels[1::2], 1.5 * scale, (1, 1, 1, 0.45))
-            drawing.discs(pixels, 4.5 * scale, colours)
-        if _sidebar_is_ours(context) or len(ends):
-            for letter, point in zip("AB", drawing.on_screen(context, picked), strict=False):
-                _draw_marker(letter, point, scale)
+        if self._found is None or self._found_for is not (session and session.labels):
+            objects = (
+                filter(None, [context.view_layer.objects.get(session.shape.name)])
+                if session
+                else context.objects_in_mode
+            )
+            self._found = _picked(context), _recorded(groups_of(context, objects))
+            self._found_for = session and session.labels
+        picked, recorded = self._found
+        if len(recorded.ends) and context.scene.softness.show_labels:
+            _draw_recorded(context, recorded, scale)
+        if session:
+            length = _NORMAL_LENGTH * session.shape.surface.diagonal
+            for letter, point in zip("AB", session.points, strict=False):
+                foot, tip = drawing.on_screen(
+                    context, np.array([point.position, point.position + length * point.normal])
+                )
+                _draw_marker(letter, foot, tip - foot, scale)
+        elif _sidebar_is_ours(context) or len(recorded.ends):
+            for letter, foot in zip("AB", drawing.on_screen(context, picked), strict=False):
+                _draw_marker(letter, foot, np.array([0, 14 * scale]), scale)
 
 
 def _sidebar_is_ours(context: Context) -> bool:
@@ -52,23 +79,40 @@ def _picked(context: Context) -> Floats:
     return np.array([end.in_world for end in picked_pair(context) or ()]).reshape(-1, 3)
 
 
-def _recorded(context: Context) -> tuple[Floats, Floats]:
-    """The world position and colour of each end, A and B in turn."""
+def _recorded(groups: list[Group]) -> _Recorded:
     ends: list[Floats] = []
     colours: list[drawing.Colour] = []
-    for group in groups_of(context, context.objects_in_mode):
-        matrices = {obj.name_full: np.array(obj.matrix_world) for obj in group.objects}
-        for label in labels.last_seen(group):
+    troubles = []
+    for group in groups:
+        matrices, found = {obj.name_full: np.array(obj.matrix_world) for obj in group.objects}, labels.last_seen(group)
+        by_id = troubles_of(group, found)
+        for label in found:
             ends += [transformed(place.spot.position, matrices[place.part]) for place in (label.a, label.b)]
             colours += _END_COLOURS[label.answer]
-    return np.array(ends), np.array(colours)
+            troubles.append(by_id.get(label.id))
+    return _Recorded(np.array(ends), np.array(colours), troubles)
 
 
-def _draw_marker(letter: str, point: Floats, scale: float) -> None:
-    if np.isnan(point).any():
+def _draw_recorded(context: Context, recorded: _Recorded, scale: float) -> None:
+    pixels = drawing.on_screen(context, recorded.ends)
+    for trouble, colour in _LINES.items():
+        if (chosen := np.array([each == trouble for each in recorded.troubles])).any():
+            starts, ends = pixels[0::2][chosen], pixels[1::2][chosen]
+            drawing.lines(starts, ends, (4 if trouble else 1.5) * scale, colour)
+            if trouble and np.isfinite(middle := (starts[0] + ends[0]) / 2).all():
+                drawing.caption(trouble, middle[0], middle[1], 11 * scale, colour)
+    drawing.discs(pixels, 5.5 * scale, drawing.DARK)
+    drawing.discs(pixels, 4 * scale, recorded.colours)
+
+
+def _draw_marker(letter: str, foot: Floats, stalk: Floats, scale: float) -> None:
+    """A line from the point, with the letter at its end. A line that is seen end on still clears the point."""
+    if not np.isfinite([foot, stalk]).all():
         return
-    badge = point + np.array([0, 26 * scale])
-    drawing.lines(point[None], badge[None], 2 * scale, _MARKER)
-    drawing.discs(np.array([point]), 3 * scale, _MARKER)
-    drawing.discs(badge[None], 12 * scale, _MARKER)
-    drawing.text(letter, badge[0], badge[1] - 6 * scale, 16 * scale, 0.5, (0, 0, 0, 1))
+    length = float(np.linalg.norm(stalk))
+    badge = foot + (stalk / length if length > 1e-3 else np.array([0, 1])) * (max(length, 10 * scale) + 12 * scale)
+    for colour, outline in ((_OUTLINE, 1.5 * scale), (_MARKER, 0)):
+        drawing.lines(foot[None], badge[None], 2 * scale + 2 * outline, colour)
+        drawing.discs(foot[None], 3 * scale + outline, colour)
+        drawing.discs(badge[None], 12 * scale + outline, colour)
+    drawing.text(letter, badge[0], badge[1] - 6 * scale, 16 * scale, 0.5, _OUTLINE)

@@ -1,18 +1,20 @@
 """In Object Mode: the map over each painted object, and its legend."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import gpu
 import numpy as np
 from bpy.types import Context, Object
-from gpu.types import GPUBatch, GPUShader, GPUTexture
-from gpu_extras.batch import batch_for_shader
+from gpu.types import GPUBatch, GPUIndexBuf, GPUShader, GPUTexture, GPUVertBuf
 from mathutils import Matrix
 
+from ..core.arrays import Floats
 from ..core.maps import linear_rgba
+from ..core.painting import Painting
 from ..scene import maps, side_by_side
+from ..scene.teaching import Session
 from . import drawing
 from .legend import draw_legend
 
@@ -42,10 +44,13 @@ void main() {
 
 @dataclass(frozen=True)
 class _Drawn:
+    positions: GPUVertBuf
+    triangles: GPUIndexBuf
     batches: list[GPUBatch]  # one for each measure
     measures: list[str]
     scales: list[str]
     outdated: bool
+    live: Painting | None = None  # the session's painting that the batch has
 
 
 class MapOverlay:
@@ -104,18 +109,16 @@ class MapOverlay:
                 if obj.session_uid not in self._by_object:
                     self._by_object[obj.session_uid] = self._prepare(obj, context)
                 if drawn := self._by_object[obj.session_uid]:
-                    painted[obj] = drawn
+                    painted[obj] = self._by_object[obj.session_uid] = _following_session(drawn, obj, context)
         return painted
 
     def _prepare(self, obj: Object, context: Context) -> _Drawn | None:
         if not (shown := maps.shown_map(obj, context.view_layer.depsgraph, context.scene.softness)):
             return None
-        positions, triangles = shown.surface.vertices.astype(np.float32), shown.surface.triangles
-        batches = [
-            batch_for_shader(self._shader, "TRIS", {"position": positions, "softness": softness}, indices=triangles)
-            for softness in shown.values
-        ]
-        return _Drawn(batches, shown.measures, shown.scales, shown.outdated)
+        positions = _buffer("position", shown.surface.vertices)
+        triangles = GPUIndexBuf(type="TRIS", seq=shown.surface.triangles)
+        batches = [_batch(positions, triangles, values) for values in shown.values]
+        return _Drawn(positions, triangles, batches, shown.measures, shown.scales, shown.outdated)
 
     def _ramp(self, colormap: str) -> GPUTexture:
         if colormap not in self._ramps:
@@ -140,6 +143,33 @@ class MapOverlay:
         info.vertex_source(_VERTEX)
         info.fragment_source(_FRAGMENT)
         return gpu.shader.create_from_info(info)
+
+
+def _following_session(drawn: _Drawn, obj: Object, context: Context) -> _Drawn:
+    """While teaching, only the values go to the graphics card again after an answer."""
+    session = Session.active
+    if not session or drawn.live is session.painting or drawn.outdated:
+        return drawn
+    for part, scored in zip(session.shape.parts, session.painting.shown, strict=True):
+        if part.name == obj.name_full:
+            scale, values = maps.to_show(scored, session.spans, context.scene.softness)
+            batch = _batch(drawn.positions, drawn.triangles, values)
+            return replace(drawn, batches=[batch], scales=[scale], live=session.painting)
+    return drawn
+
+
+def _batch(positions: GPUVertBuf, triangles: GPUIndexBuf, values: Floats) -> GPUBatch:
+    batch = GPUBatch(type="TRIS", buf=positions, elem=triangles)
+    batch.vertbuf_add(_buffer("softness", values))
+    return batch
+
+
+def _buffer(name: str, values: Floats) -> GPUVertBuf:
+    layout = gpu.types.GPUVertFormat()
+    layout.attr_add(id=name, comp_type="F32", len=values[0].size, fetch_mode="FLOAT")
+    buffer = GPUVertBuf(layout, len(values))
+    buffer.attr_fill(name, np.ascontiguousarray(values, np.float32))
+    return buffer
 
 
 def _with_second_measure(painted: dict[Object, _Drawn]) -> list[Object]:

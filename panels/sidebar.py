@@ -16,6 +16,8 @@ from ..scene.label_notices import lost_notice, parted_notice
 from ..scene.settings import mm_per_unit
 from ..scene.shapes import Group, groups_of
 from ..scene.side_by_side import box_corners
+from ..scene.teaching import Session
+from ..scene.troubles import troubles_of
 
 _ROWS_A_PAGE = 8
 _SIGNS = {Answer.A: "softer than", Answer.B: "harder than", Answer.SAME: "as soft as"}
@@ -50,7 +52,7 @@ class _InSidebar:
 
 
 class SOFTNESS_PT_label(_InSidebar, Panel):
-    bl_label = "Label"
+    bl_label = "Teach"
 
     def draw(self, context: Context) -> None:
         for notice in lost_notice():
@@ -59,8 +61,15 @@ class SOFTNESS_PT_label(_InSidebar, Panel):
             box.operator("softness.dismiss_lost")
         for notice in parted_notice():
             _paragraph(self.layout.box(), context, f"{notice}. Select them, and press Join under Shape.")
+        row = self.layout.row()
+        row.scale_y = 1.3
+        row.operator("softness.teach", icon="GREASEPENCIL")
+        _progress(self.layout, "prepare_teaching")
+        if Session.active:
+            _paragraph(self.layout, context, "Which looks softer, A or B? The keys are in the status bar.")
+            return
         where = "" if context.mode == "EDIT_MESH" else " in Edit Mode"
-        _paragraph(self.layout, context, f"Select two vertices{where}. Which looks softer?")
+        _paragraph(self.layout, context, f"Or select two vertices{where}. Which looks softer?")
         row = self.layout.row(align=True)
         for answer in Answer:
             row.operator("softness.label", text=answer.name.title()).answer = answer.name
@@ -72,21 +81,29 @@ class SOFTNESS_PT_label_list(_InSidebar, Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @staticmethod
-    def _labels(context: Context) -> list[Label]:
-        return labels.last_seen(group) if (group := _active_group(context)) else []
+    def _labels(context: Context) -> tuple[list[Label], dict[int, str]]:
+        if not (group := _active_group(context)):
+            return [], {}
+        found = labels.last_seen(group)
+        return found, troubles_of(group, found)
 
     def draw_header(self, context: Context) -> None:
-        self.layout.label(text=count_of(len(self._labels(context)), "label"))
+        found, troubles = self._labels(context)
+        to_check = sum(label.id in troubles for label in found)
+        self.layout.label(text=count_of(len(found), "label") + (f", {to_check} to check" if to_check else ""))
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness
-        newest_first = self._labels(context)[::-1]
-        pages = max(1, math.ceil(len(newest_first) / _ROWS_A_PAGE))
+        found, troubles = self._labels(context)
+        listed = sorted(found, key=lambda label: label.id in troubles)[::-1]  # Troubled first, then the newest.
+        pages = max(1, math.ceil(len(listed) / _ROWS_A_PAGE))
         start = (min(settings.label_page, pages) - 1) * _ROWS_A_PAGE
         column = layout.column(align=True)
-        for label in newest_first[start : start + _ROWS_A_PAGE]:
+        for label in listed[start : start + _ROWS_A_PAGE]:
             row = column.row(align=True)
             text = f"{label.a.spot.vertex} {_SIGNS[label.answer]} {label.b.spot.vertex}"
+            if trouble := troubles.get(label.id):
+                row.alert, text = True, f"{label.a.spot.vertex}, {label.b.spot.vertex}: {trouble}"
             row.operator("softness.select_label", text=text).pair = str(label.id)
             row.operator("softness.delete_label", text="", icon="X").pair = str(label.id)
         if pages > 1:
@@ -103,8 +120,11 @@ class SOFTNESS_PT_train(_InSidebar, Panel):
     bl_label = "Train"
 
     def draw(self, context: Context) -> None:
+        row = self.layout.row(align=True)
+        row.prop(context.scene.softness, "personal_name", text="")
+        row.operator("softness.train", text="Learn").measure = "PERSONAL"
         column = self.layout.column(align=True)
-        for kind in KINDS.values():
+        for kind in (kind for kind in KINDS.values() if kind.name != "personal"):
             row = column.row(align=True)
             row.enabled = kind.can_train
             text = f"Train {kind.name.title()}" if kind.can_train else f"{kind.name.title()} (needs the full zip)"

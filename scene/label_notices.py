@@ -33,6 +33,7 @@ def dismiss_lost() -> None:
         label_upkeep.refresh([mesh])
         label_upkeep.store(mesh, {key: end for key, end in read_ledger(mesh).ends.items() if key[0] not in lost}, {})
         write_ledger(mesh, replace(read_ledger(mesh), lost=frozenset()))
+        mesh.update_tag()
 
 
 def _labelled_objects() -> list[Object]:

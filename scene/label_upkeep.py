@@ -76,7 +76,6 @@ def store(mesh: Mesh, ends: Mapping[EndKey, End], raters: Mapping[int, str]) -> 
     _raters.update(raters)
     reading = _read(mesh)
     _write(reading, dict(ends), reading.ledger.lost)
-    mesh.update_tag()
 
 
 def _is_ours_to_keep(mesh: Mesh) -> bool:

@@ -8,8 +8,9 @@ import bpy
 from bpy.types import Mesh
 
 from ..core.errors import SoftnessError
-from ..core.labels.label import Label, Place
-from ..core.labels.pairs import Answer
+from ..core.geometry.shape import Shape
+from ..core.labels.label import Label, Place, label_set
+from ..core.labels.pairs import Answer, LabelSet
 from ..core.labels.tracking import End, tokens_for
 from . import label_upkeep
 from .label_attributes import check_room, remove_slots
@@ -47,6 +48,12 @@ def labels_of(groups: Sequence[Group]) -> dict[Group, list[Label]]:
     return labels
 
 
+def label_sets(groups: Sequence[Group], shapes: Sequence[Shape]) -> list[LabelSet]:
+    """What each shape's map is to follow. Here a duplicate's labels count for it too."""
+    refresh(groups)
+    return [label_set(shape, last_seen(group)) for group, shape in zip(groups, shapes, strict=True)]
+
+
 def refresh(groups: Iterable[Group]) -> None:
     bpy.context.view_layer.update()
     meshes = list(dict.fromkeys(mesh for group in groups for mesh in group.meshes))
@@ -55,8 +62,13 @@ def refresh(groups: Iterable[Group]) -> None:
     label_upkeep.refresh(meshes)
 
 
-def change(groups: Sequence[Group], add: Sequence[Label] = (), delete: Collection[int] = ()) -> None:
-    """Add labels to refreshed shapes, and delete those with the given ids: all of it or, on an error, none."""
+def change(
+    groups: Sequence[Group], add: Sequence[Label] = (), delete: Collection[int] = (), quietly: bool = False
+) -> None:
+    """Add labels to refreshed shapes, and delete those with the given ids: all of it or, on an error, none.
+
+    `quietly` spares Blender from evaluating the meshes again. The caller then tags them when it is done.
+    """
     mesh_of = {obj.name_full: obj.data for group in groups for obj in group.objects}
     ends = {
         mesh: {key: end for key, end in read_ledger(mesh).ends.items() if key[0] not in delete}
@@ -72,6 +84,8 @@ def change(groups: Sequence[Group], add: Sequence[Label] = (), delete: Collectio
         check_room(mesh.name, tokens_for(wanted))
     for mesh, wanted in changed.items():
         label_upkeep.store(mesh, wanted, {label.id: label.rater for label in add})
+        if not quietly:
+            mesh.update_tag()
 
 
 def revise(pair: int, answer: Answer | None) -> None:
@@ -86,6 +100,7 @@ def revise(pair: int, answer: Answer | None) -> None:
                 else:
                     ends[key] = End(answer, ends[key].spot)
             label_upkeep.store(mesh, ends, {})
+            mesh.update_tag()
 
 
 def remove_all(mesh: Mesh) -> None:

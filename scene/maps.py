@@ -67,6 +67,7 @@ def write_maps(
             Spans(each.absolute, span_of(each.shown), span) for each, span in zip(by_measure, selection, strict=True)
         ]
         record = {"version": VERSION, "measures": "\n".join(measures), "spans": json.dumps([*map(asdict, spans)])}
+        record["contradicted"] = json.dumps(by_measure[0].contradicted)
         stored = by_measure[0].stored
         stretch = span_of(stored)
         for index, (obj, part) in enumerate(zip(group.objects, shape.parts, strict=True)):
@@ -89,7 +90,7 @@ def restyle(mesh: Mesh, settings: PropertyGroup) -> None:
     if mesh.is_editmode or mesh.library or not _has_map(mesh) or (scored := _scored(mesh)) is None:
         return
     spans = _spans(mesh)[0]
-    colours = linear_rgba(_to_show(scored, spans, settings)[1], settings.colormap.lower())
+    colours = linear_rgba(to_show(scored, spans, settings)[1], settings.colormap.lower())
     with _choices_kept(mesh):
         _write(mesh, CLASS, "INT", classes_of(spans.on(settings.scale.lower())[1](scored[0]), settings.classes))
         _write(mesh, COLOR, "FLOAT_COLOR", colours)
@@ -126,9 +127,13 @@ def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> Sho
         scored = [] if carried is None else [carried]
     if not scored or not len(surface.triangles):
         return None
-    shown = [_to_show(each, spans, settings) for each, spans in zip(scored, _spans(obj.data), strict=False)]
+    shown = [to_show(each, spans, settings) for each, spans in zip(scored, _spans(obj.data), strict=False)]
     scales, values = [scale for scale, _ in shown], [each for _, each in shown]
     return ShownMap(surface, measures[: len(shown)], scales, values, surface.digest not in geometries)
+
+
+def contradicted_labels(mesh: Mesh) -> list[int]:
+    return json.loads(mesh[RECORD]["contradicted"]) if _has_map(mesh) else []
 
 
 def _has_map(mesh: Mesh) -> bool:
@@ -148,7 +153,8 @@ def _scored(mesh: Mesh) -> Floats | None:
     return np.array([read_floats(attribute.data, "value") for attribute in attributes]) if all(attributes) else None
 
 
-def _to_show(scored: Floats, spans: Spans, settings: PropertyGroup) -> tuple[str, Floats]:
+def to_show(scored: Floats, spans: Spans, settings: PropertyGroup) -> tuple[str, Floats]:
+    """The scale that the settings call for, and (2, V) scores and confidence as 0..1 on it."""
     if settings.shows == "CONFIDENCE":
         return "confidence", scored[1].clip(0, 1)
     scale, stretch = spans.on(settings.scale.lower())

@@ -1,10 +1,12 @@
 """Where trained measures are kept."""
 
+import re
 from itertools import count
 from pathlib import Path
 
 import bpy
 
+from ..core.errors import SoftnessError
 from ..core.measures.kinds import BUNDLED
 from .paths import absolute
 
@@ -27,6 +29,13 @@ def unused_path(subject: str, kind: str) -> Path:
     """Training never replaces a measure: another file may be using it."""
     paths = (folder() / f"{bpy.path.clean_name(subject)[:40]} {kind} {number}{SUFFIX}" for number in count(1))
     return next(path for path in paths if not path.exists())
+
+
+def named_path(name: str) -> Path:
+    """Where the personal measure of that name is kept. The word after it keeps it apart from all others."""
+    if not re.fullmatch(r"\w[\w .,'()&+-]{0,59}", name := name.strip()):
+        raise SoftnessError("Name the personal measure with up to 60 letters, digits, spaces and simple punctuation")
+    return folder() / f"{name} (personal){SUFFIX}"
 
 
 def path_of(setting: str) -> Path:

@@ -25,7 +25,9 @@ def _millimetres(name: str, description: str, default: float, least: float = 0.0
 
 class SoftnessSettings(PropertyGroup):
     rater: StringProperty(name="Rater", description="The name recorded with new labels", default=DEFAULT_RATER)
-    show_labels: BoolProperty(name="Show Labels", description="Draw the recorded pairs in Edit Mode", default=True)
+    show_labels: BoolProperty(
+        name="Show Labels", description="Draw the recorded pairs in Edit Mode and while teaching", default=True
+    )
     label_page: IntProperty(name="Page", description="Which page of the list to show", default=1, min=1)
 
     use_file_labels: BoolProperty(
@@ -36,6 +38,9 @@ class SoftnessSettings(PropertyGroup):
         description="Also learn from this labels file, without importing it. Its shapes must be in the scene",
         subtype="FILE_PATH",
         options=PATH_OPTIONS,
+    )
+    personal_name: StringProperty(
+        name="Name", description="The personal measure to make, or to add this file's labels to", default="My taste"
     )
     report: StringProperty(name="Report", description="What the last training found")
 

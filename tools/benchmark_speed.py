@@ -12,6 +12,7 @@ import bpy
 import softness
 from softness.core.measures.kinds import BUNDLED
 from softness.scene.jobs import Job
+from softness.scene.labels import label_sets
 from softness.scene.measures import analysis_cache
 from softness.scene.shapes import all_groups, read_shapes
 
@@ -62,7 +63,8 @@ def seconds(action: Callable[[], object]) -> float:
 
 def worker_peak_mb() -> float:
     """Watched while it runs, since a finished child's own figure starts from its parent's."""
-    job = Job("paint", shapes=read_shapes(bpy.context, all_groups(bpy.context)), models=[BUNDLED])
+    shapes = read_shapes(bpy.context, groups := all_groups(bpy.context))
+    job = Job("paint", shapes=shapes, labels=label_sets(groups, shapes), models=[BUNDLED])
     peak = 0.0
     while not job.finished:
         peak = max(peak, memory_mb("VmHWM", job.process.pid))

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import strangers
 import trimesh
+from made_up_bottles import bottle
 
 from softness.core.arrays import Floats
 from softness.core.geometry.surface import Surface
@@ -20,12 +21,15 @@ from softness.core.labels.table import Row, read_rows
 from softness.core.measures.field.analysis import analyse
 from softness.core.measures.field.lessons import Lesson
 from softness.core.measures.field.measure import FieldMeasure
+from softness.core.measures.field.network import ORDER_MEMBERS, SCALE_MEMBERS
 from softness.core.measures.field.training import Schedule, fit_familiarity, fit_softness, untrained
 from softness.core.measures.kinds import BUNDLED
 from softness.core.measures.model_file import TrainingReport, fingerprint, write_model
 from softness.core.progress import SILENT
 
-SCHEDULE = Schedule(steps=2500)
+SCALE = Schedule(steps=1800, members=SCALE_MEMBERS)
+ORDER = Schedule(steps=900, scale_weight=0, members=ORDER_MEMBERS)
+MADE_UP_BOTTLES = 60
 # Each shape is learned as it is, and in this many copies that are stretched at random: as made, and as one skin.
 STRETCHED, STRETCHED_FUSED = 3, 1
 _MADE_UP = 4
@@ -75,7 +79,13 @@ def train(shapes: Sequence[Studied], out: Path) -> None:
     print(f"Training on {len(shapes)} shapes", flush=True)
     lessons = [lesson for shape in shapes for lesson in shape.lessons]
     known = [lesson.analysis.features for lesson in lessons]
-    weights = fit_softness(untrained(known), lessons, SCHEDULE, SILENT)
+    weights = fit_softness(untrained(known), lessons, SCALE, SILENT)
+    random = np.random.default_rng(0)
+    no_pairs = Pairs.from_answers(np.empty((0, 2), int), np.empty(0, int))
+    bottles = [bottle(random) for _ in range(MADE_UP_BOTTLES)]
+    ordered = [lesson for lesson in lessons if not lesson.same.all()]
+    ordered += [_lesson(surface, no_pairs, grades, random) for surface, grades in bottles]
+    weights = fit_softness(weights, ordered, ORDER, SILENT)
     weights = fit_familiarity(weights, known, [each for shape in shapes for each in shape.strange], SILENT)
     fingerprints = [each for shape in shapes for each in shape.fingerprints]
     names, pairs = [shape.name for shape in shapes], sum(shape.pairs for shape in shapes)
@@ -104,7 +114,7 @@ def _study(name: str, forms: Sequence[tuple[Path, list[Row], int]], random: np.r
 
 def _lesson(surface: Surface, pairs: Pairs, face_grades: Floats, random: np.random.Generator) -> Lesson:
     analysis, ends = analyse(surface, _TRAINING_PROBES, seed=int(random.integers(2**31))), pairs.points.ravel()
-    nearest, weights = analysis.blend(surface.vertices[ends], analysis.vertex_parts[ends])
+    nearest, weights = analysis.cloud.blend(surface.vertices[ends], analysis.cloud.vertex_parts[ends])
     by_pair = len(pairs), 2, nearest.shape[1]
     return Lesson(
         analysis, nearest.reshape(by_pair), weights.reshape(by_pair), pairs.same, face_grades[analysis.probes.faces]

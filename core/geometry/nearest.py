@@ -34,6 +34,11 @@ class Locator:
             points.corners[chunk], points.weights[chunk] = self._on_faces(positions[chunk])
         return points
 
+    def prepare(self) -> None:
+        """Do now what the first search between vertices would wait for."""
+        if self._surface.face_areas.any():
+            _ = self._face_index
+
     @cached_property
     def _face_index(self) -> tuple[KDTree, Ints]:
         surface = self._surface

@@ -63,6 +63,11 @@ class Shape:
         """As the viewport shows it."""
         return Surface.joined([part.in_world for part in self.parts])
 
+    @property
+    def unmodified_vertices(self) -> Floats:
+        """Where the meshes' own vertices end up, for the parts where they are not among those shown."""
+        return np.concatenate([np.empty((0, 3)), *(part.places for part in self.parts if part.origins is not None)])
+
     def upright(self, up: str, assumed: str = "Z") -> "Shape":
         """Stood on its `up` axis, where it was brought in as though the `assumed` one were up."""
         if up == assumed:

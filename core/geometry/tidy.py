@@ -7,11 +7,11 @@ from scipy.sparse.csgraph import connected_components
 from ..arrays import Floats, Ints, dot
 from ..errors import SoftnessError
 from .connectivity import cell_keys
+from .directions import sphere_directions
 from .edges import shared_edges
 from .rays import RayCaster
 from .sampling import sample_by_area
 from .surface import Surface
-from .views import sphere_directions
 
 _VOTING_RAYS = 60_000
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geometry.shape import Shape
-from .pairs import Answer, LabelledShape
+from .pairs import Answer, LabelledShape, LabelSet
 from .spots import Position, Spot, as_position
 from .tokens import new_pair_id
 
@@ -56,8 +56,13 @@ def beyond(existing: Sequence[Label], arriving: Iterable[Label]) -> list[Label]:
     return new
 
 
-def for_training(shape: Shape, labels: Sequence[Label]) -> LabelledShape:
+def label_set(shape: Shape, labels: Sequence[Label]) -> LabelSet:
     """Carry the labels from the editable meshes to the surface that is shown."""
     parts = {part.name: part for part in shape.parts}
     ends = [[place.spot.among(parts[place.part].places) for place in (label.a, label.b)] for label in labels]
-    return LabelledShape(shape.name, shape.surface, np.array(ends), np.array([label.answer for label in labels]))
+    answers, ids = np.array([(label.answer, label.id) for label in labels], np.int64).reshape(-1, 2).T
+    return LabelSet(np.reshape(ends, (-1, 2, 3)), answers, ids)
+
+
+def for_training(shape: Shape, labels: Sequence[Label]) -> LabelledShape:
+    return LabelledShape(**vars(label_set(shape, labels)), name=shape.name, surface=shape.surface)

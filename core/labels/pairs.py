@@ -19,11 +19,16 @@ class Answer(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class LabelledShape:
+class LabelSet:
+    ends: Floats  # (P, 2, 3): where A and B of each pair lie on a surface
+    answers: Ints  # (P,)
+    ids: Ints  # (P,); 0 where there is none
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledShape(LabelSet):
     name: str
     surface: Surface
-    ends: Floats  # (P, 2, 3): where A and B of each pair lie on the surface
-    answers: Ints  # (P,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +38,12 @@ class Pairs:
     points: Ints  # (P, 2)
     same: Bools  # (P,)
     shapes: Ints  # (P,): the number of the shape that the pair is on
+    ids: Ints  # (P,): as in a LabelSet
 
     @classmethod
-    def from_answers(cls, points: Ints, answers: Ints, shape: int = 0) -> "Pairs":
+    def from_answers(cls, points: Ints, answers: Ints, shape: int = 0, ids: Ints | int = 0) -> "Pairs":
         softer_first = np.where((answers == Answer.B)[:, None], points[:, ::-1], points)
-        return cls(softer_first, answers == Answer.SAME, np.full(len(points), shape))
+        return cls(softer_first, answers == Answer.SAME, np.full(len(points), shape), np.full(len(points), ids))
 
     @classmethod
     def joined(cls, parts: Sequence["Pairs"]) -> "Pairs":
@@ -45,13 +51,14 @@ class Pairs:
             np.concatenate([part.points for part in parts]),
             np.concatenate([part.same for part in parts]),
             np.concatenate([part.shapes for part in parts]),
+            np.concatenate([part.ids for part in parts]),
         )
 
     def __len__(self) -> int:
         return len(self.points)
 
     def __getitem__(self, chosen: Bools | Ints) -> "Pairs":
-        return Pairs(self.points[chosen], self.same[chosen], self.shapes[chosen])
+        return Pairs(self.points[chosen], self.same[chosen], self.shapes[chosen], self.ids[chosen])
 
     def gaps(self, by_point: Floats) -> Floats:
         """The first point's value minus the second's."""

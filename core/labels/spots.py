@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..geometry.surface import Surface
 
 WHOLE = 255
@@ -52,6 +52,16 @@ def as_position(vector: Floats | Sequence[float]) -> Position:
     return float(vector[0]), float(vector[1]), float(vector[2])
 
 
+def spot_of(positions: Floats, vertices: Ints, weights: Floats, snap: float) -> Spot:
+    """A blend of three of a mesh's vertices, or the nearest alone if it is within `snap`."""
+    corners = positions[vertices]
+    reaches = np.linalg.norm(corners - weights @ corners, axis=1)
+    order = np.argsort(reaches)
+    shares = np.diff(np.rint(np.cumsum(weights[order]) * WHOLE), prepend=0) if reaches.min() > snap else [WHOLE]
+    anchors = zip(vertices[order].tolist(), shares, corners[order], strict=False)
+    return Spot(tuple(Anchor(vertex, int(share), as_position(corner)) for vertex, share, corner in anchors if share))
+
+
 def spots_near(surface: Surface, positions: Floats, snap: float) -> list[NearSpot]:
     """The nearest spot to each position; a vertex, if one is within `snap` of that spot."""
     from ..geometry.nearest import Locator  # scipy: Blender imports this module at start-up.
@@ -60,15 +70,7 @@ def spots_near(surface: Surface, positions: Floats, snap: float) -> list[NearSpo
     found = []
     for position, vertices, weights in zip(positions, points.corners, points.weights, strict=True):
         corners = surface.vertices[vertices]
-        nearest = weights @ corners
-        reaches = np.linalg.norm(corners - nearest, axis=1)
-        order = np.argsort(reaches)
-        shares = np.diff(np.rint(np.cumsum(weights[order]) * WHOLE), prepend=0) if reaches.min() > snap else [WHOLE]
-        anchors = [
-            Anchor(int(vertices[corner]), int(share), as_position(corners[corner]))
-            for corner, share in zip(order, shares, strict=False)
-            if share
-        ]
         face_size = np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).mean()
-        found.append(NearSpot(Spot(tuple(anchors)), float(np.linalg.norm(nearest - position)), float(face_size)))
+        distance = np.linalg.norm(weights @ corners - position)
+        found.append(NearSpot(spot_of(surface.vertices, vertices, weights, snap), float(distance), float(face_size)))
     return found

@@ -19,6 +19,7 @@ class Kind:
     class_name: str
     trains_with_torch: bool
     summary: str
+    starts_from_bundled: bool = False
 
     @property
     def can_train(self) -> bool:
@@ -31,7 +32,10 @@ class Kind:
 KINDS = {
     kind.name: kind
     for kind in (
-        Kind("field", ".field.measure", "FieldMeasure", True, "The bundled measure, adjusted to your labels"),
+        Kind("field", ".field.measure", "FieldMeasure", True, "The bundled measure, retrained on your labels", True),
+        Kind(
+            "personal", ".personal", "PersonalMeasure", False, "Your taste, added to the named personal measure", True
+        ),
         Kind(
             "linear",
             ".linear",

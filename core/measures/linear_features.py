@@ -10,9 +10,9 @@ from scipy.spatial.distance import cdist
 
 from ..arrays import Floats, Ints, unit
 from ..geometry.curvature import curvatures
+from ..geometry.directions import upright_frames
 from ..geometry.sampling import sample_by_area
 from ..geometry.surface import Surface, SurfacePoints
-from ..geometry.views import upright_frames
 
 D2_BINS, D2_RANGE = 32, 2.0
 AZIMUTHS, POLAR_ANGLES = 8, 4

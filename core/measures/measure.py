@@ -35,6 +35,11 @@ class Measure(ABC, Generic[Example]):
         """Whether 0 is rigid and 1 a pillow on every shape. Otherwise scores only order the points of one."""
         return False
 
+    @property
+    def remembered_pairs(self) -> int:
+        """How many labels it keeps, so that a later training can add to them."""
+        return 0
+
     @abstractmethod
     def sample(
         self, surface: Surface, others: Floats, progress: Progress = SILENT, cache: Path | None = None

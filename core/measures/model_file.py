@@ -71,7 +71,8 @@ def read_model(path: Path) -> tuple[Measure[Any], TrainingReport]:
             measure_class = KINDS[header["kind"]].load()
             weights = {name: file.get_tensor(name) for name in measure_class.weight_shapes}
         for name, shape in measure_class.weight_shapes.items():
-            if weights[name].shape != shape or not np.isfinite(weights[name]).all():
+            fits = all(size in (-1, found) for size, found in zip(shape, weights[name].shape, strict=True))
+            if not fits or not np.isfinite(weights[name]).all():
                 raise ValueError("bad weights")
         return measure_class(weights), TrainingReport(**json.loads(header["report"]))
     except (SafetensorError, KeyError, ValueError, TypeError) as error:

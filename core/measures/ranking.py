@@ -24,20 +24,24 @@ def shortfalls(gaps: Any, same: Any) -> Any:
 
 @dataclass(frozen=True)
 class LinearRanking:
-    """The loss where gap = differences @ w."""
+    """The loss where gap = offsets + differences @ w."""
 
     differences: Floats  # (P, D)
     same: Bools  # (P,)
     c: float
+    offsets: Floats | float = 0.0
+
+    def gaps(self, w: Floats) -> Floats:
+        return self.offsets + self.differences @ w
 
     def loss(self, w: Floats) -> float:
-        return float(w @ w / 2 + self.c * np.sum(shortfalls(self.differences @ w, self.same) ** 2))
+        return float(w @ w / 2 + self.c * np.sum(shortfalls(self.gaps(w), self.same) ** 2))
 
     def gradient(self, w: Floats) -> Floats:
-        return w - 2 * self.c * shortfalls(self.differences @ w, self.same) @ self.differences
+        return w - 2 * self.c * shortfalls(self.gaps(w), self.same) @ self.differences
 
     def hessian(self, w: Floats) -> Floats:
-        active = self.differences[self.same | (self.differences @ w < 1)]
+        active = self.differences[self.same | (self.gaps(w) < 1)]
         return np.eye(len(w)) + 2 * self.c * active.T @ active
 
     def minimise(self) -> Floats:
@@ -52,7 +56,7 @@ class LinearRanking:
         return w
 
     def _best_length(self, w: Floats, step: Floats) -> float:
-        gaps, change = self.differences @ w, self.differences @ step
+        gaps, change = self.gaps(w), self.differences @ step
 
         def slope(length: float) -> float:
             return (w + length * step) @ step - 2 * self.c * shortfalls(gaps + length * change, self.same) @ change

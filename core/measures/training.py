@@ -44,7 +44,11 @@ def train(
     measure = kind.fit(examples, pairs, progress.part(split, 1, "Learning"), start)
     known = [*(earlier[1].fingerprints if earlier else []), *(fingerprint(shape.surface) for shape in shapes)]
     names, by_shape = [shape.name for shape in shapes], bool(checks) and has_shapes_to_spare(pairs)
-    return measure, TrainingReport(names, len(pairs), len(right), float(sum(right)), by_shape, known)
+    if earlier and earlier[0].remembered_pairs:
+        names = [*(name for name in earlier[1].shapes if name not in names), *names]
+    return measure, TrainingReport(
+        names, measure.remembered_pairs or len(pairs), len(right), float(sum(right)), by_shape, known
+    )
 
 
 def _examine(kind: type[Measure[Any]], shapes: Sequence[LabelledShape], progress: Progress) -> tuple[list[Any], Pairs]:
@@ -54,6 +58,6 @@ def _examine(kind: type[Measure[Any]], shapes: Sequence[LabelledShape], progress
         positions, points = np.unique(shape.ends.reshape(-1, 3), axis=0, return_inverse=True)
         with about(shape.name):
             examples.append(kind.examine(shape.surface, positions))
-        pairs.append(Pairs.from_answers(points.reshape(-1, 2) + first_point, shape.answers, number))
+        pairs.append(Pairs.from_answers(points.reshape(-1, 2) + first_point, shape.answers, number, shape.ids))
         first_point += len(positions)
     return examples, Pairs.joined(pairs)

@@ -58,7 +58,7 @@ def test_the_same_form_gives_the_same_map(change):
 def test_a_dense_mesh_is_measured_on_a_coarser_copy(monkeypatch):
     dense = benchmark_steadiness.subdivided(benchmark_steadiness.subdivided(SOFA)[0])[0]
     exact = sample(dense).values
-    monkeypatch.setattr(measure, "MOST_TRIANGLES", 1000)
+    monkeypatch.setattr(analysis, "MOST_TRIANGLES", 1000)
     coarse = sample(dense).values
     assert np.corrcoef(exact, coarse)[0, 1] > 0.95 and len(np.unique(coarse)) < len(np.unique(exact))
 
@@ -103,8 +103,10 @@ def test_numpy_scores_as_torch_does():
     features = random.normal(size=(1, 1, 30, analysis.FEATURE_COUNT)).astype(np.float32)
     heard = [random.dirichlet(np.ones(10), rows).astype(np.float32) for rows in (30, 30, 1)]
     tensors = {name: torch.tensor(array) for name, array in FIELD.weights.items()}
-    expected = network.grades(tensors, torch.tensor(features), [*map(torch.tensor, heard)])
-    assert np.allclose(network.grades(FIELD.weights, features, heard), expected, atol=1e-3)
+    expected = network.grades(tensors, network.states(tensors, torch.tensor(features), [*map(torch.tensor, heard)]))
+    assert np.allclose(
+        network.grades(FIELD.weights, network.states(FIELD.weights, features, heard)), expected, atol=1e-3
+    )
 
 
 @pytest.mark.skipif(not KINDS["field"].can_train, reason="needs torch")

@@ -79,7 +79,7 @@ def test_reported_accuracy_is_chance_for_answers_that_are_noise():
     random = np.random.default_rng(0)
     ends = shape.surface.vertices[random.permutation(len(shape.surface.vertices))[:120]].reshape(60, 2, 3)
     answers = random.integers(0, 2, 60)
-    twice = replace(shape, ends=np.concatenate([ends, ends]), answers=np.r_[answers, answers])
+    twice = replace(shape, ends=np.concatenate([ends, ends]), answers=np.r_[answers, answers], ids=0)
     report = train(KINDS["linear"].load(), [twice])[1]
     assert report.checked_pairs == 120 and not report.whole_shapes_left_out
     assert report.right_pairs / 120 < 0.68
@@ -88,7 +88,7 @@ def test_reported_accuracy_is_chance_for_answers_that_are_noise():
 def test_one_label_trains_and_says_that_it_cannot_be_checked():
     shape = forms.labelled_stool(0)
     fractions = []
-    one = replace(shape, ends=shape.surface.vertices[None, [0, -1]], answers=np.array([Answer.B]))
+    one = replace(shape, ends=shape.surface.vertices[None, [0, -1]], answers=np.array([Answer.B]), ids=0)
     measure, report = train(KINDS["linear"].load(), [one], Progress(lambda fraction, _: fractions.append(fraction)))
     first, last = scores(measure, shape.surface, one.ends[0]).values
     assert last > first and "Too few" in report.lines()[1]

@@ -14,8 +14,9 @@ FORBIDDEN = {
     "core": BLENDER | UPPER | {"scene"},
     "core/geometry": {"core.labels", "core.measures", "core.felt"},
     "core/labels": {"core.measures", "core.felt"},
-    "core/measures": {"core.felt"},
+    "core/measures": {"core.felt", "core.teaching"},
     "core/felt": {"core.labels", "core.measures"},
+    "core/teaching": {"core.felt"},
     "scene": UPPER,
     **{layer: UPPER - {layer} for layer in UPPER},
 }

@@ -48,4 +48,6 @@ def stool_pairs(soft, count=40):
 def labelled_stool(seed):
     mesh, soft = stool(seed)
     pairs = stool_pairs(soft)
-    return LabelledShape(f"stool_{seed}", surface(mesh), np.array(mesh.vertices)[pairs[:, :2]], pairs[:, 2])
+    return LabelledShape(
+        np.array(mesh.vertices)[pairs[:, :2]], pairs[:, 2], 0 * pairs[:, 2], f"stool_{seed}", surface(mesh)
+    )

@@ -12,6 +12,7 @@ from PIL import ImageGrab
 
 WIDTH, HEIGHT = 1280, 800
 FOLDER = Path("/tmp/softness")  # as Blender sees it
+ADD_ON = "sys.modules['bl_ext.user_default.softness']"
 
 
 def wait_for(condition, what, seconds=60):
@@ -106,12 +107,12 @@ class RealWindow:
         if modifiers:
             self.xdotool("keyup", *modifiers)
 
-    def drag(self, start, end):
+    def drag(self, start, end, button=1):
         self.move(*start)
-        self.xdotool("mousedown", 1)
+        self.xdotool("mousedown", button)
         self.move((start[0] + end[0]) // 2, (start[1] + end[1]) // 2)
         self.move(*end)
-        self.xdotool("mouseup", 1)
+        self.xdotool("mouseup", button)
 
     def press(self, call, across=0.3):
         """Move down the sidebar to the button whose Python call contains the text, and click it."""
@@ -127,3 +128,27 @@ class RealWindow:
     def screenshot(self):
         self.settle()
         return ImageGrab.grab(xdisplay=self.display)
+
+
+def bring_in(window, path, distance):
+    shutil.copy(path, window.folder)
+    window.ask(f"""
+        bpy.ops.object.select_all(action="SELECT")
+        bpy.ops.object.delete()
+        bpy.ops.wm.ply_import(filepath="{FOLDER / path.name}")
+        view = area().spaces.active.region_3d
+        view.view_rotation = Vector((0.45, -1, 0.6)).to_track_quat("Z", "Y")
+        view.view_location = view.view_rotation @ Vector(({0.08 * distance}, 0, 0))
+        view.view_location.z += bpy.context.object.dimensions.z / 2
+        view.view_distance = {distance}
+        bpy.ops.ed.undo_push()
+    """)
+    window.settle()
+
+
+def recorded(window):
+    return window.ask(f"""
+        scene = {ADD_ON}.scene
+        found = scene.labels.last_seen(scene.shapes.all_groups(bpy.context)[0])
+        [(label.a.spot.position.tolist(), label.b.spot.position.tolist(), label.answer.name) for label in found]
+    """)

@@ -7,9 +7,8 @@ import subprocess
 import forms
 import numpy as np
 import trimesh
-from real_window import FOLDER, wait_for
+from real_window import ADD_ON, FOLDER, bring_in, recorded, wait_for
 
-ADD_ON = "sys.modules['bl_ext.user_default.softness']"
 JOB = f"{ADD_ON}.scene.jobs.Job.in_window"
 # Points of the sample sofa that face the camera.
 CUSHIONS = [
@@ -31,30 +30,6 @@ FRAME = [
 LEGS = [(-0.69, -0.31, 0), (0.72, -0.31, 0)]
 
 
-def bring_in(window, path, distance):
-    shutil.copy(path, window.folder)
-    window.ask(f"""
-        bpy.ops.object.select_all(action="SELECT")
-        bpy.ops.object.delete()
-        bpy.ops.wm.ply_import(filepath="{FOLDER / path.name}")
-        view = area().spaces.active.region_3d
-        view.view_rotation = Vector((0.45, -1, 0.6)).to_track_quat("Z", "Y")
-        view.view_location = view.view_rotation @ Vector(({0.08 * distance}, 0, 0))
-        view.view_location.z += bpy.context.object.dimensions.z / 2
-        view.view_distance = {distance}
-        bpy.ops.ed.undo_push()
-    """)
-    window.settle()
-
-
-def recorded(window):
-    return window.ask(f"""
-        scene = {ADD_ON}.scene
-        found = scene.labels.last_seen(scene.shapes.all_groups(bpy.context)[0])
-        [(label.a.spot.position.tolist(), label.b.spot.position.tolist(), label.answer.name) for label in found]
-    """)
-
-
 def run_job(window, button):
     window.press(button)
     window.wait_until(f"{JOB} is None")
@@ -62,6 +37,7 @@ def run_job(window, button):
 
 def test_the_whole_loop(window, screenshot):
     bring_in(window, forms.SOFA, 3.0)
+    window.ask("bpy.ops.softness.use_measure(bundled=True)")
     vertices = np.array(trimesh.load(forms.SOFA, process=False).vertices)
 
     def pixel(point):

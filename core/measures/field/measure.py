@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from scipy.special import expit
 
 from ...arrays import Floats, Ints
-from ...geometry.connectivity import coarsened
 from ...geometry.surface import Surface
 from ...labels.pairs import Pairs
 from ...progress import SILENT, Progress
@@ -16,13 +16,12 @@ from ..measure import Measure, Scores
 from . import network
 from .analysis import FEATURE_COUNT, Analysis, analyse, analyse_once
 from .lessons import Lesson
-from .network import TOP_GRADE
+from .network import MEMBERS, ORDER_MEMBERS, SCALE_MEMBERS, TOP_GRADE, WIDTH
 
 _EVERY_NTH_HEARD = 4
-# A mesh with more triangles is measured on a coarser copy. Its cells are still far finer than the probes.
-MOST_TRIANGLES, _CELLS_ALONG = 600_000, 300
 _REAL_JUMP = 1.0  # in grades; smaller differences between neighbouring probes are taken for noise
 _SOFT_CORNER = 0.03
+_ORDER_SHARE, _NOISE = 0.2, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,37 +47,34 @@ class FieldMeasure(Measure[FieldExample]):
     def sample(
         self, surface: Surface, others: Floats, progress: Progress = SILENT, cache: Path | None = None
     ) -> Scores:
-        surface, merged = _manageable(surface)
         analysis = analyse_once(surface, cache)
         progress.report(0.7)
-        at_probes = np.array(self.at_probes(analysis), np.float32)
-
-        def blended(positions: Floats, parts: Ints) -> Floats:
-            nearest, weights = analysis.blend(positions, parts)
-            return np.einsum("snk,nk->sn", at_probes[:, nearest], weights).astype(np.float32)
-
-        at_vertices = blended(surface.vertices, analysis.vertex_parts)[:, merged]
-        values, confidence = np.concatenate([at_vertices, blended(others, analysis.parts_at(surface, others))], axis=1)
+        at_probes, cloud = np.column_stack(self.at_probes(analysis)), analysis.cloud
+        values, confidence = np.concatenate([cloud.at_vertices(at_probes), cloud.to_positions(others) @ at_probes]).T
         return Scores(values.clip(0, 1) if self.absolute else values, confidence.clip(0, 1))
 
     def at_probes(self, analysis: Analysis) -> tuple[Floats, Floats]:
         """Each probe's score and confidence."""
-        by_member = analysis.smoothed(self._grades(analysis), _REAL_JUMP) / TOP_GRADE
-        scores, shares = by_member.mean(axis=0), analysis.probes.shares
-        if self.absolute:
-            scores, by_member = _between_0_and_1(scores), _between_0_and_1(by_member)
-        # A pair is in doubt where the members disagree about as much as the shape's parts differ.
-        disagreement = (by_member - (by_member @ shares)[:, None]).std(axis=0)
-        contrast = np.sqrt(shares @ (scores - shares @ scores) ** 2)
+        shares = analysis.probes.shares
+        by_member = analysis.cloud.smoothed(self._grades(analysis), _REAL_JUMP) / TOP_GRADE
+        levels = by_member @ shares
+        patterns = by_member - levels[:, None]
+        scale, order = patterns[SCALE_MEMBERS].mean(axis=0), patterns[ORDER_MEMBERS].mean(axis=0)
+        # On a shape that looks alike all over, the scale's pattern is noise, and the order's faint one is left.
+        variance = shares @ scale**2
+        kept = (1 - _ORDER_SHARE) * variance / (variance + _NOISE**2)
+        scores = levels[SCALE_MEMBERS].mean() + kept * scale + _ORDER_SHARE * order
+        scores = _between_0_and_1(scores) if self.absolute else scores
+        return scores, self._familiarity(analysis) * confidence(scores, patterns)
+
+    def _familiarity(self, analysis: Analysis) -> float:
         summary = network.summary(network.standardised(self.weights, analysis.features))
-        familiar = 1 / (1 + np.exp(-network.familiarity(self.weights, summary[None, None]).mean().clip(-30, 30)))
-        return scores, familiar / (1 + (3 * disagreement / (contrast + 0.02)) ** 2)
+        return float(expit(network.familiarity(self.weights, summary[None, None]).mean()))
 
     @classmethod
     def examine(cls, surface: Surface, positions: Floats) -> FieldExample:
-        surface = _manageable(surface)[0]
         analysis = analyse(surface)
-        return FieldExample(analysis, *analysis.blend(positions, analysis.parts_at(surface, positions)))
+        return FieldExample(analysis, *analysis.cloud.around(positions))
 
     def score_example(self, example: FieldExample) -> Floats:
         return (self.at_probes(example.analysis)[0][example.nearest] * example.weights).sum(axis=1)
@@ -94,7 +90,7 @@ class FieldMeasure(Measure[FieldExample]):
             ends = own.points - firsts[shape]
             # Pairs say nothing of the scale, so the earlier scores stand in for grades, loosely held.
             earlier = (
-                start._grades(example.analysis).mean(axis=0) if start else np.zeros(len(example.analysis.features))
+                TOP_GRADE * start.at_probes(example.analysis)[0] if start else np.zeros(len(example.analysis.features))
             )
             grades = np.column_stack([earlier, earlier])
             lessons.append(Lesson(example.analysis, example.nearest[ends], example.weights[ends], own.same, grades))
@@ -110,6 +106,14 @@ class FieldMeasure(Measure[FieldExample]):
 
     def _grades(self, analysis: Analysis) -> Floats:
         """(member, probe)"""
+        return network.grades(self.weights, self._states(analysis))
+
+    def impressions(self, analysis: Analysis) -> Floats:
+        """(probe, MEMBERS x WIDTH): what the networks make of each probe. Like places on any shape get like rows."""
+        states = self._states(analysis) * np.linalg.norm(self.weights["out.weight"], axis=1, keepdims=True)
+        return np.concatenate(states, axis=1) / np.sqrt(MEMBERS * WIDTH, dtype=np.float32)
+
+    def _states(self, analysis: Analysis) -> Floats:
         probes = analysis.probes
         is_heard = np.arange(len(probes.parts)) % _EVERY_NTH_HEARD == 0
         is_heard[np.unique(probes.parts, return_index=True)[1]] = True
@@ -119,11 +123,14 @@ class FieldMeasure(Measure[FieldExample]):
         )
         heard = network.contexts(positions, normals, parts, shares, int(is_heard.sum()))
         features = network.standardised(self.weights, analysis.features[order])
-        return network.grades(self.weights, features[None, None], heard)[:, 0, np.argsort(order)]
+        return network.states(self.weights, features[None, None], heard)[:, 0, np.argsort(order)]
 
 
-def _manageable(surface: Surface) -> tuple[Surface, Ints | slice]:
-    return coarsened(surface, _CELLS_ALONG) if len(surface.triangles) > MOST_TRIANGLES else (surface, slice(None))
+def confidence(scores: Floats, patterns: Floats) -> Floats:
+    """The order is in doubt where the shape's hardest and softest differ little, or the members disagree."""
+    contrast = np.ptp(np.percentile(scores, [2, 98]))
+    disagreement = patterns[SCALE_MEMBERS].std(axis=0)
+    return (0.4 + 0.6 * np.tanh(2 * contrast)) / (1 + (disagreement / (contrast + 0.1)) ** 2)
 
 
 def _between_0_and_1(scores: Floats) -> Floats:

@@ -12,7 +12,9 @@ import numpy as np
 from ...arrays import Floats
 from .analysis import FEATURE_COUNT
 
-MEMBERS, WIDTH, BLOCKS = 6, 64, 2
+MEMBERS, WIDTH, BLOCKS = 8, 64, 2
+# The first members learn how soft things are. The others learn only what is softer, from shapes where something is.
+ALL, SCALE_MEMBERS, ORDER_MEMBERS = slice(MEMBERS), slice(5), slice(5, MEMBERS)
 TOP_GRADE = 4
 CONTEXTS = ("nearby", "part", "shape")
 _NEARBY = 0.15  # in shape radii
@@ -50,10 +52,10 @@ def contexts(positions: Floats, normals: Floats, parts: Floats, shares: Floats, 
     return [weights / (weights.sum(-1, keepdims=True) + 1e-12) for weights in (nearby, part, shape)]
 
 
-def grades(
+def states(
     weights: Mapping[str, Any], features: Any, heard: list[Any], drop: Callable[[Any], Any] = lambda x: x
 ) -> Any:
-    """(member, shape, probe) from standardised features and their `contexts`."""
+    """What the network makes of each probe, from standardised features and their `contexts`."""
     state = _layer(weights, "in", features).clip(min=0)
     for block in range(BLOCKS):
         own = drop(state)
@@ -61,7 +63,12 @@ def grades(
         for name, context in zip(CONTEXTS, heard, strict=True):
             total = total + context @ _layer(weights, f"{block}.{name}", sources)
         state = state + _layer(weights, f"{block}.mix", total.clip(min=0))
-    return _layer(weights, "out", state.clip(min=0))[..., 0]
+    return state.clip(min=0)
+
+
+def grades(weights: Mapping[str, Any], states: Any) -> Any:
+    """(member, shape, probe)"""
+    return _layer(weights, "out", states)[..., 0]
 
 
 def summary(features: Floats) -> Floats:

@@ -1,27 +1,17 @@
 """Points of the visible surface at which the measure is taken."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from ...arrays import Floats, Ints, dot
+from ...arrays import Ints, dot
+from ...geometry.directions import sphere_directions
 from ...geometry.rays import RayCaster
 from ...geometry.sampling import in_spatial_order, sample_by_area
 from ...geometry.surface import Surface
-from ...geometry.views import sphere_directions
+from .cloud import Probes
 
 # Small parts get more than their share of probes, down to this share of the area: legs and caps matter.
 _SMALL_PART, _FAVOUR = 0.0002, -0.35
 _SIGHT_LINES = 6
-
-
-@dataclass(frozen=True, eq=False)
-class Probes:
-    positions: Floats  # (N, 3)
-    normals: Floats  # (N, 3), towards the open side
-    faces: Ints
-    parts: Ints
-    shares: Floats  # of the surface's area
 
 
 def spread(surface: Surface, face_parts: Ints, count: int) -> Probes:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...arrays import Floats, Ints, dot
+from ...geometry.directions import upright_frames
 from ...geometry.rays import RayCaster
-from ...geometry.views import upright_frames
 from .probes import Probes
 
 # Lengths are in units of the shape's radius.

@@ -1,7 +1,7 @@
 """Training the field's networks with torch, on a GPU if there is one."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -33,6 +33,11 @@ class Schedule:
     # How much the grades count beside the pairs: for the scale, and as further ordered pairs.
     scale_weight: float = 1.0
     order_weight: float = 1.0
+    members: slice = field(default_factory=lambda: network.ALL)
+
+    @property
+    def member_count(self) -> int:
+        return len(range(MEMBERS)[self.members])
 
 
 def untrained(features: Sequence[Floats]) -> Weights:
@@ -53,13 +58,14 @@ def fit_softness(weights: Weights, lessons: Sequence[Lesson], schedule: Schedule
     random = np.random.default_rng(0)
 
     def loss(parameters: Mapping[str, Tensor]) -> Tensor:
-        chosen = random.integers(len(lessons), size=MEMBERS * schedule.shapes_a_step)
+        chosen = random.integers(len(lessons), size=schedule.member_count * schedule.shapes_a_step)
         arrays = draw([lessons[index] for index in chosen], random)
-        arrays = {name: array.reshape(MEMBERS, -1, *array.shape[1:]) for name, array in arrays.items()}
+        arrays = {name: array.reshape(schedule.member_count, -1, *array.shape[1:]) for name, array in arrays.items()}
         heard = network.contexts(arrays["positions"], arrays["normals"], arrays["parts"], arrays["shares"], SOURCES)
         features = _tensor(standardised(weights, arrays["features"]))
         features = _dropped(features + _FEATURE_NOISE * torch.randn_like(features[:, :, :1]), _FEATURES_DROPPED)
-        scores = network.grades(parameters, features, [*map(_tensor, heard)], lambda x: _dropped(x, _CHANNELS_DROPPED))
+        states = network.states(parameters, features, [*map(_tensor, heard)], lambda x: _dropped(x, _CHANNELS_DROPPED))
+        scores = network.grades(parameters, states)
 
         gaps = scores[..., SOURCES::2] - scores[..., SOURCES + 1 :: 2]
         counts = _tensor(arrays["has_pairs"] * (1 + arrays["same"]))  # "Same" pairs are few, and count twice.
@@ -107,17 +113,22 @@ def _descend(
     progress: Progress,
 ) -> Weights:
     torch.manual_seed(0)
-    parameters = {name: _tensor(weights[name].copy()).requires_grad_() for name in network.layer_shapes(layers)}
+    parameters = {
+        name: _tensor(weights[name][schedule.members].copy()).requires_grad_() for name in network.layer_shapes(layers)
+    }
     optimiser = torch.optim.AdamW(parameters.values(), weight_decay=schedule.weight_decay)
     rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, schedule.learning_rate, schedule.steps, pct_start=0.15)
     for step in range(schedule.steps):
         optimiser.zero_grad()
-        (MEMBERS * loss(parameters)).backward()
-        torch.nn.utils.clip_grad_norm_(parameters.values(), MEMBERS**0.5)
+        (schedule.member_count * loss(parameters)).backward()
+        torch.nn.utils.clip_grad_norm_(parameters.values(), schedule.member_count**0.5)
         optimiser.step()
         rates.step()
         progress.report(step / schedule.steps)
-    return {**weights, **{name: tensor.detach().cpu().numpy() for name, tensor in parameters.items()}}
+    learned = {name: array.copy() for name, array in weights.items()}
+    for name, tensor in parameters.items():
+        learned[name][schedule.members] = tensor.detach().cpu().numpy()
+    return learned
 
 
 def _dropped(values: Tensor, share: float) -> Tensor:

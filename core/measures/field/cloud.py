@@ -1,0 +1,103 @@
+"""Probes on a surface, and the blend of their values at any other point of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.spatial import KDTree
+
+from ...arrays import Floats, Ints, dot
+from ...geometry.nearest import Locator
+from ...geometry.surface import Surface
+
+_NEAREST = 8
+_SMOOTHED_OVER, _SMOOTHING_ROUNDS = 12, 2
+# Further than anything in a shape of radius 1, so the nearest probes are those of a point's own part.
+_PARTS_APART = 100.0
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    positions: Floats  # (N, 3)
+    normals: Floats  # (N, 3), towards the open side
+    faces: Ints
+    parts: Ints
+    shares: Floats  # of the surface's area
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    probes: Probes  # about the centre, in radii
+    centre: Floats
+    radius: float
+    surface: Surface  # the one that was probed: for a dense mesh, a coarser copy
+    vertex_parts: Ints
+    merged: Ints | None  # for a coarser copy, where each of the mesh's own vertices went
+
+    @property
+    def places(self) -> Floats:
+        """The probes in the surface's own space."""
+        return self.centre + self.radius * self.probes.positions
+
+    def at_vertices(self, by_probe: Floats) -> Floats:
+        """Blend (N, ...) values at each of the mesh's own vertices."""
+        blended = self._to_vertices @ by_probe
+        return blended if self.merged is None else blended[self.merged]
+
+    def to_positions(self, positions: Floats) -> csr_array:
+        """The matrix that blends values at the point of the surface nearest to each position."""
+        return self._as_matrix(*self.around(positions))
+
+    def around(self, positions: Floats) -> tuple[Ints, Floats]:
+        if not len(positions):
+            return np.empty((0, _NEAREST), int), np.empty((0, _NEAREST))
+        points = self.locator.locate(positions)
+        return self.blend(points.interpolate(self.surface.vertices), self.vertex_parts[points.corners[:, 0]])
+
+    def blend(self, positions: Floats, parts: Ints) -> tuple[Ints, Floats]:
+        """For positions in the surface's own space: (M, K) probes, and the weights with which to blend them."""
+        positions, probes = (positions - self.centre) / self.radius, self.probes
+        probed = np.bincount(probes.parts, minlength=parts.max(initial=0) + 1)[parts] > 0
+        distances, nearest = np.empty((len(parts), _NEAREST)), np.empty((len(parts), _NEAREST), np.intp)
+        within_parts, anywhere = self._trees
+        distances[probed], nearest[probed] = within_parts.query(
+            np.c_[positions[probed], _PARTS_APART * parts[probed]], _NEAREST, workers=-1
+        )
+        # A buried or tiny part has no probes, and takes after what is around it.
+        distances[~probed], nearest[~probed] = anywhere.query(positions[~probed], _NEAREST, workers=-1)
+        # A probe on the far side of a thin wall is near, but its tangent plane is not.
+        off_plane = dot(probes.normals[nearest], positions[:, None]) - dot(probes.normals, probes.positions)[nearest]
+        # The furthest probe has no weight, so the blend does not jump where one probe takes over from another.
+        reach = np.minimum(distances[:, -1:], distances[:, :1] + 1) + 1e-9
+        fading = np.maximum(1 - distances / reach, 0)
+        weights = fading**2 / (0.02 * reach**2 + 0.25 * distances**2 + off_plane**2)
+        return nearest, weights / weights.sum(axis=1, keepdims=True)
+
+    def smoothed(self, values: Floats, step: float) -> Floats:
+        """Even out (M, N) values between neighbouring probes of a part, but not across a jump of about `step`."""
+        tree = self._trees[0]
+        distances, nearest = tree.query(tree.data, _SMOOTHED_OVER)
+        nearest = np.where(distances < _PARTS_APART / 2, nearest, np.arange(len(nearest))[:, None])
+        for _ in range(_SMOOTHING_ROUNDS):
+            mean = values.mean(axis=0)
+            weights = np.exp(-(((mean[nearest] - mean[:, None]) / step) ** 2))
+            values = np.einsum("mnk,nk->mn", values[:, nearest], weights / weights.sum(axis=1, keepdims=True))
+        return values
+
+    @cached_property
+    def locator(self) -> Locator:
+        return Locator(self.surface)
+
+    @cached_property
+    def _to_vertices(self) -> csr_array:
+        return self._as_matrix(*self.blend(self.surface.vertices, self.vertex_parts))
+
+    def _as_matrix(self, nearest: Ints, weights: Floats) -> csr_array:
+        starts = np.arange(len(nearest) + 1) * _NEAREST
+        return csr_array((weights.ravel(), nearest.ravel(), starts), shape=(len(nearest), len(self.probes.parts)))
+
+    @cached_property
+    def _trees(self) -> tuple[KDTree, KDTree]:
+        positions = self.probes.positions
+        return KDTree(np.c_[positions, _PARTS_APART * self.probes.parts]), KDTree(positions)

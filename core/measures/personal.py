@@ -1,0 +1,75 @@
+"""A personal measure: a field, and one artist's linear correction of it that holds on any shape.
+
+It remembers what it needs of each label, so labels from further files can be added at any time.
+"""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from ..arrays import Floats
+from ..labels.pairs import Pairs
+from ..maps import within_0_and_1
+from ..progress import Progress
+from .field.analysis import Analysis
+from .field.measure import FieldExample, FieldMeasure
+from .field.network import MEMBERS, TOP_GRADE, WIDTH
+from .kinds import BUNDLED
+from .model_file import read_model
+from .ranking import LinearRanking
+
+_COLUMNS = 1 + MEMBERS * WIDTH
+# How freely the field's own score, and then its impressions, may be reweighted.
+_SPREADS = np.r_[0.3, np.full(_COLUMNS - 1, 3.0)]
+_C = 1.0
+
+
+class PersonalMeasure(FieldMeasure):
+    kind = "personal"
+    weight_shapes = {
+        **FieldMeasure.weight_shapes,
+        "taste": (_COLUMNS,),
+        # For each remembered label: the columns at its softer and harder end, and its kind, id and shape.
+        "label_ends": (-1, 2, _COLUMNS),
+        "label_facts": (-1, 3),
+    }
+
+    @property
+    def remembered_pairs(self) -> int:
+        return len(self.weights["label_facts"])
+
+    def at_probes(self, analysis: Analysis) -> tuple[Floats, Floats]:
+        scores, confidence = super().at_probes(analysis)
+        # Pairs say nothing of the level, so the labelled points keep theirs on average.
+        columns = _columns(self, analysis, scores) - self.weights["label_ends"].mean(axis=(0, 1))
+        change = analysis.cloud.smoothed((columns @ self.weights["taste"])[None], 1.0)[0] / TOP_GRADE
+        return within_0_and_1(scores + change, scores + change), confidence
+
+    @classmethod
+    def fit(
+        cls, examples: Sequence[FieldExample], pairs: Pairs, progress: Progress, start: FieldMeasure | None = None
+    ) -> Self:
+        earlier = (start or read_model(BUNDLED)[0]).weights
+        field = FieldMeasure({name: earlier[name] for name in FieldMeasure.weight_shapes})
+        at_points = []
+        for example, _ in progress.each(examples):
+            columns = _columns(field, example.analysis, field.at_probes(example.analysis)[0])
+            at_points.append(np.einsum("nk,nkc->nc", example.weights, columns[example.nearest]))
+        shapes = np.array([int(example.analysis.cloud.surface.digest[:12], 16) for example in examples])
+        ends = np.concatenate(at_points)[pairs.points].astype(np.float32)
+        facts = np.column_stack([pairs.same, pairs.ids, shapes[pairs.shapes]]).astype(float)
+
+        if "label_facts" in earlier:
+            # Learning a shape again replaces its labels, so corrections and deletions carry over.
+            _, ids, old_shapes = earlier["label_facts"].T
+            kept = ~np.isin(old_shapes, shapes) & ~np.isin(ids, pairs.ids[pairs.ids > 0])
+            ends = np.concatenate([earlier["label_ends"][kept], ends])
+            facts = np.concatenate([earlier["label_facts"][kept], facts])
+        differences = (ends[:, 0] - ends[:, 1]).astype(float)
+        taste = _SPREADS * LinearRanking(differences * _SPREADS, facts[:, 0] > 0, _C, differences[:, 0]).minimise()
+        return cls({**field.weights, "taste": taste, "label_ends": ends, "label_facts": facts})
+
+
+def _columns(field: FieldMeasure, analysis: Analysis, scores: Floats) -> Floats:
+    return np.column_stack([TOP_GRADE * scores, field.impressions(analysis)])

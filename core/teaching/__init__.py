@@ -1,0 +1,1 @@
+"""Following an artist's labels on top of a measure, and choosing what to ask next."""

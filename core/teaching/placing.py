@@ -1,0 +1,31 @@
+"""From a point on the surface that is shown to the place on an editable mesh where its label is stored."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.nearest import Locator
+from ..geometry.shape import Shape
+from ..geometry.surface import SurfacePoints
+from ..labels.label import Place
+from ..labels.spots import spot_of
+
+_SNAP = 0.002  # of an object's diagonal
+
+
+class Placer:
+    def __init__(self, shape: Shape) -> None:
+        self._shape = shape
+        self._starts = np.cumsum([0, *(len(part.shown.vertices) for part in shape.parts)])
+        self._shown = Locator(shape.surface)
+        self._meshes = {part.name: Locator(part.mesh) for part in shape.parts if part.origins is not None}
+        for locator in (self._shown, *self._meshes.values()):
+            locator.prepare()
+
+    def place(self, position: Floats) -> Place:
+        point = self._shown.locate(position[None])
+        index = int(np.searchsorted(self._starts, point.corners[0, 0], side="right")) - 1
+        part, point = self._shape.parts[index], SurfacePoints(point.corners - self._starts[index], point.weights)
+        if part.origins is not None:
+            point = self._meshes[part.name].locate(point.interpolate(part.origins))
+        snap = _SNAP * part.mesh.diagonal if len(part.mesh.triangles) else np.inf
+        return Place(part.name, spot_of(part.mesh.vertices, point.corners[0], point.weights[0], snap))

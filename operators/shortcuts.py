@@ -1,0 +1,63 @@
+"""The add-on's keys. They are ordinary keymap items, so Preferences > Keymap can rebind them."""
+
+import bpy
+from bpy.types import Context, Event, KeyMap, KeyMapItem
+
+TEACH_KEY = "softness.teach_key"
+_TEACH_KEYMAP = "Object Mode"
+# The keymap, the operator, its one property, and for each value of that the key with its modifiers.
+_DEFAULTS = (
+    ("Mesh", "softness.label", "answer", [("A", "shift alt A"), ("B", "shift alt B"), ("SAME", "shift alt E")]),
+    (
+        _TEACH_KEYMAP,
+        TEACH_KEY,
+        "action",
+        [
+            ("A", "A"),
+            ("B", "B"),
+            ("SAME", "S"),
+            ("SKIP", "SPACE"),
+            ("BACK", "BACK_SPACE"),
+            ("BACK", "ctrl Z"),
+            ("BACK", "oskey Z"),
+            ("FINISH", "ESC"),
+        ],
+    ),
+)
+_added: list[tuple[KeyMap, KeyMapItem]] = []
+
+
+def register() -> None:
+    if not (keys := bpy.context.window_manager.keyconfigs.addon):
+        return
+    for name, operator, option, bindings in _DEFAULTS:
+        keymap = keys.keymaps.new(name=name)
+        for value, binding in bindings:
+            *modifiers, key = binding.split()
+            item = keymap.keymap_items.new(operator, key, "PRESS", **dict.fromkeys(modifiers, True))
+            setattr(item.properties, option, value)
+            _added.append((keymap, item))
+
+
+def unregister() -> None:
+    while _added:
+        keymap, item = _added.pop()
+        keymap.keymap_items.remove(item)
+
+
+def teach_keys(context: Context) -> list[KeyMapItem]:
+    """As the artist has bound them."""
+    items = context.window_manager.keyconfigs.user.keymaps[_TEACH_KEYMAP].keymap_items
+    return [item for item in items if item.idname == TEACH_KEY and item.active]
+
+
+def matches(item: KeyMapItem, event: Event) -> bool:
+    held = all(bool(getattr(item, key)) == getattr(event, key) for key in ("shift", "ctrl", "alt", "oskey"))
+    return item.type == event.type and event.value == "PRESS" and (item.any or held)
+
+
+def is_navigation(context: Context, event: Event) -> bool:
+    """Whether the artist's keymap turns, pans or zooms the view on this event."""
+    item = context.window_manager.keyconfigs.user.keymaps["3D View"].keymap_items.match_event(event)
+    prefixes = ("view3d.rotate", "view3d.move", "view3d.zoom", "view3d.dolly", "view3d.view_", "view3d.ndof")
+    return bool(item and item.idname.startswith(prefixes))

@@ -1,0 +1,206 @@
+"""The guided labelling mode."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import EnumProperty
+from bpy.types import Context, Event, Operator
+from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
+
+from ..core.errors import SoftnessError, count_of
+from ..core.labels.pairs import Answer
+from ..scene.jobs import Job
+from ..scene.shapes import selected_groups
+from ..scene.teaching import Point, Session, prepare
+from ..scene.turning_view import TurningView
+from . import shortcuts
+from .base import Finish, JobAction, needs_selection, redraw
+
+_ACTIONS = {"A": "A softer", "B": "B softer", "SAME": "Same", "SKIP": "Skip", "BACK": "Back", "FINISH": "Finish"}
+_FRAME_SECONDS = 0.02
+_MOUSE = ("MOUSE", "TRACKPAD", "TIMER", "WINDOW_")
+
+
+class SOFTNESS_OT_teach(JobAction, Operator):
+    bl_idname = "softness.teach"
+    bl_label = "Teach"
+    bl_description = "Answer a few questions about the selected shape, and watch its map follow"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        if not context.area or context.area.type != "VIEW_3D":
+            return "Teaching needs a 3D viewport"
+        return needs_selection(context) or super().obstacle(context)
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        if len(groups := selected_groups(context)) > 1:
+            raise SoftnessError(f"{len(groups)} shapes are selected. Select one to teach on")
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        job, begin = prepare(context, groups[0])
+
+        def finish(context: Context, prepared: Any) -> Sequence[str]:
+            if not context.area or context.area.type != "VIEW_3D":
+                raise SoftnessError("The viewport was closed. Press Teach again")
+            Session.active = begin(context, prepared)
+            bpy.ops.softness.teach_mode("INVOKE_DEFAULT")
+            return []
+
+        return job, finish
+
+
+class SOFTNESS_OT_teach_mode(Operator):
+    """Runs the active session. Whatever way it ends, `_leave` puts the window back."""
+
+    bl_idname = "softness.teach_mode"
+    bl_label = "Teach"
+    bl_options = {"INTERNAL"}
+
+    @classmethod
+    def poll(cls, _context: Context) -> bool:
+        return Session.active is not None
+
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        assert Session.active
+        self._session, self._workspace = Session.active, context.workspace
+        self._view = TurningView(context.area, self._session.shape.surface, self._session.to_world)
+        self._session.store_map(context)
+        context.scene.softness.show_map = context.area.spaces.active.overlay.show_overlays = True
+        self._timer = context.window_manager.event_timer_add(_FRAME_SECONDS, window=context.window)
+        self._workspace.status_text_set(_status(context))
+        self._do("SKIP")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        try:
+            return self._handle(context, event)
+        except SoftnessError as error:
+            self.report({"WARNING"}, str(error))
+            return {"RUNNING_MODAL"}
+        except BaseException:
+            self._leave(context)
+            raise
+
+    def cancel(self, context: Context) -> None:
+        self._leave(context)
+
+    def _handle(self, context: Context, event: Event) -> set[str]:
+        session = self._session
+        in_viewport = context.area and context.area.type == "VIEW_3D" and context.workspace == self._workspace
+        if (
+            Session.active is not session
+            or not in_viewport
+            or (event.type != "MOUSEMOVE" and not session.is_on_same_shape())
+        ):
+            self._leave(context)
+            self.report({"INFO"}, "Teaching has ended. Your answers are kept")
+            return {"CANCELLED", "PASS_THROUGH"}
+        if event.type == "TIMER":
+            self._view.advance()
+            if session.follow_labels():
+                redraw(context)
+            return {"PASS_THROUGH"}
+
+        action = next(
+            (item.properties.action for item in shortcuts.teach_keys(context) if shortcuts.matches(item, event)), None
+        )
+        if action == "FINISH":
+            session.store_map(context)
+            self._leave(context)
+            bpy.ops.ed.undo_push(message="Teach")
+            self.report({"INFO"}, f"Recorded {count_of(session.answer_count, 'answer')}")
+            return {"FINISHED"}
+        if action and not event.is_repeat:
+            self._do(action)
+        elif point := _clicked(context, event, session):
+            session.pick(point)
+        else:
+            # Other keys would edit the scene under the session.
+            passes = any(word in event.type for word in _MOUSE) or shortcuts.is_navigation(context, event)
+            return {"PASS_THROUGH" if passes else "RUNNING_MODAL"}
+        redraw(context)
+        return {"RUNNING_MODAL"}
+
+    def _do(self, action: str) -> None:
+        if action == "BACK":
+            self._session.back()
+        else:
+            if action != "SKIP":
+                self._session.answer(Answer[action])
+            self._session.offer()
+        if action != "SKIP":
+            bpy.ops.ed.undo_push(message="Softness Answer")
+        if self._session.towards_camera is not None:
+            self._view.look_from(self._session.towards_camera)
+
+    def _leave(self, context: Context) -> None:
+        self._session.end()
+        context.window_manager.event_timer_remove(self._timer)
+        self._workspace.status_text_set(None)
+        if context.area and context.area.type == "VIEW_3D":
+            self._view.restore()
+        redraw(context)
+
+
+class SOFTNESS_OT_teach_key(Operator):
+    """Holds the teaching mode's keys in the keymap. It never runs, so outside that mode they do as they did."""
+
+    bl_idname = shortcuts.TEACH_KEY
+    bl_label = "Softness: Key While Teaching"
+    bl_options = {"INTERNAL"}
+
+    action: EnumProperty(name="Action", items=[(action, text, text) for action, text in _ACTIONS.items()])
+
+    @classmethod
+    def poll(cls, _context: Context) -> bool:
+        return False
+
+
+def stop_teaching() -> None:
+    """For when the add-on is disabled, and Blender drops the mode without calling it."""
+    if Session.active:
+        Session.active.end()
+        for workspace in bpy.data.workspaces:
+            workspace.status_text_set(None)
+
+
+def _status(context: Context) -> str:
+    keys = {item.properties.action: item.to_string() for item in reversed(shortcuts.teach_keys(context))}
+    return "     ".join(
+        [*(f"[{keys[action]}] {text}" for action, text in _ACTIONS.items() if action in keys), "[Click] Own pair"]
+    )
+
+
+def _clicked(context: Context, event: Event, session: Session) -> Point | None:
+    if (event.type, event.value) != ("LEFTMOUSE", "PRESS") or event.alt or event.ctrl or event.shift:
+        return None
+    under_mouse = [
+        region
+        for region in context.area.regions
+        if 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
+    ]
+    if [region.type for region in under_mouse] != ["WINDOW"]:
+        return None
+    (region,), view = under_mouse, context.area.spaces.active.region_3d
+    pixel = event.mouse_x - region.x, event.mouse_y - region.y
+    reach = view.view_distance + 10 * session.shape.surface.diagonal
+    origin, direction = (
+        region_2d_to_origin_3d(region, view, pixel, clamp=reach),
+        region_2d_to_vector_3d(region, view, pixel),
+    )
+    points = []
+    for obj in session.group.objects:
+        to_local = obj.matrix_world.inverted_safe()
+        hit, position, normal, _ = obj.ray_cast(to_local @ origin, to_local.to_3x3() @ direction)
+        if hit:
+            normal = (to_local.to_3x3().transposed() @ normal).normalized()
+            points.append(
+                Point(np.array(obj.matrix_world @ position), np.array(-normal if normal @ direction > 0 else normal))
+            )
+    return min(points, key=lambda point: point.position @ direction, default=None)
+
+
+OPERATORS = [SOFTNESS_OT_teach, SOFTNESS_OT_teach_mode, SOFTNESS_OT_teach_key]

@@ -1,0 +1,190 @@
+"""A session of guided labelling on one shape. It knows nothing of windows or keys."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import bpy
+import numpy as np
+from bpy.types import Context
+
+from ..core.arrays import Bools, Floats
+from ..core.errors import SoftnessError
+from ..core.geometry.shape import TO_Z_UP, Shape
+from ..core.labels.label import DEFAULT_RATER, Label, Place, label_set
+from ..core.labels.pairs import Answer
+from ..core.maps import Spans
+from ..core.painting import Painting, span_of
+from . import labels, maps
+from .jobs import Job
+from .measures import analysis_cache, name_of, path_of
+from .meshes import positions_of
+from .shapes import Group, all_groups, read_shapes
+
+if TYPE_CHECKING:
+    from ..core.teaching.correction import Canvas
+    from ..core.teaching.questions import Question
+
+# A point this near to one that is labelled, as a share of the shape's diagonal, is that point.
+_SAME_POINT = 0.008
+
+
+@dataclass(frozen=True)
+class Point:
+    """In the world."""
+
+    position: Floats
+    normal: Floats
+
+
+class Session:
+    """`points` is the pair to answer, or as much of it as is picked. `painting` follows the shape's labels."""
+
+    # The one that the window shows.
+    active: ClassVar["Session | None"] = None
+
+    def __init__(
+        self,
+        context: Context,
+        group: Group,
+        shape: Shape,
+        measure: str,
+        uncorrected: Painting,
+        canvas: "Canvas",
+        seen: Bools,
+    ) -> None:
+        from ..core.teaching.placing import Placer  # These two bring scipy, which Blender's start-up should not.
+        from ..core.teaching.questions import Questioner
+
+        settings = context.scene.softness
+        self.group, self.shape, self.measure = group, shape, measure
+        self.to_world = np.array(TO_Z_UP[settings.up_axis], float).T
+        self.points: list[Point] = []
+        self.towards_camera: Floats | None = None  # from where an offered pair is seen
+        self._upright, self._uncorrected, self._canvas = shape.upright(settings.up_axis), uncorrected, canvas
+        self._rater = settings.rater.strip() or DEFAULT_RATER
+        self._unmodified = canvas.cloud.to_positions(self._upright.unmodified_vertices)
+        self._placer, self._questioner = Placer(self._upright), Questioner(canvas, seen, len(labels.last_seen(group)))
+        self._answered: list[tuple[int, list[Point], Floats | None]] = []
+        self._unanswered: Question | None = None
+        self._follow(labels.last_seen(group))
+
+    @property
+    def answer_count(self) -> int:
+        return len(self._answered)
+
+    @property
+    def spans(self) -> Spans:
+        span = span_of(self.painting.shown)
+        return Spans(self.painting.absolute, span, span)
+
+    def offer(self) -> None:
+        from ..core.teaching.questions import VIEWS
+
+        if self._unanswered:
+            self._questioner.skip(self._unanswered)
+        self.points, self.towards_camera = [], None
+        self._unanswered = question = self._questioner.best(self._correction)
+        if question:
+            cloud, self.towards_camera = self._canvas.cloud, self.to_world @ VIEWS[question.view]
+            for probe in (question.a, question.b):
+                self.points.append(
+                    Point(self.to_world @ cloud.places[probe], self.to_world @ cloud.probes.normals[probe])
+                )
+
+    def pick(self, point: Point) -> None:
+        """The first pick sets aside an offered or finished pair."""
+        self.points, self.towards_camera = [*self.points, point] if len(self.points) == 1 else [point], None
+
+    def answer(self, answer: Answer) -> None:
+        if len(self.points) != 2:
+            raise SoftnessError("Click a second point first")
+        a, b = (self._place(point.position @ self.to_world) for point in self.points)
+        if a == b:
+            raise SoftnessError("A and B are the same point of the mesh. Pick others, or skip")
+        label = Label(a, b, answer, self._rater)
+        labels.change([self.group], add=[label], quietly=True)
+        self._unanswered = None
+        self._answered.append((label.id, self.points, self.towards_camera))
+        self.follow_labels()
+
+    def back(self) -> None:
+        """Take back this session's last answer, and ask its pair again."""
+        if not self._answered:
+            raise SoftnessError("There is no answer to take back")
+        pair, self.points, self.towards_camera = self._answered.pop()
+        self._unanswered = None
+        labels.change([self.group], delete={pair}, quietly=True)
+        self.follow_labels()
+
+    def follow_labels(self) -> bool:
+        """Whether they had changed. The sidebar's list can change them too."""
+        if changed := (present := labels.last_seen(self.group)) != self.labels:
+            self._follow(present)
+        return changed
+
+    def is_on_same_shape(self) -> bool:
+        """A quick check, which does not run the modifiers."""
+        try:
+            return all(
+                obj.mode == "OBJECT"
+                and obj.name_full == part.name
+                and obj.users_collection
+                and np.array_equal(obj.matrix_world, part.matrix)
+                and np.array_equal(positions_of(obj.data), part.mesh.vertices)
+                for obj, part in zip(self.group.objects, self.shape.parts, strict=True)
+            )
+        except ReferenceError:  # Deleted, or replaced by an undo.
+            return False
+
+    def store_map(self, context: Context) -> None:
+        """The labels are stored as they are given. This writes the map that they led to."""
+        if self.is_on_same_shape() and read_shapes(context, [self.group])[0].digest == self.shape.digest:
+            maps.write_maps([self.group], [self.shape], [[self.painting]], [self.measure], bpy.context.scene.softness)
+
+    def end(self) -> None:
+        """However it ends: labels were stored quietly, so Blender and the overlays must now look again."""
+        if Session.active is self:
+            Session.active = None
+        names = {part.name for part in self.shape.parts}
+        for obj in bpy.data.objects:
+            if obj.name_full in names and obj.type == "MESH":
+                obj.data.update_tag()
+
+    def _follow(self, present: list[Label]) -> None:
+        self.labels, self._given = present, label_set(self._upright, present)
+        self._correction = self._canvas.fit(self._given.ends, self._given.answers)
+        self.painting = self._uncorrected
+        if present:
+            scores, confidence = self._uncorrected.whole
+            others = self._correction.at(self._unmodified, scores[len(self._canvas.vertex_scores) :])
+            whole = np.array([np.concatenate([self._correction.at_vertices(), others]), confidence], np.float32)
+            contradicted = self._given.ids[self._correction.contradicted].tolist()
+            self.painting = replace(self._uncorrected, whole=whole, contradicted=contradicted)
+
+    def _place(self, position: Floats) -> Place:
+        distances = np.linalg.norm(self._given.ends.reshape(-1, 3) - position, axis=1)
+        if len(distances) and distances.min() < _SAME_POINT * self._upright.surface.diagonal:
+            label, side = divmod(int(distances.argmin()), 2)
+            return (self.labels[label].a, self.labels[label].b)[side]
+        return self._placer.place(position)
+
+
+def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any], Session]]:
+    """Start the job that measures the shape. Also returns what makes a session of its result."""
+    maps.check_paintable(group)
+    (shape,), measure, up = (
+        read_shapes(context, [group]),
+        context.scene.softness.measure,
+        context.scene.softness.up_axis,
+    )
+
+    def begin(context: Context, prepared: Any) -> Session:
+        present = [group for group in all_groups(context) if group.name == shape.name]
+        unchanged = context.mode == "OBJECT" and context.scene.softness.up_axis == up
+        if not (present and unchanged and read_shapes(context, present)[0].digest == shape.digest):
+            raise SoftnessError(f"{shape.name} changed while it was being measured. Press Teach again")
+        labels.refresh(present)
+        return Session(context, present[0], shape, name_of(measure), *prepared)
+
+    return Job("prepare_teaching", shape=shape.upright(up), model=path_of(measure), cache=analysis_cache()), begin

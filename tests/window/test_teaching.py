@@ -1,0 +1,97 @@
+"""The guided labelling mode in a real window."""
+
+import forms
+import numpy as np
+from real_window import ADD_ON, bring_in, recorded
+
+SESSION = f"{ADD_ON}.scene.teaching.Session.active"
+VIEW = "list(area().spaces.active.region_3d.view_rotation), area().spaces.active.region_3d.view_distance"
+
+
+def offered(window):
+    return np.array(window.ask(f"[point.position.tolist() for point in {SESSION}.points]"))
+
+
+def wait_for_the_view(window):
+    facing = "area().spaces.active.region_3d.view_rotation @ Vector((0, 0, 1))"
+    window.wait_until(f"({facing} - Vector({SESSION}.towards_camera)).length < 1e-4")
+
+
+def test_teaching(window, screenshot):
+    bring_in(window, forms.SOFA, 3.0)
+    window.ask("bpy.ops.softness.use_measure(bundled=True)")
+    view_before = window.ask(VIEW)
+    window.press("softness.teach")
+    window.wait_until(f"{SESSION} is not None")
+    window.move(100, 650)
+
+    # Each offered pair is in sight, with its letters. This artist finds whatever is lower softer.
+    for count in range(1, 9):
+        wait_for_the_view(window)
+        a, b = offered(window)
+        for point in (a, b):
+            x, y = window.ask(f"pixel_of({point.tolist()})")
+            assert 50 < x < 775 and 85 < y < 715
+            hit = window.ask(f"""
+                towards = Vector({SESSION}.towards_camera)
+                list(bpy.context.object.ray_cast(Vector({point.tolist()}) + 5 * towards, -towards)[1])
+            """)
+            assert np.allclose(hit, point, atol=5e-3)
+        if count == 1:
+            picture = screenshot("teach")
+            assert (np.abs(picture[85:715, 50:775] - [255, 217, 51]).sum(axis=2) < 10).sum() > 400
+        window.key("s" if abs(a[2] - b[2]) < 0.03 else "a" if a[2] < b[2] else "b")
+        assert len(recorded(window)) == count
+    wait_for_the_view(window)
+    picture = screenshot("taught")[85:680, 50:775]
+    assert (picture[..., 2] > picture[..., 0] + 60).sum() > (picture[..., 0] > picture[..., 2] + 100).sum() / 2
+
+    # Skip, and both ways back.
+    before = offered(window)
+    window.key("space")
+    assert not np.array_equal(offered(window), before) and len(recorded(window)) == 8
+    window.key("ctrl+z")
+    window.key("BackSpace")
+    assert len(recorded(window)) == 6
+
+    # Orbit and zoom work; keys that would edit the scene do not.
+    wait_for_the_view(window)
+    rotation, distance = window.ask(VIEW)
+    window.xdotool("click", 4)
+    window.drag((100, 650), (130, 650), button=2)
+    window.key("Tab")
+    window.wait_until(f"({VIEW})[1] < {distance} and ({VIEW})[0] != {rotation}")
+    assert window.ask("bpy.context.mode") == "OBJECT"
+
+    # The artist's own pairs, with a key that they have rebound. Three that go round make a cycle.
+    window.ask("""
+        keys = bpy.context.window_manager.keyconfigs.user.keymaps["Object Mode"].keymap_items
+        item = next(key for key in keys if key.idname == "softness.teach_key" and key.properties.action == "A")
+        item.type = "J"
+        bpy.ops.view3d.view_axis(type="TOP")
+    """)
+    window.wait_until("area().spaces.active.region_3d.view_rotation.w > 0.99999")
+    spots = [(-0.4, -0.2, 0), (0.4, -0.2, 0), (0.1, -0.05, 0)]
+    for index in range(3):
+        for spot in (spots[index], spots[index - 1]):
+            window.click(*window.ask(f"pixel_of({spot})"))
+        assert np.allclose(offered(window)[:, :2], [spots[index][:2], spots[index - 1][:2]], atol=0.02)
+        window.key("a")
+        assert len(recorded(window)) == 6 + index
+        window.key("j")
+        assert len(recorded(window)) == 7 + index
+        wait_for_the_view(window)
+        window.ask('bpy.ops.view3d.view_axis(type="TOP")')
+        window.wait_until("area().spaces.active.region_3d.view_rotation.w > 0.99999")
+    assert (np.abs(screenshot("cycle")[85:715, 50:775] - [255, 140, 0]).sum(axis=2) < 10).sum() > 500
+
+    # Esc keeps the answers and their map, and leaves nothing else.
+    live = window.ask(f"{SESSION}.painting.whole[0, :50].tolist()")
+    window.key("Escape")
+    assert window.ask(f"{SESSION} is None and not window().modal_operators and len(bpy.data.objects) == 1")
+    assert np.allclose(window.ask(VIEW)[0], view_before[0]) and len(recorded(window)) == 9
+    assert window.ask("[item.value for item in bpy.context.object.data.attributes['softness_score'].data[:50]]") == live
+    assert (np.abs(screenshot("finished")[85:715, 50:775] - [255, 217, 51]).sum(axis=2) < 10).sum() < 20
+    window.key("ctrl+z")
+    window.key("ctrl+z")
+    assert len(recorded(window)) == 8
