@@ -1,5 +1,7 @@
 """The add-on's keys. They are ordinary keymap items, so Preferences > Keymap can rebind them."""
 
+import sys
+
 import bpy
 from bpy.types import Context, Event, KeyMap, KeyMapItem
 
@@ -18,8 +20,7 @@ _DEFAULTS = (
             ("SAME", "S"),
             ("SKIP", "SPACE"),
             ("BACK", "BACK_SPACE"),
-            ("BACK", "ctrl Z"),
-            ("BACK", "oskey Z"),
+            ("BACK", "oskey Z" if sys.platform == "darwin" else "ctrl Z"),
             ("FINISH", "ESC"),
         ],
     ),

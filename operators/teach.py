@@ -168,10 +168,10 @@ def stop_teaching() -> None:
 
 
 def _status(context: Context) -> str:
-    keys = {item.properties.action: item.to_string() for item in reversed(shortcuts.teach_keys(context))}
-    return "     ".join(
-        [*(f"[{keys[action]}] {text}" for action, text in _ACTIONS.items() if action in keys), "[Click] Own pair"]
-    )
+    items = shortcuts.teach_keys(context)
+    keys = {action: [item.to_string() for item in items if item.properties.action == action] for action in _ACTIONS}
+    hints = [f"[{' / '.join(keys[action])}] {text}" for action, text in _ACTIONS.items() if keys[action]]
+    return "     ".join([*hints, "[Click twice] Your own pair"])
 
 
 def _clicked(context: Context, event: Event, session: Session) -> Point | None:

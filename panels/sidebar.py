@@ -267,10 +267,10 @@ CLASSES = [
     SOFTNESS_PT_side_by_side,
     SOFTNESS_PT_label,
     SOFTNESS_PT_label_list,
-    SOFTNESS_PT_train,
-    SOFTNESS_PT_sources,
     SOFTNESS_PT_cut,
     SOFTNESS_PT_sheet,
+    SOFTNESS_PT_train,
+    SOFTNESS_PT_sources,
     SOFTNESS_PT_shape,
     SOFTNESS_PT_remove,
 ]

@@ -119,7 +119,7 @@ class RealWindow:
         left, width, top = self.ask(
             "region('UI').x, region('UI').width, window().height - region('UI').y - region('UI').height"
         )
-        for y in range(top + 10, HEIGHT - 100, 16):
+        for y in range(top + 10, HEIGHT - 85, 16):
             self.move(x := round(left + across * width), y)
             if call in self.ask("button_under_mouse()"):
                 return self.click(x, y)

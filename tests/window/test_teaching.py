@@ -19,7 +19,7 @@ def wait_for_the_view(window):
 
 def test_teaching(window, screenshot):
     bring_in(window, forms.SOFA, 3.0)
-    window.ask("bpy.ops.softness.use_measure(bundled=True)")
+    window.ask("bpy.ops.softness.remove_all()")
     view_before = window.ask(VIEW)
     window.press("softness.teach")
     window.wait_until(f"{SESSION} is not None")
@@ -83,6 +83,7 @@ def test_teaching(window, screenshot):
         wait_for_the_view(window)
         window.ask('bpy.ops.view3d.view_axis(type="TOP")')
         window.wait_until("area().spaces.active.region_3d.view_rotation.w > 0.99999")
+    window.ask("setattr(area().spaces.active.region_3d, 'view_location', (0.3, 0, 0))")
     assert (np.abs(screenshot("cycle")[85:715, 50:775] - [255, 140, 0]).sum(axis=2) < 10).sum() > 500
 
     # Esc keeps the answers and their map, and leaves nothing else.

@@ -37,7 +37,7 @@ def run_job(window, button):
 
 def test_the_whole_loop(window, screenshot):
     bring_in(window, forms.SOFA, 3.0)
-    window.ask("bpy.ops.softness.use_measure(bundled=True)")
+    window.ask("bpy.ops.softness.remove_all()")
     vertices = np.array(trimesh.load(forms.SOFA, process=False).vertices)
 
     def pixel(point):
