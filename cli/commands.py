@@ -47,9 +47,13 @@ def train(options: Namespace) -> None:
         raise SoftnessError(f'Training {options.measure} needs torch: install the full zip, or pip install ".[train]"')
     if options.out.exists():
         try:
-            read_model(options.out)
+            existing = read_model(options.out)[0]
         except SoftnessError as error:
             raise SoftnessError(f"{options.out} exists and is not a model to replace. Choose another --out") from error
+        if existing.remembered_pairs and existing.kind != options.measure:
+            raise SoftnessError(
+                f"{options.out} is a personal measure, whose labels would be lost. Choose another --out"
+            )
     shapes = _labelled_shapes(options)
     report = _run("train", kind=options.measure, shapes=shapes, path=options.out, from_scratch=options.from_scratch)
     print(*report, f"Wrote {options.out}", sep="\n")

@@ -65,8 +65,10 @@ class SOFTNESS_OT_teach_mode(Operator):
     def invoke(self, context: Context, _event: Event) -> set[str]:
         assert Session.active
         self._session, self._workspace = Session.active, context.workspace
+        self._ticks_to_next = 0
         self._view = TurningView(context.area, self._session.shape.surface, self._session.to_world)
         self._session.store_map(context)
+        self._had_overlays = context.area.spaces.active.overlay.show_overlays
         context.scene.softness.show_map = context.area.spaces.active.overlay.show_overlays = True
         self._timer = context.window_manager.event_timer_add(_FRAME_SECONDS, window=context.window)
         self._workspace.status_text_set(_status(context))
@@ -100,18 +102,24 @@ class SOFTNESS_OT_teach_mode(Operator):
             return {"CANCELLED", "PASS_THROUGH"}
         if event.type == "TIMER":
             self._view.advance()
-            if session.follow_labels():
+            if self._ticks_to_next > 1:
+                self._ticks_to_next -= 1
+            elif self._catch_up() or session.follow_labels():
                 redraw(context)
             return {"PASS_THROUGH"}
+        if event.value == "PRESS":
+            self._catch_up()
 
         action = next(
             (item.properties.action for item in shortcuts.teach_keys(context) if shortcuts.matches(item, event)), None
         )
         if action == "FINISH":
-            session.store_map(context)
+            stored = session.store_map(context)
             self._leave(context)
             bpy.ops.ed.undo_push(message="Teach")
             self.report({"INFO"}, f"Recorded {count_of(session.answer_count, 'answer')}")
+            if not stored:
+                self.report({"WARNING"}, "The shape has changed. Press Paint for a map that follows your answers")
             return {"FINISHED"}
         if action and not event.is_repeat:
             self._do(action)
@@ -125,16 +133,26 @@ class SOFTNESS_OT_teach_mode(Operator):
         return {"RUNNING_MODAL"}
 
     def _do(self, action: str) -> None:
+        if action in Answer.__members__:
+            self._session.answer(Answer[action])
+            self._ticks_to_next = 2  # Blender draws between two ticks.
+            return
         if action == "BACK":
             self._session.back()
+            bpy.ops.ed.undo_push(message="Softness: Answer Taken Back")
         else:
-            if action != "SKIP":
-                self._session.answer(Answer[action])
             self._session.offer()
-        if action != "SKIP":
-            bpy.ops.ed.undo_push(message="Softness Answer")
         if self._session.towards_camera is not None:
             self._view.look_from(self._session.towards_camera)
+
+    def _catch_up(self) -> bool:
+        """Once the map has followed an answer, store it and offer the next pair. Whether there was one."""
+        if waiting := bool(self._ticks_to_next):
+            self._ticks_to_next = 0
+            self._session.store_answer()
+            bpy.ops.ed.undo_push(message="Softness Answer")
+            self._do("SKIP")
+        return waiting
 
     def _leave(self, context: Context) -> None:
         self._session.end()
@@ -142,6 +160,7 @@ class SOFTNESS_OT_teach_mode(Operator):
         self._workspace.status_text_set(None)
         if context.area and context.area.type == "VIEW_3D":
             self._view.restore()
+            context.area.spaces.active.overlay.show_overlays = self._had_overlays
         redraw(context)
 
 

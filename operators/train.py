@@ -24,7 +24,9 @@ class SOFTNESS_OT_train(JobAction, Operator):
         name="Measure", items=[(kind.name.upper(), kind.name.title(), kind.summary) for kind in KINDS.values()]
     )
     from_scratch: BoolProperty(
-        name="From Scratch", description="Start Field from random weights, not the bundled ones", options={"SKIP_SAVE"}
+        name="From Scratch",
+        description="Start Field from random weights, or Personal without its earlier labels",
+        options={"SKIP_SAVE"},
     )
 
     @classmethod

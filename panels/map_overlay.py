@@ -60,7 +60,10 @@ class MapOverlay:
 
     def forget(self, obj: Object | None = None) -> None:
         if obj:
-            self._by_object.pop(obj.session_uid, None)
+            # Storing an answer updates the mesh, but leaves its geometry as it was.
+            drawn = self._by_object.get(obj.session_uid)
+            if not (Session.active and drawn and drawn.live):
+                self._by_object.pop(obj.session_uid, None)
         else:
             self._by_object.clear()
 

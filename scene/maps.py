@@ -58,9 +58,15 @@ def write_maps(
     paintings: Sequence[Sequence[Painting]],
     measures: list[str],
     settings: PropertyGroup,
+    shared: Stretch | None = None,
 ) -> None:
-    """Store paintings, by shape and measure. The first measure fills the attributes; a second is only shown."""
-    selection = [span_of([part for each in column for part in each.shown]) for column in zip(*paintings, strict=True)]
+    """Store paintings, by shape and measure. The first measure fills the attributes; a second is only shown.
+
+    `shared` is the selection's span, where it is not that of these shapes.
+    """
+    selection = [
+        shared or span_of([part for each in column for part in each.shown]) for column in zip(*paintings, strict=True)
+    ]
     written: set[Mesh] = set()
     for group, shape, by_measure in zip(groups, shapes, paintings, strict=True):
         spans = [
@@ -130,6 +136,14 @@ def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> Sho
     shown = [to_show(each, spans, settings) for each, spans in zip(scored, _spans(obj.data), strict=False)]
     scales, values = [scale for scale, _ in shown], [each for _, each in shown]
     return ShownMap(surface, measures[: len(shown)], scales, values, surface.digest not in geometries)
+
+
+def selection_span(mesh: Mesh, measure: str) -> Stretch | None:
+    """The span that the mesh shares with other shapes that the measure painted with it, if any."""
+    if not _has_map(mesh) or mesh[RECORD]["measures"].split("\n")[0] != measure:
+        return None
+    spans = _spans(mesh)[0]
+    return spans.selection if spans.selection != spans.shape else None
 
 
 def contradicted_labels(mesh: Mesh) -> list[int]:

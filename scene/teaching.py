@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 # A point this near to one that is labelled, as a share of the shape's diagonal, is that point.
 _SAME_POINT = 0.008
+# A point is offered only if its label would count this near to it.
+_AT_HOME = 0.05
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,17 @@ class Session:
         self._upright, self._uncorrected, self._canvas = shape.upright(settings.up_axis), uncorrected, canvas
         self._rater = settings.rater.strip() or DEFAULT_RATER
         self._unmodified = canvas.cloud.to_positions(self._upright.unmodified_vertices)
-        self._placer, self._questioner = Placer(self._upright), Questioner(canvas, seen, len(labels.last_seen(group)))
+        self._placer = Placer(self._upright)
+        places = canvas.cloud.places
+        at_home = np.linalg.norm(self._placer.homes(places) - places, axis=1) < _AT_HOME * shape.surface.diagonal
+        self._questioner = Questioner(canvas, seen & at_home[:, None], len(labels.last_seen(group)))
+        self._modifiers = _modifiers_of(group)
+        # Teaching one shape leaves the scale that it shares with those it was painted with.
+        self._selection = maps.selection_span(group.objects[0].data, measure)
         self._answered: list[tuple[int, list[Point], Floats | None]] = []
         self._unanswered: Question | None = None
+        self._unstored: Label | None = None
+        canvas.cloud.prepare()
         self._follow(labels.last_seen(group))
 
     @property
@@ -76,7 +86,7 @@ class Session:
     @property
     def spans(self) -> Spans:
         span = span_of(self.painting.shown)
-        return Spans(self.painting.absolute, span, span)
+        return Spans(self.painting.absolute, span, self._selection or span)
 
     def offer(self) -> None:
         from ..core.teaching.questions import VIEWS
@@ -93,25 +103,35 @@ class Session:
                 )
 
     def pick(self, point: Point) -> None:
-        """The first pick sets aside an offered or finished pair."""
+        """The first pick sets aside an offered or finished pair. A pick on a modifier's copy shows on the original."""
+        home = self.to_world @ self._placer.homes((point.position @ self.to_world)[None])[0]
+        if np.linalg.norm(home - point.position) > _AT_HOME * self.shape.surface.diagonal:
+            point = Point(home, point.normal)
         self.points, self.towards_camera = [*self.points, point] if len(self.points) == 1 else [point], None
 
     def answer(self, answer: Answer) -> None:
         if len(self.points) != 2:
             raise SoftnessError("Click a second point first")
+        self.store_answer()
         a, b = (self._place(point.position @ self.to_world) for point in self.points)
         if a == b:
             raise SoftnessError("A and B are the same point of the mesh. Pick others, or skip")
-        label = Label(a, b, answer, self._rater)
-        labels.change([self.group], add=[label], quietly=True)
-        self._unanswered = None
-        self._answered.append((label.id, self.points, self.towards_camera))
-        self.follow_labels()
+        self._unanswered, self._unstored = None, Label(a, b, answer, self._rater)
+        self._answered.append((self._unstored.id, self.points, self.towards_camera))
+        self.points = []
+        self._follow([*self.labels, self._unstored])
+
+    def store_answer(self) -> None:
+        """Storing takes longer than following, so a window draws the new map first."""
+        label, self._unstored = self._unstored, None
+        if label:
+            labels.change([self.group], add=[label], quietly=True)
 
     def back(self) -> None:
         """Take back this session's last answer, and ask its pair again."""
         if not self._answered:
             raise SoftnessError("There is no answer to take back")
+        self.store_answer()
         pair, self.points, self.towards_camera = self._answered.pop()
         self._unanswered = None
         labels.change([self.group], delete={pair}, quietly=True)
@@ -119,6 +139,7 @@ class Session:
 
     def follow_labels(self) -> bool:
         """Whether they had changed. The sidebar's list can change them too."""
+        self.store_answer()
         if changed := (present := labels.last_seen(self.group)) != self.labels:
             self._follow(present)
         return changed
@@ -126,7 +147,7 @@ class Session:
     def is_on_same_shape(self) -> bool:
         """A quick check, which does not run the modifiers."""
         try:
-            return all(
+            return _modifiers_of(self.group) == self._modifiers and all(
                 obj.mode == "OBJECT"
                 and obj.name_full == part.name
                 and obj.users_collection
@@ -137,13 +158,21 @@ class Session:
         except ReferenceError:  # Deleted, or replaced by an undo.
             return False
 
-    def store_map(self, context: Context) -> None:
-        """The labels are stored as they are given. This writes the map that they led to."""
-        if self.is_on_same_shape() and read_shapes(context, [self.group])[0].digest == self.shape.digest:
-            maps.write_maps([self.group], [self.shape], [[self.painting]], [self.measure], bpy.context.scene.softness)
+    def store_map(self, context: Context) -> bool:
+        """Write the map that the labels have led to, unless the shape has changed."""
+        if not self.is_on_same_shape():
+            return False
+        self.store_answer()
+        if unchanged := read_shapes(context, [self.group])[0].digest == self.shape.digest:
+            maps.write_maps(
+                [self.group], [self.shape], [[self.painting]], [self.measure], context.scene.softness, self._selection
+            )
+        return unchanged
 
     def end(self) -> None:
         """However it ends: labels were stored quietly, so Blender and the overlays must now look again."""
+        if self.is_on_same_shape():
+            self.store_answer()
         if Session.active is self:
             Session.active = None
         names = {part.name for part in self.shape.parts}
@@ -168,6 +197,10 @@ class Session:
             label, side = divmod(int(distances.argmin()), 2)
             return (self.labels[label].a, self.labels[label].b)[side]
         return self._placer.place(position)
+
+
+def _modifiers_of(group: Group) -> list[tuple[str, bool]]:
+    return [(modifier.name, modifier.show_viewport) for obj in group.objects for modifier in obj.modifiers]
 
 
 def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any], Session]]:

@@ -1,6 +1,6 @@
-"""Time an answer in the teaching mode on a 100,000-vertex mesh, in a real window: from the key to the map's new values.
+"""Time an answer in the teaching mode on a mesh of over 100,000 vertices, in a real window.
 
-Needs what the window tests need. The window is drawn in software there, so the frame itself is not timed.
+Needs what the window tests need. The window is drawn in software there, so Blender's own drawing is timed apart.
 """
 
 import statistics
@@ -12,23 +12,24 @@ import build
 import window_blender
 from environments import ROOT
 
-# Notes when the mode gets a key, when it has handled it, and how long the overlay then takes to send the values.
+# For each answer: when the mode gets its key and has handled it, and when the overlay starts and ends sending the map.
 _STOPWATCH = """
 import time
-add_on, marks = sys.modules['bl_ext.user_default.softness'], {"handle": [], "send": []}
-def timed(function, name, counts):
+add_on, marks = sys.modules['bl_ext.user_default.softness'], []
+mode, overlay = add_on.operators.teach.SOFTNESS_OT_teach_mode, add_on.panels.map_overlay.MapOverlay
+def timed(function, opens):
     def run(*arguments):
         start, result = time.perf_counter(), function(*arguments)
-        if counts(arguments, result):
-            marks[name].append(time.perf_counter() - start)
+        if opens and arguments[2].type in "ABS" and arguments[2].value == "PRESS":
+            marks.append([start, time.perf_counter()])
+        elif not opens and marks and len(marks[-1]) == 2:
+            marks[-1] += [start, time.perf_counter()]
         return result
     return run
-mode, overlay = add_on.operators.teach.SOFTNESS_OT_teach_mode, add_on.panels.map_overlay
-mode._do = timed(mode._do, "handle", lambda arguments, _: arguments[1] != "SKIP")
-overlay._following_session = timed(overlay._following_session, "send", lambda given, made: made is not given[0])
+mode._handle, overlay._painted = timed(mode._handle, True), timed(overlay._painted, False)
 bpy.ops.object.mode_set(mode="EDIT")
 bpy.ops.mesh.select_all(action="SELECT")
-bpy.ops.mesh.subdivide(number_cuts=3)
+bpy.ops.mesh.subdivide(number_cuts=4)
 bpy.ops.mesh.select_all(action="DESELECT")
 bpy.ops.object.mode_set(mode="OBJECT")
 bpy.ops.softness.teach("INVOKE_DEFAULT")
@@ -49,13 +50,16 @@ def main() -> None:
             window.wait_until(f"{ADD_ON}.scene.teaching.Session.active is not None")
             for key in "abs" * 7:
                 window.key(key)
+                window.wait_until(f"len({ADD_ON}.scene.teaching.Session.active.points) == 2")
             marks = window.ask("marks")
         finally:
             window.close()
-    totals = [1000 * (handle + send) for handle, send in zip(marks["handle"], marks["send"][1:], strict=False)]
+    ours = [1000 * (handled - pressed + sent - sending) for pressed, handled, sending, sent in marks]
+    drawing = statistics.median(1000 * (sending - handled) for _, handled, sending, _ in marks)
     print(
-        f"{vertices:,} vertices, {len(totals)} answers: median {statistics.median(totals):.0f} ms, most {max(totals):.0f} ms"
+        f"{vertices:,} vertices, {len(ours)} answers: median {statistics.median(ours):.0f} ms, most {max(ours):.0f} ms"
     )
+    print(f"Blender's own drawing in between: median {drawing:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,11 @@ _CHUNK = 20_000
 _SAME_PLACE = 2e-6
 
 
+def workers_for(positions: Floats) -> int:
+    """For a tree search. Starting threads takes longer than a small one."""
+    return -1 if len(positions) > 5000 else 1
+
+
 class Locator:
     """Searches the faces around the nearest samples, so the answer is exact to within their spacing."""
 
@@ -24,7 +29,7 @@ class Locator:
         self._vertex_tree = KDTree(surface.vertices, balanced_tree=False)
 
     def locate(self, positions: Floats) -> SurfacePoints:
-        distances, vertices = self._vertex_tree.query(positions, workers=-1)
+        distances, vertices = self._vertex_tree.query(positions, workers=workers_for(positions))
         points = SurfacePoints.at_vertices(vertices)
         if not self._surface.face_areas.any():
             return points
@@ -48,7 +53,7 @@ class Locator:
 
     def _on_faces(self, positions: Floats) -> tuple[Ints, Floats]:
         tree, faces = self._face_index
-        corners = self._surface.triangles[faces[tree.query(positions, _CANDIDATES, workers=-1)[1]]]
+        corners = self._surface.triangles[faces[tree.query(positions, _CANDIDATES, workers=workers_for(positions))[1]]]
         weights, squared_distances = _nearest_to_origin(self._surface.vertices[corners] - positions[:, None, None])
         best = np.arange(len(positions)), squared_distances.argmin(axis=1)
         return corners[best], weights[best]

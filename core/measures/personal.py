@@ -30,9 +30,9 @@ class PersonalMeasure(FieldMeasure):
     weight_shapes = {
         **FieldMeasure.weight_shapes,
         "taste": (_COLUMNS,),
-        # For each remembered label: the columns at its softer and harder end, and its kind, id and shape.
+        # For each remembered label: the columns at its softer and harder end, whether they are the same, and its id.
         "label_ends": (-1, 2, _COLUMNS),
-        "label_facts": (-1, 3),
+        "label_facts": (-1, 2),
     }
 
     @property
@@ -56,14 +56,16 @@ class PersonalMeasure(FieldMeasure):
         for example, _ in progress.each(examples):
             columns = _columns(field, example.analysis, field.at_probes(example.analysis)[0])
             at_points.append(np.einsum("nk,nkc->nc", example.weights, columns[example.nearest]))
-        shapes = np.array([int(example.analysis.cloud.surface.digest[:12], 16) for example in examples])
         ends = np.concatenate(at_points)[pairs.points].astype(np.float32)
-        facts = np.column_stack([pairs.same, pairs.ids, shapes[pairs.shapes]]).astype(float)
+        facts = np.column_stack([pairs.same, pairs.ids]).astype(float)
 
         if "label_facts" in earlier:
-            # Learning a shape again replaces its labels, so corrections and deletions carry over.
-            _, ids, old_shapes = earlier["label_facts"].T
-            kept = ~np.isin(old_shapes, shapes) & ~np.isin(ids, pairs.ids[pairs.ids > 0])
+            # A label that is there already, by its id or its two points, gives way to the new answer.
+            new_points = {frozenset(end.tobytes() for end in pair) for pair in ends}
+            kept = np.array(
+                [frozenset(end.tobytes() for end in pair) not in new_points for pair in earlier["label_ends"]]
+            )
+            kept &= ~np.isin(earlier["label_facts"][:, 1], pairs.ids[pairs.ids > 0])
             ends = np.concatenate([earlier["label_ends"][kept], ends])
             facts = np.concatenate([earlier["label_facts"][kept], facts])
         differences = (ends[:, 0] - ends[:, 1]).astype(float)

@@ -21,6 +21,16 @@ class Placer:
         for locator in (self._shown, *self._meshes.values()):
             locator.prepare()
 
+    def homes(self, positions: Floats) -> Floats:
+        """Where labels given at these positions would count. One on a mirror or array copy counts on the original."""
+        points, homes = self._shown.locate(positions), positions.copy()
+        for index, part in enumerate(self._shape.parts):
+            on_part = np.flatnonzero(np.searchsorted(self._starts, points.corners[:, 0], side="right") - 1 == index)
+            if part.origins is not None and len(on_part):
+                own = SurfacePoints(points.corners[on_part] - self._starts[index], points.weights[on_part])
+                homes[on_part] = self._meshes[part.name].locate(own.interpolate(part.origins)).interpolate(part.places)
+        return self._shown.locate(homes).interpolate(self._shape.surface.vertices)
+
     def place(self, position: Floats) -> Place:
         point = self._shown.locate(position[None])
         index = int(np.searchsorted(self._starts, point.corners[0, 0], side="right")) - 1

@@ -52,6 +52,12 @@ def test_the_bundled_measure_is_the_default_and_knows_what_it_was_trained_on(tmp
     assert "trained on 1 shape of these" in capfd.readouterr().err  # There it is called sofa_04.
 
 
+def test_a_personal_measure_is_not_overwritten_by_another_kind(tmp_path, capfd):
+    arguments = "train", *write_stools(tmp_path / "stools", [0]), "--out", tmp_path / "mine", "--measure"
+    assert softness(*arguments, "personal") == 0
+    assert softness(*arguments, "linear") == 1 and "labels would be lost" in capfd.readouterr().err
+
+
 def test_every_format_paints_alike(tmp_path, stool):
     exporters = {
         "ply": bpy.ops.wm.ply_export,

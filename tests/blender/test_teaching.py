@@ -31,6 +31,7 @@ def answer_lower_is_softer(session, count, up=2):
         session.offer()
         gap = session.points[1].position[up] - session.points[0].position[up]
         session.answer(Answer.SAME if abs(gap) < 0.05 else Answer.A if gap > 0 else Answer.B)
+    session.store_answer()
 
 
 @pytest.mark.parametrize("kind", [None, "SUBSURF"])
@@ -71,8 +72,30 @@ def test_clicks_between_vertices_are_stored_where_they_were():
         session.answer(Answer.A)
     session.pick(Point(np.array([-0.6, 0.5, 1]), up))
     session.answer(Answer.A)
+    session.store_answer()
     ((_, ends),) = scenes.label_ends().values()
     assert np.allclose(ends, [[0.3, -0.2, 1], [-0.6, 0.5, 1]], atol=0.02)
+
+
+def test_only_points_that_a_label_can_hold_are_offered(obj):
+    obj.modifiers.new("Row", "ARRAY").count = 3
+    session = begin()
+    for _ in range(5):
+        session.offer()
+        assert all(point.position[0] < 0.8 for point in session.points) and len(session.points) == 2
+    obj.modifiers.clear()
+    assert not session.is_on_same_shape()
+
+
+def test_teaching_keeps_the_scale_that_a_shape_shares(obj):
+    bpy.context.scene.softness.scale = "SELECTION"
+    crate = scenes.add(forms.box([1, 1, 1]), "Crate")
+    scenes.select(obj, crate)
+    bpy.ops.softness.paint()
+    colours = scenes.attribute(crate, "softness_color", "color")
+    scenes.select(crate)
+    begin().store_map(bpy.context)
+    assert np.array_equal(scenes.attribute(crate, "softness_color", "color"), colours)
 
 
 def test_a_session_notices_that_its_shape_has_changed_and_stores_no_map(obj):

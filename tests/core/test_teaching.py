@@ -143,4 +143,9 @@ def test_a_personal_measure_gathers_labels_and_counts_each_once(tmp_path):
     assert add(contrary(forms.labelled_stool(1))) == "Learned from 80 labels on 2 shapes"
     edited = replace(first, surface=replace(first.surface, vertices=first.surface.vertices * 1.01))
     assert add(edited) == "Learned from 80 labels on 2 shapes"
+    fewer = forms.labelled_stool(1)
+    assert (
+        add(replace(fewer, ends=fewer.ends[:9], answers=fewer.answers[:9], ids=0))
+        == "Learned from 80 labels on 2 shapes"
+    )
     assert add(first, from_scratch=True) == "Learned from 40 labels on 1 shape"

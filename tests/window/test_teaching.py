@@ -13,6 +13,7 @@ def offered(window):
 
 
 def wait_for_the_view(window):
+    window.wait_until(f"len({SESSION}.points) == 2")
     facing = "area().spaces.active.region_3d.view_rotation @ Vector((0, 0, 1))"
     window.wait_until(f"({facing} - Vector({SESSION}.towards_camera)).length < 1e-4")
 
@@ -41,6 +42,7 @@ def test_teaching(window, screenshot):
             picture = screenshot("teach")
             assert (np.abs(picture[85:715, 50:775] - [255, 217, 51]).sum(axis=2) < 10).sum() > 400
         window.key("s" if abs(a[2] - b[2]) < 0.03 else "a" if a[2] < b[2] else "b")
+        wait_for_the_view(window)
         assert len(recorded(window)) == count
     wait_for_the_view(window)
     picture = screenshot("taught")[85:680, 50:775]
@@ -79,8 +81,8 @@ def test_teaching(window, screenshot):
         window.key("a")
         assert len(recorded(window)) == 6 + index
         window.key("j")
-        assert len(recorded(window)) == 7 + index
         wait_for_the_view(window)
+        assert len(recorded(window)) == 7 + index
         window.ask('bpy.ops.view3d.view_axis(type="TOP")')
         window.wait_until("area().spaces.active.region_3d.view_rotation.w > 0.99999")
     window.ask("setattr(area().spaces.active.region_3d, 'view_location', (0.3, 0, 0))")

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from ...arrays import Floats, Ints, dot
-from ...geometry.nearest import Locator
+from ...geometry.nearest import Locator, workers_for
 from ...geometry.surface import Surface
 
 _NEAREST = 8
@@ -40,6 +40,11 @@ class Cloud:
         """The probes in the surface's own space."""
         return self.centre + self.radius * self.probes.positions
 
+    def prepare(self) -> None:
+        """Do now what the first blend would wait for."""
+        _ = self._to_vertices
+        self.locator.prepare()
+
     def at_vertices(self, by_probe: Floats) -> Floats:
         """Blend (N, ...) values at each of the mesh's own vertices."""
         blended = self._to_vertices @ by_probe
@@ -62,10 +67,12 @@ class Cloud:
         distances, nearest = np.empty((len(parts), _NEAREST)), np.empty((len(parts), _NEAREST), np.intp)
         within_parts, anywhere = self._trees
         distances[probed], nearest[probed] = within_parts.query(
-            np.c_[positions[probed], _PARTS_APART * parts[probed]], _NEAREST, workers=-1
+            np.c_[positions[probed], _PARTS_APART * parts[probed]], _NEAREST, workers=workers_for(positions)
         )
         # A buried or tiny part has no probes, and takes after what is around it.
-        distances[~probed], nearest[~probed] = anywhere.query(positions[~probed], _NEAREST, workers=-1)
+        distances[~probed], nearest[~probed] = anywhere.query(
+            positions[~probed], _NEAREST, workers=workers_for(positions)
+        )
         # A probe on the far side of a thin wall is near, but its tangent plane is not.
         off_plane = dot(probes.normals[nearest], positions[:, None]) - dot(probes.normals, probes.positions)[nearest]
         # The furthest probe has no weight, so the blend does not jump where one probe takes over from another.
@@ -76,14 +83,19 @@ class Cloud:
 
     def smoothed(self, values: Floats, step: float) -> Floats:
         """Even out (M, N) values between neighbouring probes of a part, but not across a jump of about `step`."""
-        tree = self._trees[0]
-        distances, nearest = tree.query(tree.data, _SMOOTHED_OVER)
-        nearest = np.where(distances < _PARTS_APART / 2, nearest, np.arange(len(nearest))[:, None])
+        nearest = self.neighbours
         for _ in range(_SMOOTHING_ROUNDS):
             mean = values.mean(axis=0)
             weights = np.exp(-(((mean[nearest] - mean[:, None]) / step) ** 2))
             values = np.einsum("mnk,nk->mn", values[:, nearest], weights / weights.sum(axis=1, keepdims=True))
         return values
+
+    @cached_property
+    def neighbours(self) -> Ints:
+        """(N, K): the probes around each, in its own part. In a part with too few, the probe itself fills up."""
+        tree = self._trees[0]
+        distances, nearest = tree.query(tree.data, _SMOOTHED_OVER)
+        return np.where(distances < _PARTS_APART / 2, nearest, np.arange(len(nearest))[:, None])
 
     @cached_property
     def locator(self) -> Locator:

@@ -15,6 +15,7 @@ from ...progress import SILENT, Progress
 from ..measure import Measure, Scores
 from . import network
 from .analysis import FEATURE_COUNT, Analysis, analyse, analyse_once
+from .cloud import Cloud
 from .lessons import Lesson
 from .network import MEMBERS, ORDER_MEMBERS, SCALE_MEMBERS, TOP_GRADE, WIDTH
 
@@ -65,7 +66,7 @@ class FieldMeasure(Measure[FieldExample]):
         kept = (1 - _ORDER_SHARE) * variance / (variance + _NOISE**2)
         scores = levels[SCALE_MEMBERS].mean() + kept * scale + _ORDER_SHARE * order
         scores = _between_0_and_1(scores) if self.absolute else scores
-        return scores, self._familiarity(analysis) * confidence(scores, patterns)
+        return scores, self._familiarity(analysis) * confidence(scores, patterns, analysis.cloud)
 
     def _familiarity(self, analysis: Analysis) -> float:
         summary = network.summary(network.standardised(self.weights, analysis.features))
@@ -126,11 +127,12 @@ class FieldMeasure(Measure[FieldExample]):
         return network.states(self.weights, features[None, None], heard)[:, 0, np.argsort(order)]
 
 
-def confidence(scores: Floats, patterns: Floats) -> Floats:
-    """The order is in doubt where the shape's hardest and softest differ little, or the members disagree."""
+def confidence(scores: Floats, patterns: Floats, cloud: Cloud) -> Floats:
+    """Low where the shape's hardest and softest differ little, where the members disagree, and at borders."""
     contrast = np.ptp(np.percentile(scores, [2, 98]))
-    disagreement = patterns[SCALE_MEMBERS].std(axis=0)
-    return (0.4 + 0.6 * np.tanh(2 * contrast)) / (1 + (disagreement / (contrast + 0.1)) ** 2)
+    disagreement = 2 * patterns[SCALE_MEMBERS].std(axis=0) / (contrast + 0.1)
+    unevenness = 5 * scores[cloud.neighbours].std(axis=1) / (contrast + 0.1)
+    return (0.4 + 0.6 * np.tanh(2 * contrast)) / (1 + disagreement**2) / (1 + unevenness**2)
 
 
 def _between_0_and_1(scores: Floats) -> Floats:
