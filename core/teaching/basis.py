@@ -13,7 +13,7 @@ from ..measures.field.cloud import Probes
 RANK = 128
 # How far a change reaches: in the spread of the impressions, and in shape radii.
 _ALIKE_REACH, _PLACE_REACH = 1.0, 1.2
-_WHOLE_PART, _WITHIN_PART = 0.5, 0.7  # shares of each kernel
+_WHOLE_PART, _WITHIN_PART = 0.3, 0.7  # shares of each kernel
 
 
 def by_kind(probes: Probes, impressions: Floats) -> Floats:

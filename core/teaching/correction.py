@@ -35,8 +35,8 @@ class Temper:
 
 
 TEMPERS = (
-    Temper(0.9, 1, 0.3, 0.6, 0.3),  # mostly agrees with the measure
-    Temper(0.005, -1, 0.3, 0.6, 0.3),  # sees it the other way round; rare, or one odd answer would flip a map
+    Temper(0.9, 1, 0.3, 1.0, 0.3),  # mostly agrees with the measure
+    Temper(0.005, -1, 0.3, 1.0, 0.3),  # sees it the other way round; rare, or one odd answer would flip a map
     Temper(0.05, 0, 0.3, 0.5, 2.0),  # goes by place, whatever the measure says
     Temper(0.05, 0, 0.1, 0.2, 0.7),  # likewise, but finds most of the shape alike
 )
