@@ -5,16 +5,53 @@ from __future__ import annotations
 import argparse
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import window_blender
-from environments import ROOT, development, run
+from environments import ROOT, bare, development, run
+
+# By stage: the Python, and the folders of tests. The longest come first, as two run at a time.
+TESTS = {
+    "window": ("3.11", ["tests/window"]),
+    "package": ("3.11", ["tests/package"]),
+    "blender5": ("3.13", ["tests/core", "tests/blender"]),
+    "core": ("3.11", ["tests/core"]),
+    "blender4": ("3.11", ["tests/blender"]),
+}
+STAGES = ["lint", *TESTS]
 
 
-def lint() -> None:
-    python = development("3.11", with_torch=True)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stages", nargs="*", metavar="STAGE", help=", ".join(STAGES))
+    chosen = set(parser.parse_args().stages or STAGES)
+    if unknown := chosen - set(STAGES):
+        parser.error(f"no such stage: {', '.join(unknown)}")
+    if "window" in chosen and (reason := window_blender.obstacle()):
+        if os.environ.get("CI"):
+            sys.exit(f"Cannot run: {reason}")
+        print(f"Skipped: {reason}")
+        chosen.remove("window")
+
+    # What several stages share is set up before they run side by side.
+    pythons = {"3.11": development("3.11", with_torch=True)}
+    if "lint" in chosen:
+        lint(pythons["3.11"])
+    if "blender5" in chosen:
+        pythons["3.13"] = development("3.13")
+    if chosen & {"package", "window"}:
+        bare("3.11")
+    with ThreadPoolExecutor(2) as pool:
+        runs = {name: pool.submit(test, name, pythons[TESTS[name][0]]) for name in TESTS if name in chosen}
+    if failed := [name for name, passed in runs.items() if not passed.result()]:
+        sys.exit(f"Failed: {', '.join(failed)}")
+
+
+def lint(python: Path) -> None:
     run(python, "-m", "ruff", "check", ".")
     run(python, "-m", "ruff", "format", "--check", ".")
     # mypy knows a package by its folder's name, and the checkout's may be anything.
@@ -25,39 +62,17 @@ def lint() -> None:
         run(python, "-m", "mypy", "--config-file", ROOT / "pyproject.toml", "softness", *tools, cwd=Path(folder))
 
 
-def core() -> None:
-    run(development("3.11", with_torch=True), "-m", "pytest", "tests/core")
+def test(stage: str, python: Path) -> bool:
+    print(f"Running {stage}", flush=True)
+    environment = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    with tempfile.TemporaryDirectory() as folder:
+        command = [str(python), "-m", "pytest", "-q", "--durations=3", "--basetemp", folder, *TESTS[stage][1]]
+        done = subprocess.run(
+            command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
+        )
+    print(f"\n== {stage}\n{done.stdout.decode(errors='replace')}", flush=True)
+    return done.returncode == 0
 
-
-def blender4() -> None:
-    run(development("3.11", with_torch=True), "-m", "pytest", "tests/blender")
-
-
-def blender5() -> None:
-    run(development("3.13"), "-m", "pytest", "tests/core", "tests/blender")
-
-
-def package() -> None:
-    run(development("3.11"), "-m", "pytest", "tests/package")
-
-
-def window() -> None:
-    if not (reason := window_blender.obstacle()):
-        run(development("3.11"), "-m", "pytest", "tests/window")
-    elif os.environ.get("CI"):
-        sys.exit(f"Cannot run: {reason}")
-    else:
-        print(f"Skipped: {reason}")
-
-
-STAGES = {stage.__name__: stage for stage in (lint, core, blender4, blender5, package, window)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stages", nargs="*", metavar="STAGE", help=", ".join(STAGES))
-    chosen = parser.parse_args().stages or list(STAGES)
-    if unknown := set(chosen) - set(STAGES):
-        parser.error(f"no such stage: {', '.join(unknown)}")
-    for name in chosen:
-        print(f"\n== {name}", flush=True)
-        STAGES[name]()
+    main()

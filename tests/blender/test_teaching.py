@@ -110,11 +110,17 @@ def test_a_session_notices_that_its_shape_has_changed_and_stores_no_map(obj):
 
 
 def test_contradictions_and_cycles_are_found(obj):
+    # Two loose vertices right beside 30 and 250, so that no map can tell them from those.
+    obj.data.vertices.add(2)
+    for twin, original in [(-2, 30), (-1, 250)]:
+        obj.data.vertices[twin].co = obj.data.vertices[original].co * 1.001
+    last = len(obj.data.vertices) - 1
     for a, b in [(0, 170), (170, 200), (200, 0)]:
         scenes.label(obj, a, b)
-    for a in (30, 31, 32, 33):
-        scenes.label(obj, a, 250)
-    scenes.label(obj, 250, 34)
+    for rater in "wxyz":
+        bpy.context.scene.softness.rater = rater
+        scenes.label(obj, 30, 250)
+    scenes.label(obj, last, last - 1)
     bpy.ops.softness.paint()
     found = scenes.all_labels()
     by_id = troubles.troubles_of(shapes.all_groups(bpy.context)[0], found)
