@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Context
 
 from ..core.arrays import Floats, transformed
+from ..core.labels.label import Label
 from ..core.labels.pairs import Answer
 from ..scene import labels
 from ..scene.label_notices import lost_notice
@@ -41,18 +42,16 @@ class LabelOverlay:
         self._found = None
 
     def draw(self, context: Context) -> None:
-        scale, session = drawing.ui_scale(context), Session.active
+        scale = drawing.ui_scale(context)
+        session = Session.active if Session.active and Session.active.is_on_same_shape() else None
         for notice in lost_notice():
             drawing.caption(f"Softness: {notice}", context.region.width / 2, 110 * scale, 13 * scale, _WARNING)
         if context.mode != "EDIT_MESH" and not session:
             return
         if self._found is None or self._found_for is not (session and session.labels):
-            objects = (
-                filter(None, [context.view_layer.objects.get(session.shape.name)])
-                if session
-                else context.objects_in_mode
-            )
-            self._found = _picked(context), _recorded(groups_of(context, objects))
+            groups = [session.group] if session else groups_of(context, context.objects_in_mode)
+            by_group = {group: session.labels if session else labels.last_seen(group) for group in groups}
+            self._found = _picked(context), _recorded(by_group)
             self._found_for = session and session.labels
         picked, recorded = self._found
         if len(recorded.ends) and context.scene.softness.show_labels:
@@ -79,12 +78,12 @@ def _picked(context: Context) -> Floats:
     return np.array([end.in_world for end in picked_pair(context) or ()]).reshape(-1, 3)
 
 
-def _recorded(groups: list[Group]) -> _Recorded:
+def _recorded(by_group: dict[Group, list[Label]]) -> _Recorded:
     ends: list[Floats] = []
     colours: list[drawing.Colour] = []
     troubles = []
-    for group in groups:
-        matrices, found = {obj.name_full: np.array(obj.matrix_world) for obj in group.objects}, labels.last_seen(group)
+    for group, found in by_group.items():
+        matrices = {obj.name_full: np.array(obj.matrix_world) for obj in group.objects}
         by_id = troubles_of(group, found)
         for label in found:
             ends += [transformed(place.spot.position, matrices[place.part]) for place in (label.a, label.b)]

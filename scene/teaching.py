@@ -206,11 +206,8 @@ def _modifiers_of(group: Group) -> list[tuple[str, bool]]:
 def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any], Session]]:
     """Start the job that measures the shape. Also returns what makes a session of its result."""
     maps.check_paintable(group)
-    (shape,), measure, up = (
-        read_shapes(context, [group]),
-        context.scene.softness.measure,
-        context.scene.softness.up_axis,
-    )
+    (shape,), settings = read_shapes(context, [group]), context.scene.softness
+    measure, up = settings.measure, settings.up_axis
 
     def begin(context: Context, prepared: Any) -> Session:
         present = [group for group in all_groups(context) if group.name == shape.name]
