@@ -60,6 +60,8 @@ def caption(words: str, x: float, y: float, size: float, colour: Colour = WHITE)
 
 def _triangles(figures: Floats, colours: Floats | Colour) -> None:
     """(N, corners, 2) figures, with one colour for all or one for each."""
+    if not len(figures):
+        return
     by_corner = np.repeat(np.broadcast_to(colours, (len(figures), 4)), figures.shape[1], axis=0)
     shader = gpu.shader.from_builtin("SMOOTH_COLOR")
     corners = np.pad(figures.reshape(-1, 2), ((0, 0), (0, 1)))

@@ -4,6 +4,9 @@ import forms
 import numpy as np
 from real_window import ADD_ON, bring_in, recorded
 
+from softness.core.arrays import unit
+from softness.core.maps import colours_of
+
 SESSION = f"{ADD_ON}.scene.teaching.Session.active"
 VIEW = "list(area().spaces.active.region_3d.view_rotation), area().spaces.active.region_3d.view_distance"
 
@@ -16,6 +19,22 @@ def wait_for_the_view(window):
     window.wait_until(f"len({SESSION}.points) == 2")
     facing = "area().spaces.active.region_3d.view_rotation @ Vector((0, 0, 1))"
     window.wait_until(f"({facing} - Vector({SESSION}.towards_camera)).length < 1e-4")
+
+
+def assert_the_live_map_is_on_screen(window, picture):
+    """The attributes still hold the map from before the answers."""
+    seen = window.ask(f"""
+        obj, towards, live = bpy.context.object, Vector({SESSION}.towards_camera), {SESSION}.painting.whole[0]
+        hits = [obj.ray_cast(face.center + 5 * towards, -towards) for face in obj.data.polygons[::20]]
+        corners = [(hit[1], obj.data.polygons[hit[3]].vertices[0]) for hit in hits if hit[0]]
+        stored = obj.data.attributes["softness_score"].data
+        [(*pixel_of(at), at.z, float(live[vertex]), stored[vertex].value) for at, vertex in corners]
+    """)
+    x, y, height, live, stored = np.array(seen).T
+    assert np.corrcoef(live, height)[0, 1] < np.corrcoef(stored, height)[0, 1] - 0.3
+    drawn = unit(picture[y.astype(int), x.astype(int)].astype(float))
+    off_live, off_stored = (np.linalg.norm(drawn - unit(colours_of(each, "turbo")), axis=1) for each in (live, stored))
+    assert np.median(off_live) < 0.1 and off_live.mean() < off_stored.mean()
 
 
 def test_teaching(window, screenshot):
@@ -45,8 +64,7 @@ def test_teaching(window, screenshot):
         wait_for_the_view(window)
         assert len(recorded(window)) == count
     wait_for_the_view(window)
-    picture = screenshot("taught")[85:680, 50:775]
-    assert (picture[..., 2] > picture[..., 0] + 60).sum() > (picture[..., 0] > picture[..., 2] + 100).sum() / 2
+    assert_the_live_map_is_on_screen(window, screenshot("taught"))
 
     # Skip, and both ways back.
     before = offered(window)
