@@ -34,6 +34,7 @@ class RealWindow:
         self._screen = subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         self.display = f":{self._screen.stdout.readline().strip()}"
         self._blender = None
+        self._buttons = {}
         settings = [f"DISPLAY={self.display}", f"BLENDER_USER_RESOURCES={FOLDER}/user", "PATH=/usr/bin", "LANG=C.UTF-8"]
         self.command = ["chroot", system, "env", "-i", *settings, "PYTHONUNBUFFERED=1", "blender"]
         self._extension = FOLDER / extension.name
@@ -119,9 +120,12 @@ class RealWindow:
         left, width, top = self.ask(
             "region('UI').x, region('UI').width, window().height - region('UI').y - region('UI').height"
         )
-        for y in range(top + 10, HEIGHT - 85, 16):
+        heights = range(top + 10, HEIGHT - 85, 16)
+        last_seen = next((y for y, button in self._buttons.items() if call in button), 0)
+        for y in sorted(heights, key=lambda y: abs(y - last_seen)):
             self.move(x := round(left + across * width), y)
-            if call in self.ask("button_under_mouse()"):
+            self._buttons[y] = self.ask("button_under_mouse()")
+            if call in self._buttons[y]:
                 return self.click(x, y)
         raise AssertionError(f"The sidebar has no button for {call}")
 

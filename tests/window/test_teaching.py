@@ -25,7 +25,7 @@ def assert_the_live_map_is_on_screen(window, picture):
     """The attributes still hold the map from before the answers."""
     seen = window.ask(f"""
         obj, towards, live = bpy.context.object, Vector({SESSION}.towards_camera), {SESSION}.painting.whole[0]
-        hits = [obj.ray_cast(face.center + 5 * towards, -towards) for face in obj.data.polygons[::20]]
+        hits = [obj.ray_cast(face.center + 5 * towards, -towards) for face in list(obj.data.polygons)[::20]]
         corners = [(hit[1], obj.data.polygons[hit[3]].vertices[0]) for hit in hits if hit[0]]
         stored = obj.data.attributes["softness_score"].data
         [(*pixel_of(at), at.z, float(live[vertex]), stored[vertex].value) for at, vertex in corners]
