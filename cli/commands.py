@@ -22,6 +22,7 @@ from ..core.measures.kinds import KINDS
 from ..core.measures.model_file import read_model
 from ..core.ply import painted_ply
 from ..scene.jobs import Job
+from ..scene.measures import analysis_cache
 from ..scene.mesh_files import MeshFile, mesh_files_in, read_mesh_file
 
 
@@ -33,7 +34,9 @@ def paint(options: Namespace) -> None:
     files = _with_labels(options.inputs, options, every_file=True)
     for (file, labels), target in zip(files, targets, strict=True):
         shape = file.upright
-        ((painting,),) = _run("paint", shapes=[shape], labels=[label_set(shape, labels)], models=[options.model])
+        ((painting,),) = _run(
+            "paint", shapes=[shape], labels=[label_set(shape, labels)], models=[options.model], cache=_cache(labels)
+        )
         scores, confidence = np.concatenate(painting.shown, axis=1)
         span = Stretch.of(scores)
         scale = Spans(painting.absolute, span, span).on(options.scale)[1]
@@ -85,6 +88,7 @@ def felt(options: Namespace) -> None:
         mm_per_unit=file.mm_per_unit,
         settings=settings,
         directory=options.out,
+        cache=_cache(labels),
     )
     print(outcome)
     for note in notes:
@@ -119,6 +123,11 @@ def _with_labels(paths: Sequence[Path], options: Namespace, every_file: bool) ->
         example = min(row.shape for row in unclaimed)
         _warn(f"skipped {count_of(len(unclaimed), 'label')} for shapes without a file, such as {example}")
     return files
+
+
+def _cache(labels: Sequence[Label]) -> Path | None:
+    """The measure and the correction that follows the labels need the same analysis."""
+    return analysis_cache() if labels else None
 
 
 def _check_distinct(paths: Iterable[Path]) -> None:

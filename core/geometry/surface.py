@@ -81,9 +81,6 @@ class Surface:
         digest.update(np.ascontiguousarray(self.triangles, np.int32).data)
         return digest.hexdigest()[:32]
 
-    def normals_of(self, faces: Ints) -> Floats:
-        return unit(self.area_vectors[faces])
-
     def check_has_area(self) -> None:
         if not self.face_areas.any():
             raise SoftnessError("The mesh has no faces with any area")

@@ -22,7 +22,7 @@ def spread(surface: Surface, face_parts: Ints, count: int) -> Probes:
     points, drawn = sample_by_area(ordered, count, density[face_parts[order]])
     faces, positions = order[drawn], points.interpolate(surface.vertices)
     shares = 1 / density[face_parts[faces]]
-    return Probes(positions, ordered.normals_of(drawn), faces, face_parts[faces], shares / shares.sum())
+    return Probes(positions, ordered.face_normals[drawn], faces, face_parts[faces], shares / shares.sum())
 
 
 def visible(candidates: Probes, rays: RayCaster, count: int, random: np.random.Generator) -> Probes:
