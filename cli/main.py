@@ -2,15 +2,16 @@
 
 import re
 import sys
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from ..core import maps
 from ..core.errors import SoftnessError
-from ..core.felt.settings import FeltSettings
 from ..core.geometry.shape import TO_Z_UP
 from ..core.measures.kinds import BUNDLED, KINDS
+from .felt_options import add_felt_options
 
 
 def run() -> None:
@@ -21,10 +22,11 @@ def main(arguments: Sequence[str]) -> int:
     # argparse would take the -Y of "--up -Y" for an option.
     joined = re.sub("(^|\0)--up\0", r"\1--up=", "\0".join(arguments)).split("\0") if arguments else []
     options = _parser().parse_args(joined)
-    from . import commands  # Loads Blender, which --help should not wait for.
+    # Commands load Blender, which --help should not wait for.
+    module = import_module(f".{options.module}", __package__)
 
     try:
-        getattr(commands, options.command)(options)
+        getattr(module, options.command)(options)
     except SoftnessError as error:
         print(f"softness: {error}", file=sys.stderr)
         return 1
@@ -41,8 +43,9 @@ def _parser() -> ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command", required=True)
 
-    def command(name: str, summary: str) -> ArgumentParser:
+    def command(name: str, summary: str, module: str = "commands") -> ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(module=module)
         subparser.add_argument(
             "--up",
             type=str.upper,
@@ -71,16 +74,8 @@ def _parser() -> ArgumentParser:
     evaluate.add_argument("--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure")
     evaluate.add_argument("--json", action="store_true", help="print the figures as JSON")
 
-    felt, usual = (
-        command("felt", "Slice a mesh into felt layers, as DIR/sheet_01.svg, ... and plan.json"),
-        FeltSettings(),
-    )
-    felt.add_argument("input", type=Path, metavar="IN")
-    felt.add_argument("--length", type=float, metavar="MM", help="of the longest side (default: the real size)")
-    felt.add_argument("--thickness", type=float, default=usual.thickness, metavar="MM", help="default: %(default)g")
-    sheet = f"{usual.sheet_width:g}x{usual.sheet_height:g}"
-    felt.add_argument("--sheet", type=_sheet_size, default=sheet, metavar="WxH", help="in mm (default: %(default)s)")
-    felt.add_argument("--kerf", type=float, default=usual.kerf, metavar="MM", help="default: %(default)g")
+    felt = command("felt", "Make a mesh from felt layers: cut files, an assembly guide and plan.json", "felt")
+    add_felt_options(felt)
 
     for subparser in (paint, felt):
         subparser.add_argument("--out", type=Path, required=True, metavar="DIR")
@@ -97,11 +92,3 @@ def _parser() -> ArgumentParser:
         counts = range(maps.FEWEST_CLASSES, maps.MOST_CLASSES + 1)
         subparser.add_argument("--classes", type=int, choices=counts, default=maps.DEFAULT_CLASSES)
     return parser
-
-
-def _sheet_size(text: str) -> tuple[float, float]:
-    try:
-        width, height = (float(side) for side in text.lower().split("x"))
-    except ValueError:
-        raise ArgumentTypeError(f'"{text}" is not a size in mm, such as 600x400') from None
-    return width, height

@@ -3,14 +3,14 @@
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
-from ..core.errors import SoftnessError
-from ..scene.jobs import Job
-from ..scene.labels import label_sets
-from ..scene.measures import analysis_cache, path_of
-from ..scene.paths import PATH_OPTIONS, absolute
-from ..scene.settings import mm_per_unit
-from ..scene.shapes import read_shapes, selected_groups
-from .base import Finish, JobAction, browse, needs_selection
+from ...core.errors import SoftnessError
+from ...scene.jobs import Job
+from ...scene.labels import label_sets
+from ...scene.measures import analysis_cache, path_of
+from ...scene.paths import PATH_OPTIONS, absolute
+from ...scene.settings import mm_per_unit
+from ...scene.shapes import read_shapes, selected_groups
+from ..base import Finish, JobAction, browse, needs_selection
 
 
 class SOFTNESS_OT_export_felt(JobAction, Operator):

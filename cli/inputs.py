@@ -1,0 +1,52 @@
+"""Mesh files and their labels."""
+
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ..core.errors import SoftnessError, count_of
+from ..core.labels.label import Label
+from ..core.labels.matching import labels_from, rows_by_shape
+from ..core.labels.table import read_rows
+from ..scene.measures import analysis_cache
+from ..scene.mesh_files import MeshFile, read_mesh_file
+from .running import warn
+
+
+def with_labels(paths: Sequence[Path], options: Namespace, every_file: bool) -> Iterable[tuple[MeshFile, list[Label]]]:
+    """Files with their rows of --labels. A row names a file's stem or, as an export does, a shape in the file."""
+    if not options.labels:
+        return ((read_mesh_file(path, options.up), []) for path in paths)
+    rows = read_rows(options.labels)
+    by_stem = rows_by_shape(rows, {path.stem: [path.name] for path in paths})
+    check_distinct(path for path in paths if path.stem in by_stem)
+    unclaimed = set(rows) - {row for found in by_stem.values() for row in found}
+    files = []
+    for path in paths:
+        if every_file or path.stem in by_stem or unclaimed:
+            file = read_mesh_file(path, options.up)
+            own = by_stem.get(path.stem) or [row for row in rows if row in unclaimed and row.shape in file.shape_names]
+            unclaimed -= set(own)
+            if own or every_file:
+                files.append((file, labels_from(own, file.shape)))
+    if not any(labels for _, labels in files):
+        example = rows[0].shape
+        raise SoftnessError(f"{options.labels.name} has labels for shapes such as {example}, but none for these files")
+    if unclaimed:
+        example = min(row.shape for row in unclaimed)
+        warn(f"skipped {count_of(len(unclaimed), 'label')} for shapes without a file, such as {example}")
+    return files
+
+
+def cache_for(labels: Sequence[Label]) -> Path | None:
+    """The measure and the correction that follows the labels need the same analysis."""
+    return analysis_cache() if labels else None
+
+
+def check_distinct(paths: Iterable[Path]) -> None:
+    for stem, count in Counter(path.stem for path in paths).items():
+        if count > 1:
+            raise SoftnessError(
+                f"{count} files are called {stem}, and a shape is known by that name. Rename or move all but one"
+            )

@@ -1,0 +1,11 @@
+"""The slow work, as the worker offers it. Arguments and results are what a message can hold.
+
+A job waits for its imports, so each task brings in only its own.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from . import felt, measuring
+
+TASKS: dict[str, Callable[..., Any]] = {task.__name__: task for module in (felt, measuring) for task in module.TASKS}

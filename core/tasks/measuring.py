@@ -1,0 +1,79 @@
+"""Training, painting and evaluating measures."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import about
+from ..geometry.shape import Shape
+from ..labels.pairs import LabelledShape, LabelSet, Pairs
+from ..measures.kinds import BUNDLED, KINDS
+from ..measures.model_file import read_model, write_model
+from ..painting import Painting
+from ..progress import Progress
+from .sampling import corrected_sample, on_scale
+
+
+def train(
+    progress: Progress, kind: str, shapes: list[LabelledShape], path: Path, from_scratch: bool = False
+) -> list[str]:
+    """Write a model file, and return its report. A personal measure that is there already is added to."""
+    from ..measures import training
+
+    earlier = None
+    if KINDS[kind].starts_from_bundled and not from_scratch:
+        earlier = read_model(BUNDLED)
+        if path.exists() and (existing := read_model(path))[0].remembered_pairs and existing[0].kind == kind:
+            earlier = existing
+    measure, report = training.train(KINDS[kind].load(), shapes, progress, earlier)
+    write_model(path, measure, report)
+    return report.lines()
+
+
+def paint(
+    progress: Progress, shapes: list[Shape], labels: list[LabelSet], models: list[Path], cache: Path | None = None
+) -> list[list[Painting]]:
+    """By shape and model. Each map follows its shape's labels."""
+    measures = [read_model(model)[0] for model in models]
+    paintings: list[list[Painting]] = []
+    for (shape, given), step in progress.part(0, 1, "Measuring softness").each([*zip(shapes, labels, strict=True)]):
+        paintings.append([])
+        for measure, part in step.each(measures):
+            with about(shape.name):
+                scores, contradicted = corrected_sample(
+                    measure, shape.surface, shape.unmodified_vertices, given, part, cache
+                )
+            paintings[-1].append(Painting.of(shape, scores.values, scores.confidence, measure.absolute, contradicted))
+    return paintings
+
+
+def prepare_teaching(progress: Progress, shape: Shape, model: Path, cache: Path | None = None) -> list[Any]:
+    """The uncorrected painting, its canvas, and which probes each view sees."""
+    from ..teaching.preparing import canvas_for, seen_from_views
+
+    measure, progress = read_model(model)[0], progress.part(0, 1, "Measuring softness")
+    with about(shape.name):
+        canvas, scores = canvas_for(measure, shape.surface, shape.unmodified_vertices, progress, cache)
+    painting = Painting.of(shape, scores.values, scores.confidence, measure.absolute, [])
+    return [painting, canvas, seen_from_views(canvas.cloud)]
+
+
+def evaluate(progress: Progress, shapes: list[LabelledShape], model: Path) -> dict[str, Any]:
+    """The paper's figures, and under `trained_on` the shapes that the model was trained on."""
+    from ..measures import evaluation
+
+    measure, report = read_model(model)
+    judged = []
+    for shape, step in progress.part(0, 1, "Measuring softness").each(shapes):
+        with about(shape.name):
+            scores = measure.sample(shape.surface, shape.ends.reshape(-1, 3), step)
+        softness = on_scale(scores, shape.surface, measure.absolute, "shape")
+        judged.append((Pairs.from_answers(np.arange(len(softness)).reshape(-1, 2), shape.answers), softness))
+    trained_on = [shape.name for shape in shapes if report.knows(shape.surface)]
+    return {**asdict(evaluation.evaluate(judged)), "trained_on": trained_on}
+
+
+TASKS: list[Callable[..., Any]] = [train, paint, prepare_teaching, evaluate]

@@ -1,0 +1,5 @@
+"""Making a shape from felt."""
+
+from . import export
+
+OPERATORS = [*export.OPERATORS]

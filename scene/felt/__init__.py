@@ -1,0 +1,1 @@
+"""Felt in the scene: its settings, the grid of classes and the stack's preview."""
