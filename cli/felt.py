@@ -1,29 +1,25 @@
 """The felt command."""
 
 from argparse import Namespace
+from dataclasses import fields
 
+from ..core.felt.folder import check_folder, write_export
 from ..core.felt.settings import FeltSettings
 from ..core.labels.label import label_set
-from .inputs import cache_for, with_labels
+from ..scene.felt.orders import order_for
+from .inputs import with_labels
 from .running import run_task, warn
 
 
 def felt(options: Namespace) -> None:
-    width, height = options.sheet
-    settings = FeltSettings(
-        options.thickness, options.length, width, height, options.kerf, options.classes, options.scale
-    )
+    settings = FeltSettings(**{field.name: getattr(options, field.name) for field in fields(FeltSettings)})
+    folder = options.out, options.input.stem, options.replace, "add --replace"
+    check_folder(*folder)
     ((file, labels),) = with_labels([options.input], options, every_file=True)
-    outcome, *notes = run_task(
-        "felt",
-        shape=file.upright,
-        labels=label_set(file.upright, labels),
-        model=options.model,
-        mm_per_unit=file.mm_per_unit,
-        settings=settings,
-        directory=options.out,
-        cache=cache_for(labels),
-    )
-    print(outcome)
-    for note in notes:
+    given = label_set(file.upright, labels)
+    order, warnings = order_for(file.group, file.upright, file.turn, given, options.model, file.mm_per_unit, settings)
+    files, (outcome, *notes) = run_task("felt", order=order)
+    write_export(files, check_folder(*folder))
+    print(f"Wrote {outcome} to {options.out}")
+    for note in (*warnings, *notes):
         warn(note)

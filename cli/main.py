@@ -20,7 +20,7 @@ def run() -> None:
 
 def main(arguments: Sequence[str]) -> int:
     # argparse would take the -Y of "--up -Y" for an option.
-    joined = re.sub("(^|\0)--up\0", r"\1--up=", "\0".join(arguments)).split("\0") if arguments else []
+    joined = re.sub("(^|\0)(--up|--axis)\0", r"\1\2=", "\0".join(arguments)).split("\0") if arguments else []
     options = _parser().parse_args(joined)
     # Commands load Blender, which --help should not wait for.
     module = import_module(f".{options.module}", __package__)
@@ -58,6 +58,12 @@ def _parser() -> ArgumentParser:
     paint = command("paint", "Write each mesh with its softness map, as DIR/STEM.ply")
     paint.add_argument("inputs", nargs="+", type=Path, metavar="IN")
     paint.add_argument("--colormap", choices=maps.COLORMAPS, default=maps.DEFAULT_COLORMAP)
+    paint.add_argument(
+        "--scale",
+        choices=("absolute", "shape"),
+        default="absolute",
+        help="what colours and classes span; a measure without an absolute scale always uses the shape's",
+    )
 
     train = command("train", "Learn a measure from labelled shapes")
     evaluate = command("evaluate", "Score a measure against labels")
@@ -83,12 +89,6 @@ def _parser() -> ArgumentParser:
             "--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure"
         )
         subparser.add_argument("--labels", type=Path, metavar="CSV", help="labels for the map to follow")
-        subparser.add_argument(
-            "--scale",
-            choices=("absolute", "shape"),
-            default="absolute",
-            help="what colours and classes span; a measure without an absolute scale always uses the shape's",
-        )
         counts = range(maps.FEWEST_CLASSES, maps.MOST_CLASSES + 1)
         subparser.add_argument("--classes", type=int, choices=counts, default=maps.DEFAULT_CLASSES)
     return parser

@@ -1,16 +1,21 @@
-"""Writing files so that a failure leaves the earlier one whole."""
+"""Writing files so that a failure leaves the earlier ones whole."""
 
 import os
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from .errors import SoftnessError
 
 
-def write_atomically(contents: Mapping[Path, bytes]) -> None:
-    """Write every file in full beside its place, and only then move them all in."""
-    staged = {path: path.parent / f".{uuid.uuid4().hex}.part" for path in contents}
+def write_atomically(contents: Mapping[Path, bytes], removing: Iterable[Path] = ()) -> None:
+    """Write every file in full beside its place, and only then move them all in. A move that fails undoes the others.
+
+    `removing` names the files of an earlier set, which go only once the new one is whole.
+    """
+    staged = {path: _beside(path) for path in contents}
+    set_aside: dict[Path, Path] = {}
+    moved_in: list[Path] = []
     try:
         for path, data in contents.items():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -18,11 +23,25 @@ def write_atomically(contents: Mapping[Path, bytes]) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
+        for path in removing:
+            set_aside[path] = path.replace(_beside(path))
         for path, temporary in staged.items():
-            temporary.replace(path)
-    except OSError as error:
-        raise SoftnessError(f"Cannot write {path}: {error.strerror}") from error
+            moved_in.append(temporary.replace(path))
+    except BaseException as error:
+        for new in moved_in if set_aside else ():
+            new.unlink()
+        for old, temporary in set_aside.items():
+            temporary.replace(old)
+        if isinstance(error, OSError):
+            raise SoftnessError(f"Cannot write {path}: {error.strerror}") from error
+        raise
     finally:
         for temporary in staged.values():
             if temporary.exists():
                 temporary.unlink()
+    for temporary in set_aside.values():
+        temporary.unlink()
+
+
+def _beside(path: Path) -> Path:
+    return path.parent / f".{uuid.uuid4().hex}.part"

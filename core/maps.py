@@ -99,6 +99,16 @@ def colours_of(softness: Floats, colormap: str) -> Floats:
     return np.column_stack([np.interp(softness, np.linspace(0, 1, len(stops)), channel) for channel in stops.T])
 
 
+def class_levels(count: int) -> Floats:
+    """Where on the colour map each felt class takes its colour, short of the dark ends."""
+    return np.linspace(0.12, 0.88, count)
+
+
+def class_colours(count: int) -> list[str]:
+    colours = np.rint(255 * colours_of(class_levels(count), DEFAULT_COLORMAP)).astype(np.uint8)
+    return [f"#{colour.tobytes().hex()}" for colour in colours]
+
+
 def linear_rgba(softness: Floats, colormap: str) -> Floats:
     """(N, 4), as Blender stores colours."""
     srgb = colours_of(np.linspace(0, 1, _TABLE_STEPS + 1), colormap)

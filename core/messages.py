@@ -18,6 +18,8 @@ def write_message(path: Path, message: Any) -> None:
         if isinstance(value, np.ndarray):
             arrays.append(value)
             return {"$array": len(arrays)}
+        if isinstance(value, bytes):
+            return {"$bytes": plain(np.frombuffer(value, np.uint8))}
         if isinstance(value, Path):
             return {"$path": str(value)}
         # Relative to this package, whose own name differs between Blender and the worker.
@@ -34,6 +36,8 @@ def read_message(path: Path) -> Any:
         def rich(value: dict[str, Any]) -> Any:
             if "$array" in value:
                 return arrays[f"arr_{value['$array']}"]
+            if "$bytes" in value:
+                return value["$bytes"].tobytes()
             if "$path" in value:
                 return Path(value["$path"])
             if "$record" in value:

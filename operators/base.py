@@ -75,9 +75,13 @@ class JobAction(Action):
     def invoke(self, context: Context, _event: Event) -> set[str]:
         return self.execute(context)
 
-    def execute(self, context: Context) -> set[str]:
+    @property
+    def is_from_window(self) -> bool:
         # A file browser ends in `execute` too, so only this flag tells a button from a script.
-        if bpy.app.background or not self.options.is_invoke:
+        return bool(self.options.is_invoke) and not bpy.app.background
+
+    def execute(self, context: Context) -> set[str]:
+        if not self.is_from_window:
             return super().execute(context)
         return self._reporting(context, lambda: self._start_behind_window(context), then="RUNNING_MODAL")
 
@@ -105,6 +109,14 @@ class JobAction(Action):
         self._timer = context.window_manager.event_timer_add(_POLL_SECONDS, window=context.window)
         context.window_manager.modal_handler_add(self)
         return []
+
+
+class ShapeJob(JobAction):
+    """Slow work on the selected shapes."""
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_selection(context) or super().obstacle(context)
 
 
 class SOFTNESS_OT_cancel(Action, Operator):

@@ -6,21 +6,19 @@ from typing import Any
 import bpy
 from bpy.types import Context, Operator
 
-from ..core.errors import SoftnessError, count_of
+from ..core.errors import count_of
 from ..scene import labels, maps, side_by_side
+from ..scene.felt.live_grid import LiveGrid
 from ..scene.jobs import Job
 from ..scene.measures import analysis_cache, name_of, path_of
 from ..scene.meshes import outside_edit_mode
-from ..scene.shapes import all_groups, read_shapes, selected_groups
-from .base import Finish, JobAction, needs_selection
+from ..scene.provenance import same_groups
+from ..scene.shapes import read_shapes, selected_groups
+from .base import Finish, ShapeJob
 
 
-class _Painting(JobAction):
+class _Painting(ShapeJob):
     measure_settings: tuple[str, ...] = ()
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_selection(context) or super().obstacle(context)
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         groups = selected_groups(context)
@@ -32,18 +30,10 @@ class _Painting(JobAction):
         chosen = [getattr(context.scene.softness, setting) for setting in self.measure_settings]
 
         def finish(context: Context, results: Any) -> Sequence[str]:
-            # The artist may have edited, deleted or undone anything in the meantime.
-            present = {group.name: group for group in all_groups(context)}
             with outside_edit_mode(context):
-                for shape in shapes:
-                    if (
-                        shape.name not in present
-                        or read_shapes(context, [present[shape.name]])[0].digest != shape.digest
-                    ):
-                        raise SoftnessError(f"{shape.name} changed while it was being measured. Paint again")
-                groups = [present[shape.name] for shape in shapes]
+                groups = same_groups(context, shapes, "Paint again")
                 maps.write_maps(groups, shapes, results, [name_of(path) for path in chosen], context.scene.softness)
-            context.scene.softness.show_map = True
+            context.scene.softness.show_map, LiveGrid.active = True, None
             if len(chosen) > 1:
                 side_by_side.frame_both(context, [obj for group in groups for obj in group.objects])
             return [f"Painted {count_of(len(shapes), 'shape')}"]

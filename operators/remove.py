@@ -6,6 +6,8 @@ import bpy
 from bpy.types import Context, Event, Operator
 
 from ..scene import labels, maps
+from ..scene.felt.stack_preview import remove_previews
+from ..scene.felt.zones import remove_zones
 from ..scene.meshes import outside_edit_mode
 from ..scene.shapes import PART_OF, selected_groups
 from .base import Action, needs_selection
@@ -31,7 +33,7 @@ class SOFTNESS_OT_remove_all(Action, Operator):
     bl_idname = "softness.remove_all"
     bl_label = "Remove All Softness Data"
     bl_description = (
-        "Remove every map, label and setting that Softness wrote in this file. Trained measures stay on disk"
+        "Remove every map, label, zone and setting that Softness wrote in this file. Trained measures stay on disk"
     )
 
     def invoke(self, context: Context, event: Event) -> set[str]:
@@ -45,9 +47,11 @@ class SOFTNESS_OT_remove_all(Action, Operator):
             if not mesh.library:
                 labels.remove_all(mesh)
                 maps.remove_map(mesh)
+                remove_zones(mesh)
         for obj in bpy.data.objects:
             obj.pop(PART_OF, None)
         for scene in bpy.data.scenes:
+            remove_previews(scene)
             scene.property_unset("softness")
         return ["Removed all Softness data from this file"]
 

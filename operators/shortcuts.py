@@ -57,8 +57,10 @@ def matches(item: KeyMapItem, event: Event) -> bool:
     return item.type == event.type and event.value == "PRESS" and (item.any or held)
 
 
-def is_navigation(context: Context, event: Event) -> bool:
-    """Whether the artist's keymap turns, pans or zooms the view on this event."""
+def is_for_the_view(context: Context, event: Event) -> bool:
+    """Whether the event is no key, or one with which the artist's keymap turns, pans or zooms the view."""
+    if any(word in event.type for word in ("MOUSE", "TRACKPAD", "TIMER", "WINDOW_")):
+        return True
     item = context.window_manager.keyconfigs.user.keymaps["3D View"].keymap_items.match_event(event)
     prefixes = ("view3d.rotate", "view3d.move", "view3d.zoom", "view3d.dolly", "view3d.view_", "view3d.ndof")
     return bool(item and item.idname.startswith(prefixes))

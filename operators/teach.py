@@ -7,23 +7,24 @@ import bpy
 import numpy as np
 from bpy.props import EnumProperty
 from bpy.types import Context, Event, Operator
-from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
+from mathutils import Vector
 
 from ..core.errors import SoftnessError, count_of
 from ..core.labels.pairs import Answer
+from ..scene.felt.live_grid import LiveGrid
 from ..scene.jobs import Job
-from ..scene.shapes import selected_groups
+from ..scene.shapes import one_selected_group
 from ..scene.teaching import Point, Session, prepare
 from ..scene.turning_view import TurningView
 from . import shortcuts
-from .base import Finish, JobAction, needs_selection, redraw
+from .base import Finish, ShapeJob, redraw
+from .mouse import ray_under
 
 _ACTIONS = {"A": "A softer", "B": "B softer", "SAME": "Same", "SKIP": "Skip", "BACK": "Back", "FINISH": "Finish"}
 _FRAME_SECONDS = 0.02
-_MOUSE = ("MOUSE", "TRACKPAD", "TIMER", "WINDOW_")
 
 
-class SOFTNESS_OT_teach(JobAction, Operator):
+class SOFTNESS_OT_teach(ShapeJob, Operator):
     bl_idname = "softness.teach"
     bl_label = "Teach"
     bl_description = "Answer a few questions about the selected shape, and watch its map follow"
@@ -32,14 +33,14 @@ class SOFTNESS_OT_teach(JobAction, Operator):
     def obstacle(cls, context: Context) -> str | None:
         if not context.area or context.area.type != "VIEW_3D":
             return "Teaching needs a 3D viewport"
-        return needs_selection(context) or super().obstacle(context)
+        return super().obstacle(context)
 
     def start(self, context: Context) -> tuple[Job, Finish]:
-        if len(groups := selected_groups(context)) > 1:
-            raise SoftnessError(f"{len(groups)} shapes are selected. Select one to teach on")
+        group = one_selected_group(context)
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
-        job, begin = prepare(context, groups[0])
+        LiveGrid.active = None  # It would hide the map.
+        job, begin = prepare(context, group)
 
         def finish(context: Context, prepared: Any) -> Sequence[str]:
             if not context.area or context.area.type != "VIEW_3D":
@@ -127,8 +128,7 @@ class SOFTNESS_OT_teach_mode(Operator):
             session.pick(point)
         else:
             # Other keys would edit the scene under the session.
-            passes = any(word in event.type for word in _MOUSE) or shortcuts.is_navigation(context, event)
-            return {"PASS_THROUGH" if passes else "RUNNING_MODAL"}
+            return {"PASS_THROUGH" if shortcuts.is_for_the_view(context, event) else "RUNNING_MODAL"}
         redraw(context)
         return {"RUNNING_MODAL"}
 
@@ -196,20 +196,9 @@ def _status(context: Context) -> str:
 def _clicked(context: Context, event: Event, session: Session) -> Point | None:
     if (event.type, event.value) != ("LEFTMOUSE", "PRESS") or event.alt or event.ctrl or event.shift:
         return None
-    under_mouse = [
-        region
-        for region in context.area.regions
-        if 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
-    ]
-    if [region.type for region in under_mouse] != ["WINDOW"]:
+    if not (ray := ray_under(context, event, session.shape.surface.diagonal)):
         return None
-    (region,), view = under_mouse, context.area.spaces.active.region_3d
-    pixel = event.mouse_x - region.x, event.mouse_y - region.y
-    reach = view.view_distance + 10 * session.shape.surface.diagonal
-    origin, direction = (
-        region_2d_to_origin_3d(region, view, pixel, clamp=reach),
-        region_2d_to_vector_3d(region, view, pixel),
-    )
+    origin, direction = map(Vector, ray)
     points = []
     for obj in session.group.objects:
         to_local = obj.matrix_world.inverted_safe()

@@ -10,11 +10,16 @@ _STEPS = 110
 _CONFIDENCE = "Unsure", "confidence", "Sure"
 
 
+def corner_of(context: Context, row: int = 0) -> tuple[float, float]:
+    scale = drawing.ui_scale(context)
+    toolbar = sum(region.width for region in context.area.regions if region.type == "TOOLS")
+    return toolbar + 20 * scale, (40 + 70 * row) * scale
+
+
 def draw_legend(context: Context, row: int, title: str, spanned: str) -> None:
     """`spanned` is one of SCALES, or "confidence". Rows count from the bottom."""
     settings, scale = context.scene.softness, drawing.ui_scale(context)
-    toolbar = sum(region.width for region in context.area.regions if region.type == "TOOLS")
-    left, bottom, width, size = toolbar + 20 * scale, (40 + 70 * row) * scale, 220 * scale, 11 * scale
+    (left, bottom), width, size = corner_of(context, row), 220 * scale, 11 * scale
     drawing.boxes(np.array([[left - size, bottom - 2 * size]]), (width + 2 * size, 5.8 * size), drawing.DARK)
 
     steps = np.arange(_STEPS) / _STEPS

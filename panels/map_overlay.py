@@ -14,6 +14,7 @@ from ..core.arrays import Floats
 from ..core.maps import linear_rgba
 from ..core.painting import Painting
 from ..scene import maps, side_by_side
+from ..scene.felt.live_grid import LiveGrid
 from ..scene.teaching import Session
 from . import drawing
 from .legend import draw_legend
@@ -104,7 +105,7 @@ class MapOverlay:
             draw_legend(context, row, "Mesh changed: paint again" if outdated else title, scale)
 
     def _painted(self, context: Context) -> dict[Object, _Drawn]:
-        if not context.scene.softness.show_map:
+        if not context.scene.softness.show_map or LiveGrid.active:
             return {}
         painted = {}
         for obj in context.visible_objects:

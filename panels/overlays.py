@@ -4,20 +4,25 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene, SpaceView3D
 
+from ..scene.felt.live_grid import LiveGrid
+from ..scene.provenance import Watched
+from .grid_overlay import GridOverlay
 from .label_overlay import LabelOverlay
 from .map_overlay import MapOverlay
 
-_labels, _maps = LabelOverlay(), MapOverlay()
+_labels, _maps, _grid = LabelOverlay(), MapOverlay(), GridOverlay()
 _draw_handles: list[object] = []
 
 
 def _draw_in_scene() -> None:
     if bpy.context.space_data.overlay.show_overlays:
+        _grid.draw_grid(bpy.context)
         _maps.draw_maps(bpy.context)
 
 
 def _draw_on_top() -> None:
     if bpy.context.space_data.overlay.show_overlays:
+        _grid.draw_words(bpy.context)
         _maps.draw_words(bpy.context)
         _labels.draw(bpy.context)
 
@@ -28,12 +33,14 @@ def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
     for update in depsgraph.updates:
         if update.is_updated_geometry and isinstance(update.id, Object):
             _maps.forget(update.id.original)
+            Watched.updates += 1
 
 
 @persistent
 def _forget_all(*_: object) -> None:
     _labels.forget()
     _maps.forget()
+    Watched.updates += 1
 
 
 _HANDLERS = (
@@ -58,3 +65,4 @@ def unregister() -> None:
     while _draw_handles:
         SpaceView3D.draw_handler_remove(_draw_handles.pop(), "WINDOW")
     _forget_all()
+    LiveGrid.active = None

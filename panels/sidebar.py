@@ -1,88 +1,56 @@
 """The Softness tab of the 3D viewport's sidebar."""
 
 import math
-import textwrap
 
-import numpy as np
-from bpy.types import Context, Menu, Panel, UILayout
+from bpy.types import Context, Menu, Panel
 
 from ..core.errors import count_of
 from ..core.labels.label import Label
 from ..core.labels.pairs import Answer
 from ..core.measures.kinds import KINDS
 from ..scene import labels, measures
-from ..scene.jobs import Job
 from ..scene.label_notices import lost_notice, parted_notice
-from ..scene.settings import mm_per_unit
-from ..scene.shapes import Group, groups_of
-from ..scene.side_by_side import box_corners
 from ..scene.teaching import Session
 from ..scene.troubles import troubles_of
+from . import felt
+from .widgets import InSidebar, active_group, paragraph, progress
 
 _ROWS_A_PAGE = 8
 _SIGNS = {Answer.A: "softer than", Answer.B: "harder than", Answer.SAME: "as soft as"}
 
 
-def _active_group(context: Context) -> Group | None:
-    return next(iter(groups_of(context, [context.active_object] if context.active_object else [])), None)
-
-
-def _paragraph(layout: UILayout, context: Context, text: str) -> None:
-    """Blender's labels do not wrap."""
-    letters = max(12, int((context.region.width / context.preferences.system.ui_scale - 60) / 6))
-    column = layout.column(align=True)
-    column.scale_y = 0.8
-    for line in text.splitlines():
-        for piece in textwrap.wrap(line, letters):
-            column.label(text=piece)
-
-
-def _progress(layout: UILayout, task: str) -> None:
-    if Job.in_window and Job.in_window.task == task:
-        fraction, text = Job.in_window.progress()
-        row = layout.row(align=True)
-        row.progress(factor=fraction, text=f"{text} {fraction:.0%}")
-        row.operator("softness.cancel", text="", icon="CANCEL")
-
-
-class _InSidebar:
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Softness"
-
-
-class SOFTNESS_PT_label(_InSidebar, Panel):
+class SOFTNESS_PT_label(InSidebar, Panel):
     bl_label = "Teach"
 
     def draw(self, context: Context) -> None:
         for notice in lost_notice():
             box = self.layout.box()
-            _paragraph(box, context, f"{notice}. Undo brings both back.")
+            paragraph(box, context, f"{notice}. Undo brings both back.")
             box.operator("softness.dismiss_lost")
         for notice in parted_notice():
-            _paragraph(self.layout.box(), context, f"{notice}. Select them, and press Join under Shape.")
+            paragraph(self.layout.box(), context, f"{notice}. Select them, and press Join under Shape.")
         row = self.layout.row()
         row.scale_y = 1.3
         row.operator("softness.teach", icon="GREASEPENCIL")
-        _progress(self.layout, "prepare_teaching")
+        progress(self.layout, "prepare_teaching")
         if Session.active:
-            _paragraph(self.layout, context, "Which looks softer, A or B? The keys are in the status bar.")
+            paragraph(self.layout, context, "Which looks softer, A or B? The keys are in the status bar.")
             return
         where = "" if context.mode == "EDIT_MESH" else " in Edit Mode"
-        _paragraph(self.layout, context, f"Or select two vertices{where}. Which looks softer?")
+        paragraph(self.layout, context, f"Or select two vertices{where}. Which looks softer?")
         row = self.layout.row(align=True)
         for answer in Answer:
             row.operator("softness.label", text=answer.name.title()).answer = answer.name
 
 
-class SOFTNESS_PT_label_list(_InSidebar, Panel):
+class SOFTNESS_PT_label_list(InSidebar, Panel):
     bl_label = ""
     bl_parent_id = "SOFTNESS_PT_label"
     bl_options = {"DEFAULT_CLOSED"}
 
     @staticmethod
     def _labels(context: Context) -> tuple[list[Label], dict[int, str]]:
-        if not (group := _active_group(context)):
+        if not (group := active_group(context)):
             return [], {}
         found = labels.last_seen(group)
         return found, troubles_of(group, found)
@@ -116,7 +84,7 @@ class SOFTNESS_PT_label_list(_InSidebar, Panel):
         layout.prop(settings, "rater")
 
 
-class SOFTNESS_PT_train(_InSidebar, Panel):
+class SOFTNESS_PT_train(InSidebar, Panel):
     bl_label = "Train"
 
     def draw(self, context: Context) -> None:
@@ -129,11 +97,11 @@ class SOFTNESS_PT_train(_InSidebar, Panel):
             row.enabled = kind.can_train
             text = f"Train {kind.name.title()}" if kind.can_train else f"{kind.name.title()} (needs the full zip)"
             row.operator("softness.train", text=text).measure = kind.name.upper()
-        _progress(self.layout, "train")
-        _paragraph(self.layout, context, context.scene.softness.report)
+        progress(self.layout, "train")
+        paragraph(self.layout, context, context.scene.softness.report)
 
 
-class SOFTNESS_PT_sources(_InSidebar, Panel):
+class SOFTNESS_PT_sources(InSidebar, Panel):
     bl_label = "Learn From"
     bl_parent_id = "SOFTNESS_PT_train"
     bl_options = {"DEFAULT_CLOSED"}
@@ -170,7 +138,7 @@ class SOFTNESS_MT_second_measure(_MeasureMenu, Menu):
     second = True
 
 
-class SOFTNESS_PT_paint(_InSidebar, Panel):
+class SOFTNESS_PT_paint(InSidebar, Panel):
     bl_label = "Paint"
 
     def draw(self, context: Context) -> None:
@@ -181,11 +149,11 @@ class SOFTNESS_PT_paint(_InSidebar, Panel):
         row.operator("softness.paint", icon="BRUSH_DATA")
         row.prop(settings, "show_map", text="", icon="HIDE_OFF" if settings.show_map else "HIDE_ON")
         row.operator("softness.remove_map", text="", icon="TRASH")
-        _progress(layout, "paint")
+        progress(layout, "paint")
         layout.row().prop(settings, "shows", expand=True)
 
 
-class SOFTNESS_PT_colours(_InSidebar, Panel):
+class SOFTNESS_PT_colours(InSidebar, Panel):
     bl_label = "Scale and Colours"
     bl_parent_id = "SOFTNESS_PT_paint"
     bl_options = {"DEFAULT_CLOSED"}
@@ -195,7 +163,7 @@ class SOFTNESS_PT_colours(_InSidebar, Panel):
             self.layout.prop(context.scene.softness, setting)
 
 
-class SOFTNESS_PT_side_by_side(_InSidebar, Panel):
+class SOFTNESS_PT_side_by_side(InSidebar, Panel):
     bl_label = "Compare Measures"
     bl_parent_id = "SOFTNESS_PT_paint"
     bl_options = {"DEFAULT_CLOSED"}
@@ -206,40 +174,13 @@ class SOFTNESS_PT_side_by_side(_InSidebar, Panel):
         self.layout.operator("softness.side_by_side")
 
 
-class SOFTNESS_PT_cut(_InSidebar, Panel):
-    bl_label = "Cut"
-
-    def draw(self, context: Context) -> None:
-        layout, settings = self.layout, context.scene.softness
-        layout.prop(settings, "thickness")
-        size = ""
-        if group := _active_group(context):
-            size = f" ({np.ptp(box_corners(group.objects), axis=0).max() * mm_per_unit(context.scene):,.0f} mm)"
-        layout.prop(settings, "use_real_size", text=f"Real Size{size}")
-        if not settings.use_real_size:
-            layout.prop(settings, "length")
-        layout.operator("softness.export_felt", icon="EXPORT")
-        _progress(layout, "felt")
-
-
-class SOFTNESS_PT_sheet(_InSidebar, Panel):
-    bl_label = "Sheet"
-    bl_parent_id = "SOFTNESS_PT_cut"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: Context) -> None:
-        column = self.layout.column(align=True)
-        for setting in ("sheet_width", "sheet_height", "kerf"):
-            column.prop(context.scene.softness, setting)
-
-
-class SOFTNESS_PT_shape(_InSidebar, Panel):
+class SOFTNESS_PT_shape(InSidebar, Panel):
     bl_label = "Shape"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        if group := _active_group(context):
-            _paragraph(self.layout, context, f"{group.name}: {count_of(len(group.objects), 'object')}")
+        if group := active_group(context):
+            paragraph(self.layout, context, f"{group.name}: {count_of(len(group.objects), 'object')}")
             column = self.layout.box().column(align=True)
             for obj in group.objects[:_ROWS_A_PAGE]:
                 column.label(text=obj.name, icon="OUTLINER_OB_MESH")
@@ -251,7 +192,7 @@ class SOFTNESS_PT_shape(_InSidebar, Panel):
         self.layout.prop(context.scene.softness, "up_axis")
 
 
-class SOFTNESS_PT_remove(_InSidebar, Panel):
+class SOFTNESS_PT_remove(InSidebar, Panel):
     bl_label = "Clean Up"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -267,8 +208,7 @@ CLASSES = [
     SOFTNESS_PT_side_by_side,
     SOFTNESS_PT_label,
     SOFTNESS_PT_label_list,
-    SOFTNESS_PT_cut,
-    SOFTNESS_PT_sheet,
+    *felt.PANELS,
     SOFTNESS_PT_train,
     SOFTNESS_PT_sources,
     SOFTNESS_PT_shape,

@@ -11,10 +11,11 @@ from pathlib import Path
 
 import bpy
 
+from ..core.arrays import Floats
 from ..core.errors import SoftnessError
-from ..core.geometry.shape import Shape
-from .settings import mm_per_unit
+from ..core.geometry.shape import Shape, turn_upright
 from .shapes import Group, all_groups, read_shapes
+from .units import mm_per_unit
 
 # By suffix: the operator, and the up axis that it assumes.
 _IMPORTERS = {
@@ -30,7 +31,9 @@ _IMPORTERS = {
 
 @dataclass(frozen=True)
 class MeshFile:
+    group: Group  # until the next file is read
     shape: Shape  # as Blender imports it
+    turn: Floats  # (3, 3): the rotation that stands it upright
     upright: Shape  # stood on its real up axis
     shape_names: list[str]  # what Blender calls the shapes in it
     mm_per_unit: float
@@ -70,9 +73,11 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
     objects = sorted((obj for group in groups for obj in group.objects), key=lambda obj: obj.name_full)
     if not (visible := [obj for obj in objects if obj.visible_get()]):
         raise SoftnessError(f"{path.name} has no visible mesh in it, or is damaged")
-    shape = read_shapes(bpy.context, [Group(path.stem, tuple(visible))])[0]
+    shape = read_shapes(bpy.context, [whole := Group(path.stem, tuple(visible))])[0]
     return MeshFile(
+        whole,
         shape,
+        turn_upright(up or assumed_up, assumed_up),
         shape.upright(up or assumed_up, assumed_up),
         [group.name for group in groups],
         mm_per_unit(bpy.context.scene),

@@ -38,6 +38,19 @@ def surface_of(mesh: Mesh) -> Surface:
     return Surface(positions_of(mesh).astype(float), read_ints(mesh.loop_triangles, "vertices", 3))
 
 
+def mesh_from(surface: Surface, name: str) -> Mesh:
+    mesh = bpy.data.meshes.new(name)
+    mesh.vertices.add(len(surface.vertices))
+    mesh.loops.add(surface.triangles.size)
+    mesh.polygons.add(len(surface.triangles))
+    mesh.vertices.foreach_set("co", surface.vertices.astype(np.float32).ravel())
+    mesh.loops.foreach_set("vertex_index", surface.triangles.astype(np.int32).ravel())
+    mesh.polygons.foreach_set("loop_start", np.arange(0, surface.triangles.size, 3, dtype=np.int32))
+    mesh.update(calc_edges=True)
+    mesh.shade_flat()
+    return mesh
+
+
 @contextmanager
 def readable(mesh: Mesh) -> Iterator[Mesh]:
     """The mesh or, in Edit Mode, where its arrays are empty, a copy of what is being edited."""

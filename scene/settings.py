@@ -1,17 +1,16 @@
 """The add-on's settings, saved with each scene."""
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Context, PropertyGroup, Scene
 
 from ..core import maps as core_maps
-from ..core.felt.settings import FeltSettings
+from ..core.felt.settings import words_in
 from ..core.geometry.shape import TO_Z_UP
 from ..core.labels.label import DEFAULT_RATER
+from .felt.settings import FeltProperties
 from .maps import restyle
 from .paths import PATH_OPTIONS
-
-_FELT = FeltSettings()
 
 
 def _restyle(settings: "SoftnessSettings", context: Context) -> None:
@@ -19,11 +18,15 @@ def _restyle(settings: "SoftnessSettings", context: Context) -> None:
         restyle(mesh, settings)
 
 
-def _millimetres(name: str, description: str, default: float, least: float = 0.01, most: float = 1e6) -> object:
-    return FloatProperty(name=f"{name} (mm)", description=description, default=default, min=least, max=most, step=10)
+def _change_classes(settings: "SoftnessSettings", context: Context) -> None:
+    if len(words_in(settings.treatments)) != settings.classes:
+        settings.treatments = ""
+    if len(words_in(settings.limits)) != settings.classes - 1:
+        settings.limits = ""
+    _restyle(settings, context)
 
 
-class SoftnessSettings(PropertyGroup):
+class SoftnessSettings(FeltProperties, PropertyGroup):
     rater: StringProperty(name="Rater", description="The name recorded with new labels", default=DEFAULT_RATER)
     show_labels: BoolProperty(
         name="Show Labels", description="Draw the recorded pairs in Edit Mode and while teaching", default=True
@@ -86,32 +89,12 @@ class SoftnessSettings(PropertyGroup):
     )
     classes: IntProperty(
         name="Classes",
-        description="How many equal steps the map is divided into",
+        description="How many classes of softness there are, in the map and in the felt",
         default=core_maps.DEFAULT_CLASSES,
         min=core_maps.FEWEST_CLASSES,
         max=core_maps.MOST_CLASSES,
-        update=_restyle,
+        update=_change_classes,
     )
-
-    thickness: _millimetres("Felt", "The thickness of one layer", _FELT.thickness)
-    use_real_size: BoolProperty(name="Real Size", description="Cut the shape at its size in the scene", default=True)
-    length: _millimetres("Length", "The longest side of the finished stack", 200)
-    sheet_width: _millimetres("Sheet Width", "The width of a sheet of felt", _FELT.sheet_width)
-    sheet_height: _millimetres("Sheet Height", "The height of a sheet of felt", _FELT.sheet_height)
-    kerf: _millimetres("Kerf", "The width that the cutter burns away", _FELT.kerf, 0, 5)
-
-    def felt(self) -> FeltSettings:
-        # Rounding drops the noise of Blender's single-precision properties.
-        thickness, length, width, height, kerf = (
-            round(value, 4) for value in (self.thickness, self.length, self.sheet_width, self.sheet_height, self.kerf)
-        )
-        return FeltSettings(
-            thickness, None if self.use_real_size else length, width, height, kerf, self.classes, self.scale.lower()
-        )
-
-
-def mm_per_unit(scene: Scene) -> float:
-    return 1000.0 if scene.unit_settings.system == "NONE" else 1000 * scene.unit_settings.scale_length
 
 
 def register() -> None:

@@ -15,6 +15,8 @@ from .meshes import as_shown, corner_vertices_of, outside_edit_mode, read_floats
 
 # An object's shape is its parent's, unless this property names another object, or is 0 to stand alone.
 PART_OF = "softness_part_of"
+# Marks an object that the add-on made to be looked at, with its role. It is no part of any shape.
+STAND_IN = "softness_stand_in"
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def groups_of(context: Context, objects: Iterable[Object]) -> list[Group]:
     members: dict[Object, list[Object]] = defaultdict(list)
     roots = {root_of(obj) for obj in objects}
     for obj in context.view_layer.objects:
-        if obj and obj.type == "MESH" and (root := root_of(obj)) in roots:
+        if obj and obj.type == "MESH" and STAND_IN not in obj and (root := root_of(obj)) in roots:
             members[root].append(obj)
     groups = []
     for root, parts in members.items():
@@ -59,8 +61,16 @@ def groups_of(context: Context, objects: Iterable[Object]) -> list[Group]:
 def selected_groups(context: Context) -> list[Group]:
     edited = context.objects_in_mode if context.mode == "EDIT_MESH" else ()
     if not (groups := groups_of(context, [*context.selected_objects, *edited])):
+        if previews := [obj.name for obj in context.selected_objects if STAND_IN in obj]:
+            raise SoftnessError(f"{previews[0]} is only a preview. Select the shape that it was made from")
         raise SoftnessError("None of the selected objects is a mesh")
     return groups
+
+
+def one_selected_group(context: Context) -> Group:
+    if len(groups := selected_groups(context)) > 1:
+        raise SoftnessError(f"{len(groups)} shapes are selected. Select one, or press Join under Shape")
+    return groups[0]
 
 
 def all_groups(context: Context) -> list[Group]:

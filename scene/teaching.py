@@ -19,7 +19,8 @@ from . import labels, maps
 from .jobs import Job
 from .measures import analysis_cache, name_of, path_of
 from .meshes import positions_of
-from .shapes import Group, all_groups, read_shapes
+from .provenance import same_groups
+from .shapes import Group, read_shapes
 
 if TYPE_CHECKING:
     from ..core.teaching.correction import Canvas
@@ -210,10 +211,9 @@ def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any
     measure, up = settings.measure, settings.up_axis
 
     def begin(context: Context, prepared: Any) -> Session:
-        present = [group for group in all_groups(context) if group.name == shape.name]
-        unchanged = context.mode == "OBJECT" and context.scene.softness.up_axis == up
-        if not (present and unchanged and read_shapes(context, present)[0].digest == shape.digest):
+        if context.mode != "OBJECT" or context.scene.softness.up_axis != up:
             raise SoftnessError(f"{shape.name} changed while it was being measured. Press Teach again")
+        present = same_groups(context, [shape], "Press Teach again")
         labels.refresh(present)
         return Session(context, present[0], shape, name_of(measure), *prepared)
 

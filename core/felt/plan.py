@@ -1,97 +1,69 @@
-"""The felt plan: layers, their softness zones, and where each lies on a sheet."""
+"""The felt plan: every piece, and what was done to it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import shapely
 
-from ..arrays import Floats
-from ..errors import SoftnessError, count_of
-from ..geometry.surface import Surface
-from ..geometry.tidy import tidy
 from ..progress import SILENT, Progress
-from .layout import Placement, lay_out
-from .settings import MOST_LAYERS, FeltSettings
-from .slicing import polygons_of, section
-from .zones import top_down_zones
-
-_SMALLEST_PIECE_MM2 = 1.0
-
-
-@dataclass(frozen=True)
-class Layer:
-    number: int  # from 1, at the bottom
-    z: float  # of its middle, above the shape's lowest point
-    outline: shapely.MultiPolygon
-    cut: shapely.MultiPolygon  # the outline, grown by half the kerf, less pieces too small to cut
-    pieces_left_out: int
+from .advice import on_loose_pieces, on_treatments
+from .alignment import Pin, place_pins
+from .coupon import coupon_sheets
+from .grid import Dabs
+from .nesting.nest import check_fit
+from .pieces import Piece, blank_pieces, card_pieces, finished_pieces, room_left
+from .probing import Probe
+from .settings import FeltSettings
+from .sheets import Sheet, on_sheets, with_kerf
+from .stack import Stack
+from .treatments import ClassOutcome, treat, treatable
+from .zones import Zones, zones_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FeltPlan:
     settings: FeltSettings
-    size: tuple[float, ...]
-    layers: list[Layer]
-    zones: list[shapely.MultiPolygon]  # by class
-    placements: dict[int, Placement]  # by layer number; a layer with nothing to cut has none
+    stack: Stack
+    zones: Zones
+    classes: list[ClassOutcome]
+    pins: list[Pin]
+    felt: list[Piece]
+    cards: list[Piece]
+    notes: list[str]  # what the maker might otherwise miss
+
+
+@dataclass(frozen=True, eq=False)
+class Cutting:
+    felt: list[Sheet]
+    card: list[Sheet]
+    coupon: list[Sheet]
 
     @property
-    def sheet_count(self) -> int:
-        return max(placement.sheet for placement in self.placements.values())
-
-    def notes(self) -> list[str]:
-        """What the maker might otherwise miss."""
-        notes = []
-        if left_out := sum(layer.pieces_left_out for layer in self.layers):
-            notes.append(
-                f"Left out as too small to cut: {count_of(left_out, 'piece')} under {_SMALLEST_PIECE_MM2:g} mm²"
-            )
-        if empty := [str(layer.number) for layer in self.layers if layer.cut.is_empty]:
-            notes.append(f"Layers with nothing solid to cut: {', '.join(empty)}")
-        return notes
+    def sheets(self) -> list[Sheet]:
+        return [*self.felt, *self.card, *self.coupon]
 
 
-def plan_felt(
-    surface: Surface,
-    mm_per_unit: float,
-    settings: FeltSettings,
-    softness_at: Callable[[Floats], Floats],
-    progress: Progress = SILENT,
-) -> FeltPlan:
-    """`softness_at` gives the 0..1 map at positions in the surface's own space."""
-    surface = tidy(surface)
-    scale = settings.length / surface.extents.max() if settings.length else mm_per_unit
-    origin = surface.bounds[0]
-    solid = Surface((surface.vertices - origin) * scale, surface.triangles)
-
-    heights = _layer_heights(float(solid.extents[2]), settings.thickness)
-    slicing = progress.part(0, 0.5, "Slicing")
-    layers = [_layer(solid, number, z, settings.kerf) for (number, z), _ in slicing.each(list(enumerate(heights, 1)))]
-    cuts = {layer.number: layer.cut for layer in layers if not layer.cut.is_empty}
-    if not cuts:
-        size = " x ".join(f"{side:.3g}" for side in solid.extents)
-        raise SoftnessError(f"At {size} mm the shape has nothing solid to cut. Give it thickness, or a greater length")
-    placements = lay_out(cuts, settings, float(solid.extents.max()))
-
-    progress.part(0.5, 1, "Measuring softness")
-    zones = top_down_zones(solid, lambda mm: softness_at(mm / scale + origin), settings.classes)
-    return FeltPlan(settings, tuple(solid.extents.tolist()), layers, zones, placements)
+def check_sheets(stack: Stack, settings: FeltSettings) -> None:
+    """Refuse a model that is metres long by mistake before the slow steps."""
+    outlines = [with_kerf(piece, settings.kerf) for piece in shapely.get_parts(stack.outlines)]
+    check_fit(outlines * (1 + settings.mirrored_pair), settings.sheet, settings.gap, stack.length, "felt")
 
 
-def _layer_heights(height: float, thickness: float) -> list[float]:
-    count = round(height / thickness)
-    if count > MOST_LAYERS:
-        raise SoftnessError(
-            f"The shape is {height:,.0f} mm tall, which is {count:,} layers of {thickness:g} mm;"
-            f" the most is {MOST_LAYERS}. Set a shorter length, or thicker felt"
-        )
-    return [(index + 0.5) * thickness for index in range(count)] or [height / 2]
+def plan_felt(stack: Stack, probed: Probe, dabs: Dabs, settings: FeltSettings) -> FeltPlan:
+    zones = zones_of(probed, dabs, stack, settings)
+    rooms, pins = treatable(stack, zones, settings), place_pins(stack, settings)
+    blanks = blank_pieces(stack, pins, rooms, settings)
+    treated = treat(room_left(rooms, blanks, settings), zones, settings)
+    felt = finished_pieces(blanks, treated.cutouts, stack, settings.bridge)
+    cards = card_pieces(treated.pockets, settings)
+    if settings.mirrored_pair:
+        felt, cards = (pieces + [piece.mirror_image() for piece in pieces] for pieces in (felt, cards))
+    notes = [*stack.notes, *on_loose_pieces(stack), *on_treatments(treated, zones, stack, settings)]
+    return FeltPlan(settings, stack, zones, treated.classes, pins, felt, cards, notes)
 
 
-def _layer(solid: Surface, number: int, z: float, kerf: float) -> Layer:
-    outline = section(solid, z)
-    kept = [piece for piece in outline.geoms if piece.area >= _SMALLEST_PIECE_MM2]
-    cut = shapely.MultiPolygon(kept)
-    if kerf:
-        cut = polygons_of(cut.buffer(kerf / 2, join_style="mitre", mitre_limit=2))
-    return Layer(number, z, outline, cut, len(outline.geoms) - len(kept))
+def lay_out(plan: FeltPlan, progress: Progress = SILENT) -> Cutting:
+    settings = plan.settings
+    spacing = settings.gap, settings.kerf, plan.stack.length
+    card = on_sheets(plan.cards, "card", "card", settings.card_sheet or settings.sheet, *spacing, progress.part(0, 0.2))
+    felt = on_sheets(plan.felt, "sheet", "felt", settings.sheet, *spacing, progress.part(0.2, 1))
+    return Cutting(felt, card, coupon_sheets(plan.classes, settings))

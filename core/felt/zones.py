@@ -1,49 +1,67 @@
-"""The softness classes that a finger meets when it presses straight down."""
+"""Each class's columns in a stack."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import shapely
 from scipy import ndimage
+from shapely import MultiPolygon
 
-from ..arrays import Bools, Floats
-from ..geometry.rays import RayCaster
-from ..geometry.surface import Surface
-from ..maps import classes_of
-from .slicing import polygons_of
-
-_CELLS_ALONG = 200
-_BLUR_CELLS = 3
-
-
-def top_down_zones(
-    surface: Surface, softness_at: Callable[[Floats], Floats], classes: int
-) -> list[shapely.MultiPolygon]:
-    """One region for each class, hardest first. Together they cover the surface as seen from above."""
-    cell = float(surface.extents[:2].max()) / _CELLS_ALONG
-    corner = surface.bounds[0, :2] - 2 * cell
-    shape = np.ceil(surface.extents[:2] / cell).astype(int) + 4
-    centres = corner + (np.indices(tuple(shape)).reshape(2, -1).T + 0.5) * cell
-    origins = np.column_stack([centres, np.full(len(centres), surface.bounds[1, 2] + cell)])
-    hits = RayCaster(surface).cast(origins, np.array([0.0, 0.0, -1.0]))
-    if not hits.found.any():
-        return []
-
-    softness = np.zeros(shape)
-    softness.flat[hits.found] = softness_at(hits.points.interpolate(surface.vertices))
-    # Cells that miss the shape copy the nearest that hits, so zones reach right to each outline.
-    nearest = ndimage.distance_transform_edt(~hits.found.reshape(shape), return_distances=False, return_indices=True)
-    # Each cell takes the commonest class around it. Blurring the softness would put a middle class on every border.
-    found = classes_of(softness[tuple(nearest)], classes)
-    grid = np.argmax([ndimage.gaussian_filter(1.0 * (found == number), _BLUR_CELLS) for number in range(classes)], 0)
-
-    at_least = [_region(grid >= number, corner, cell) for number in range(classes + 1)]
-    return [polygons_of(at_least[number] - at_least[number + 1]) for number in range(classes)]
+from ..arrays import Floats, Ints
+from .depth import soft_floor
+from .grid import Dabs, Grid
+from .probing import DOWN, Probe
+from .regions import covers, polygons_of, region_of_cells
+from .settings import FeltSettings
+from .stack import Stack
 
 
-def _region(cells: Bools, corner: Floats, cell: float) -> shapely.Geometry:
-    steps = np.diff(cells.astype(int), axis=1, prepend=0, append=0)
-    (columns, starts), (_, ends) = np.nonzero(steps > 0), np.nonzero(steps < 0)
-    # Simplifying by a cell turns the grid's staircase into straight runs.
-    region = shapely.union_all(shapely.box(columns, starts, columns + 1, ends)).simplify(1.0)
-    return shapely.transform(region, lambda points: corner + points * cell)
+@dataclass(frozen=True, eq=False)
+class Zones:
+    grid: Grid
+    limits: tuple[float, ...]
+    classes: Ints  # (X, Y)
+    regions: list[MultiPolygon]  # by class; they cover the grid and do not overlap
+    # (X, Y) heights: where the stack's felt begins from above, and where it or the soft part first ends.
+    top: Floats
+    floor: Floats
+    exact_floor: Floats  # not rounded to the layers
+
+    def reaching(self, low: float, high: float) -> MultiPolygon:
+        """Where a treatment may fill the heights between."""
+        cells = ndimage.binary_erosion((self.floor <= low + 0.01) & (self.top >= high - 0.01))
+        return region_of_cells(cells, self.grid.corner, self.grid.cell)
+
+    def with_treatment(self, names: set[str], settings: FeltSettings) -> MultiPolygon:
+        chosen = [each for each, name in zip(self.regions, settings.class_treatments, strict=True) if name in names]
+        return polygons_of(shapely.union_all(chosen))
+
+
+def zones_of(probe: Probe, dabs: Dabs, stack: Stack, settings: FeltSettings) -> Zones:
+    grid = probe.grid
+    limits = tuple(settings.limits) or grid.automatic_limits(settings.classes)
+    classes = grid.classes(limits, dabs)
+    at_least = [region_of_cells(classes >= 0, grid.corner, grid.cell)]
+    for number in range(1, settings.classes + 1):
+        at_least.append(polygons_of(region_of_cells(classes >= number, grid.corner, grid.cell) & at_least[-1]))
+    regions = [polygons_of(wider - narrower) for wider, narrower in pairwise(at_least)]
+
+    top, bottom = _first_run(grid.centres, stack)
+    floor = soft_floor(probe, classes)
+    from_below = np.dstack([grid.centres, bottom - stack.thickness / 2 - 0.01])
+    underside = from_below[..., 2] + probe.rays.first_faces(from_below, -DOWN)[0].clip(max=1.5 * stack.thickness)
+    return Zones(grid, limits, classes, regions, top, np.maximum(floor, bottom), np.maximum(floor, underside))
+
+
+def _first_run(centres: Floats, stack: Stack) -> tuple[Floats, Floats]:
+    """Where felt first begins from above, and where it first ends. Both are 0 beside the stack."""
+    top, bottom = np.zeros((2, *centres.shape[:2]))
+    going = np.ones(top.shape, bool)
+    for layer in reversed(range(len(stack.outlines))):
+        felt = np.zeros_like(going)
+        felt[going] = covers(stack.outlines[layer], centres[going])
+        top[felt & (top == 0)] = (layer + 1) * stack.thickness
+        bottom[felt] = layer * stack.thickness
+        going &= felt | (top == 0)
+    return top, bottom

@@ -12,7 +12,11 @@ _STEPS = np.array([0.7548776662466927, 0.5698402909980532])
 
 def sample_by_area(surface: Surface, count: int, density: Floats | float = 1.0) -> tuple[SurfacePoints, Ints]:
     """Return `count` points and the triangle that each lies on. `density` favours some triangles."""
-    area_so_far = np.cumsum(surface.face_areas * density)
+    return sample_by_areas(surface, count, surface.face_areas * density)
+
+
+def sample_by_areas(surface: Surface, count: int, areas: Floats) -> tuple[SurfacePoints, Ints]:
+    area_so_far = np.cumsum(areas, dtype=float)
     faces = np.searchsorted(area_so_far, (np.arange(count) + 0.5) / count * area_so_far[-1])
     square = (0.5 + np.arange(count)[:, None] * _STEPS) % 1
     folded = np.where(square.sum(axis=1, keepdims=True) > 1, 1 - square, square)

@@ -19,6 +19,11 @@ TO_Z_UP = {
 }
 
 
+def turn_upright(up: str, assumed: str = "Z") -> Floats:
+    """(3, 3): stands on its `up` axis what was brought in as though the `assumed` one were up."""
+    return np.array(TO_Z_UP[up], float) @ np.transpose(TO_Z_UP[assumed])
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
     """One object. Its surfaces are in its own space."""
@@ -69,11 +74,10 @@ class Shape:
         return np.concatenate([np.empty((0, 3)), *(part.places for part in self.parts if part.origins is not None)])
 
     def upright(self, up: str, assumed: str = "Z") -> "Shape":
-        """Stood on its `up` axis, where it was brought in as though the `assumed` one were up."""
         if up == assumed:
             return self
         turn = np.eye(4)
-        turn[:3, :3] = np.array(TO_Z_UP[up]) @ np.transpose(TO_Z_UP[assumed])
+        turn[:3, :3] = turn_upright(up, assumed)
         return Shape(self.name, [replace(part, matrix=turn @ part.matrix) for part in self.parts])
 
     @property

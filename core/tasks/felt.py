@@ -1,42 +1,102 @@
-"""The slow work of cutting felt."""
+"""The slow work of making a shape from felt."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from ..arrays import Floats
 from ..errors import about
+from ..felt.grid import Dabs, Grid
 from ..felt.settings import FeltSettings
+from ..felt.stack_mesh import StackMesh
 from ..geometry.shape import Shape
-from ..labels.pairs import LabelSet
+from ..labels.pairs import Answer, LabelSet
 from ..measures.model_file import read_model
 from ..progress import Progress
-from .sampling import corrected_sample, on_scale
+from .sampling import corrected_sample
+
+if TYPE_CHECKING:
+    from ..felt.plan import FeltPlan
+
+# Smaller differences are noise: on the absolute scale, and in the ranking loss's margin for a measure without one.
+_LEAST_STEP, _LEAST_SHARE_OF_MARGIN = 0.15, 0.4
 
 
-def felt(
-    progress: Progress,
-    shape: Shape,
-    labels: LabelSet,
-    model: Path,
-    mm_per_unit: float,
-    settings: FeltSettings,
-    directory: Path,
-    cache: Path | None = None,
-) -> list[str]:
-    """Write the cut files, and return what to tell the maker."""
-    from ..felt.export import export_plan
-    from ..felt.plan import plan_felt
+@dataclass(frozen=True, eq=False)
+class FeltOrder:
+    """All that a stack is made from."""
 
-    measure = read_model(model)[0]
-
-    def softness_at(positions: Floats) -> Floats:
-        scores = corrected_sample(measure, shape.surface, positions, labels, progress.part(0.5, 1), cache)[0]
-        return on_scale(scores, shape.surface, measure.absolute, settings.scale)
-
-    with about(shape.name):
-        plan = plan_felt(shape.surface, mm_per_unit, settings, softness_at, progress)
-    return export_plan(plan, directory)
+    shape: Shape
+    labels: LabelSet
+    model: Path
+    dabs: Dabs
+    mm_per_unit: float
+    settings: FeltSettings
+    cache: Path | None
 
 
-TASKS: list[Callable[..., Any]] = [felt]
+def felt(progress: Progress, order: FeltOrder) -> tuple[dict[str, bytes], list[str]]:
+    """The files by name, and what to tell the maker. The caller writes them, so that a cancel cannot leave half."""
+    from ..felt.files.export import files_of, outcome_of
+    from ..felt.plan import lay_out
+
+    plan = plan_for(order, progress.part(0, 0.5))
+    with about(order.shape.name):
+        cutting = lay_out(plan, progress.part(0.5, 0.8, "Nesting"))
+    files = files_of(order.shape.name, plan, cutting, progress.part(0.8, 1, "Drawing the sheets"))
+    return files, [outcome_of(plan, cutting), *plan.notes]
+
+
+def felt_stack(progress: Progress, order: FeltOrder) -> tuple[StackMesh, list[str]]:
+    from ..felt.preview import stack_mesh
+
+    plan = plan_for(order, progress.part(0, 0.8), for_sheets=False)
+    progress.part(0.8, 1, "Building the layers")
+    return stack_mesh(plan), plan.notes
+
+
+def felt_grid(progress: Progress, order: FeltOrder) -> Grid:
+    from ..felt.probing import probe
+
+    turn = np.eye(4)
+    turn[:3, :3] = order.settings.rotation
+    step = progress.part(0, 1, "Measuring softness")
+    with about(order.shape.name):
+        return probe(order.shape.surface, turn, lambda positions: _softness(order, positions, step)).grid
+
+
+TASKS: list[Callable[..., Any]] = [felt, felt_stack, felt_grid]
+
+
+def plan_for(order: FeltOrder, progress: Progress, for_sheets: bool = True) -> "FeltPlan":
+    from ..felt.plan import check_sheets, plan_felt
+    from ..felt.probing import probe
+    from ..felt.stack import build_stack
+
+    with about(order.shape.name):
+        progress.part(0, 0.2, "Slicing")
+        stack = build_stack(order.shape.surface, order.mm_per_unit, order.settings)
+        if for_sheets:
+            check_sheets(stack, order.settings)
+        step = progress.part(0.2, 0.7, "Measuring softness")
+        probed = probe(order.shape.surface, stack.from_shape, lambda positions: _softness(order, positions, step))
+        progress.part(0.7, 1, "Treating the layers")
+        return plan_felt(stack, probed, order.dabs, order.settings)
+
+
+def _softness(order: FeltOrder, positions: Floats, progress: Progress) -> tuple[Floats, float]:
+    measure, surface = read_model(order.model)[0], order.shape.surface
+    ends = order.labels.ends[order.labels.answers != Answer.SAME].reshape(-1, 3)
+    scores = corrected_sample(measure, surface, np.r_[positions, ends], order.labels, progress, order.cache)[0].values
+    scores, step = scores[len(surface.vertices) :], _LEAST_STEP
+    if not measure.absolute:
+        span = max(float(np.ptp(scores)), 1)
+        scores, step = 0.5 + (scores - (scores.min() + scores.max()) / 2) / span, _LEAST_SHARE_OF_MARGIN / span
+    if len(ends):
+        # A difference that the maker has labelled is no noise, however small the map makes it.
+        gaps = np.abs(np.diff(scores[len(positions) :].reshape(-1, 2)))
+        step = float(np.clip(0.4 * np.median(gaps), step / 8, step))
+    return scores[: len(positions)], step

@@ -1,5 +1,5 @@
 """Making a shape from felt."""
 
-from . import export
+from . import export, previews, zones
 
-OPERATORS = [*export.OPERATORS]
+OPERATORS = [*export.OPERATORS, *previews.OPERATORS, *zones.OPERATORS]

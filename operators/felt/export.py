@@ -1,51 +1,116 @@
-"""Exporting felt layers."""
+"""Exporting the cut files, and asking before they go among others."""
 
-from bpy.props import BoolProperty, StringProperty
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
-from ...core.errors import SoftnessError
+from ...core.errors import SoftnessError, count_of
+from ...core.felt.folder import check_folder, contents_of, write_export
+from ...scene.felt.orders import order_from_scene
 from ...scene.jobs import Job
-from ...scene.labels import label_sets
-from ...scene.measures import analysis_cache, path_of
 from ...scene.paths import PATH_OPTIONS, absolute
-from ...scene.settings import mm_per_unit
-from ...scene.shapes import read_shapes, selected_groups
-from ..base import Finish, JobAction, browse, needs_selection
+from ...scene.shapes import one_selected_group
+from ..base import Finish, ShapeJob, browse
 
 
-class SOFTNESS_OT_export_felt(JobAction, Operator):
+class SOFTNESS_OT_export_felt(ShapeJob, Operator):
     bl_idname = "softness.export_felt"
-    bl_label = "Export Layers"
-    bl_description = "Slice the selected shape into layers of felt, and write them as true-size SVG sheets"
+    bl_label = "Export Cut Files"
+    bl_description = "Write the selected shape's layers as true-size SVG, DXF and PDF sheets, with an assembly guide"
     bl_options: set[str] = set()
 
     directory: StringProperty(name="Folder", subtype="DIR_PATH", options=PATH_OPTIONS)
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_selection(context) or super().obstacle(context)
+    replace: BoolProperty(
+        name="Replace",
+        description="Write into the folder whatever it holds. Only files named as an export's are replaced",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         given = self.properties.is_property_set("directory", ghost=False)
         return self.execute(context) if given else browse(self, context)
 
+    def execute(self, context: Context) -> set[str]:
+        if self.is_from_window and not self.replace and _holds_anything(self.directory):
+            bpy.ops.softness.felt_folder("INVOKE_DEFAULT", directory=self.directory)
+            return {"CANCELLED"}
+        return super().execute(context)
+
     def start(self, context: Context) -> tuple[Job, Finish]:
-        groups, settings = selected_groups(context), context.scene.softness
-        if len(groups) > 1:
-            raise SoftnessError(f"{len(groups)} shapes are selected. Select one, or press Join under Shape")
-        shape = read_shapes(context, groups)[0].upright(settings.up_axis)
-        job = Job(
-            "felt",
-            shape=shape,
-            labels=label_sets(groups, [shape])[0],
-            model=path_of(settings.measure),
-            mm_per_unit=mm_per_unit(context.scene),
-            settings=settings.felt(),
-            directory=absolute(self.directory),
-            cache=analysis_cache(),
-        )
-        return job, lambda _context, messages: messages
+        group, folder, consented = one_selected_group(context), absolute(self.directory), self.replace
+        name, how = group.name, "pass replace=True"
+        check_folder(folder, name, consented, how)
+        order, warnings = order_from_scene(context, group)
+
+        def finish(context: Context, result: Any) -> Sequence[str]:
+            files, (outcome, *notes) = result
+            write_export(files, check_folder(folder, name, consented, how))
+            context.scene.softness.felt_notes = "\n".join(f"{line}." for line in (outcome, *warnings, *notes))
+            return [f"Wrote {outcome} to {folder}", *warnings, *notes]
+
+        return Job("felt", order=order), finish
 
 
-OPERATORS = [SOFTNESS_OT_export_felt]
+class SOFTNESS_OT_felt_folder(Operator):
+    bl_idname = "softness.felt_folder"
+    bl_label = "The Folder Is Not Empty"
+    bl_options = {"INTERNAL"}
+
+    directory: StringProperty(options={"HIDDEN"})
+    where: EnumProperty(
+        name="Export",
+        items=[
+            ("INSIDE", "Into a New Folder", "Make a folder inside it. Nothing is replaced"),
+            ("HERE", "Into This Folder", "Replace an earlier export's files. Other files stay"),
+        ],
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        try:
+            self._name = one_selected_group(context).name
+            self._contents = contents_of(absolute(self.directory), self._name)
+        except SoftnessError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return context.window_manager.invoke_props_dialog(self, width=420, confirm_text="Export")
+
+    def draw(self, _context: Context) -> None:
+        contents = self._contents
+        self.layout.row().prop(self, "where", expand=True)
+        if self.where == "INSIDE":
+            self.layout.label(text=f'The files go into "{self._new_folder().name}".')
+        elif ours := contents.named_as_ours:
+            self.layout.label(text=f"{count_of(len(ours), 'file')} will be replaced, such as {ours[-1]}.", icon="ERROR")
+        else:
+            self.layout.label(text=f"They will lie among {count_of(len(contents.others), 'other file')}.")
+
+    def execute(self, _context: Context) -> set[str]:
+        folder = self._new_folder() if self.where == "INSIDE" else self._contents.folder
+        # Called from here, the export's errors would be raised and not shown.
+        try:
+            bpy.ops.softness.export_felt("INVOKE_DEFAULT", directory=str(folder), replace=self.where == "HERE")
+        except RuntimeError as error:
+            self.report({"ERROR"}, str(error).removeprefix("Error: "))
+        return {"FINISHED"}
+
+    def _new_folder(self) -> Path:
+        stem = f"{bpy.path.clean_name(self._name)[:60]} felt"
+        folders = (self._contents.folder / (f"{stem} {number}" if number > 1 else stem) for number in count(1))
+        return next(folder for folder in folders if not folder.exists())
+
+
+def _holds_anything(directory: str) -> bool:
+    try:
+        return any(path.name[0] != "." for path in absolute(directory).iterdir())
+    except (OSError, SoftnessError):
+        return False  # The export itself names the trouble.
+
+
+OPERATORS = [SOFTNESS_OT_export_felt, SOFTNESS_OT_felt_folder]

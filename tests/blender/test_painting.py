@@ -1,5 +1,3 @@
-import json
-
 import bpy
 import forms
 import matplotlib
@@ -182,13 +180,3 @@ def test_what_cannot_be_painted_is_named(stool, spoil, message):
     with pytest.raises(RuntimeError, match=message):
         bpy.ops.softness.paint()
     assert "softness" not in stool[0].data.attributes
-
-
-def test_felt_follows_the_scenes_units_and_modifiers(stool, tmp_path):
-    obj = scenes.add(forms.box([40, 20, 9]), "Block")
-    obj.modifiers.new("Twice", "ARRAY")
-    bpy.context.scene.unit_settings.scale_length = 0.001
-    bpy.ops.softness.export_felt(directory=str(tmp_path))
-    layers = json.loads((tmp_path / "plan.json").read_text())["layers"]
-    assert [layer["outline_area_mm2"] for layer in layers] == pytest.approx([1600] * 3, rel=1e-3)
-    assert sum(layers[0]["class_areas_mm2"]) == pytest.approx(1600, rel=1e-3)

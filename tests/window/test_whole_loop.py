@@ -132,7 +132,7 @@ def test_the_whole_loop(window, screenshot):
     window.wait_until(f"{JOB} is None")
     screenshot("cut")
     plan = json.loads((window.folder / "felt/plan.json").read_text())
-    assert len(plan["layers"]) == 5 and len(plan["class_colours"]) == 3 and round(max(plan["size_mm"])) == 281
+    assert len(plan["layers"]) == 5 and len(plan["classes"]) == 3 and round(max(plan["size_mm"])) == 281
 
 
 def test_a_box_selects_a_pair_and_a_deleted_vertex_is_reported(window, screenshot):

@@ -1,0 +1,69 @@
+"""Telling the maker what a plan could not do, and what would."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from scipy import ndimage
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from ..arrays import Bools
+from ..errors import count_of
+from .pockets import NARROWEST_CARD
+from .settings import MOST_LAYERS, FeltSettings
+from .stack import Stack, layer_list
+from .treatments import Treated
+from .zones import Zones
+
+_USUAL_THICKNESSES = (20, 15, 10, 8, 6, 5, 4, 3, 2.5, 2, 1.5, 1, 0.8, 0.5, 0.3, 0.2, 0.1)
+
+
+def on_treatments(treated: Treated, zones: Zones, stack: Stack, settings: FeltSettings) -> list[str]:
+    notes = []
+    present = np.unique(zones.classes[zones.grid.on_shape]).tolist()
+    if len(present) == 1:
+        name = settings.class_treatments[present[0]]
+        what = "plain felt" if name == "felt" else name
+        notes.append(f"The shape is all of class {present[0] + 1} ({what}). Draw zones to vary its feel")
+    for number in present:
+        outcome = treated.classes[number]
+        cells = (zones.classes == number) & zones.grid.on_shape
+        if outcome.treatment != "felt" and not outcome.removed_area:
+            width = outcome.pattern.pitch + outcome.pattern.width if outcome.pattern else None
+            notes.append(
+                f"Class {number + 1} gets no {outcome.treatment}: it {_obstacle(cells, width, zones, stack, settings)}"
+            )
+        elif len(present) == 1 and len(stack.outlines) < 3:
+            notes.append(f"The stack {_obstacle(cells, None, zones, stack, settings)}")
+    return notes
+
+
+def on_loose_pieces(stack: Stack) -> list[str]:
+    pieces, layers = shapely.get_parts(stack.outlines, return_index=True)
+    lower, upper = shapely.STRtree(pieces).query(pieces)
+    lower, upper = np.array([lower, upper])[:, layers[upper] == layers[lower] + 1]
+    glued = shapely.intersects(pieces[lower], pieces[upper])
+    graph = coo_array((glued[glued], (lower[glued], upper[glued])), shape=(len(pieces),) * 2)
+    count, groups = connected_components(graph, directed=False)
+    if count == 1:
+        return []
+    apart = groups != np.bincount(groups, shapely.area(pieces)).argmax()
+    where = layer_list((layers[apart] + 1).tolist())
+    return [f"No other layer joins {count_of(count - 1, 'part')} to the rest of the stack, in {where}"]
+
+
+def _obstacle(cells: Bools, pattern_width: float | None, zones: Zones, stack: Stack, settings: FeltSettings) -> str:
+    """Why the cells hold no treatment. Without a pattern's width, that is card."""
+    least = (pattern_width or NARROWEST_CARD) + settings.bridge
+    edge = max(settings.margin, settings.bridge)
+    own, around = (2 * math.ceil(radius / zones.grid.cell) + 1 for radius in (least / 2, least / 2 + edge))
+    top = ndimage.minimum_filter(np.nan_to_num(zones.grid.heights), around, mode="constant")
+    depths = top - ndimage.maximum_filter(zones.exact_floor, around)
+    depth = depths[ndimage.minimum_filter(cells, own, mode="constant")].max(initial=0)
+    for thickness in (each for each in _USUAL_THICKNESSES if stack.size[2] / MOST_LAYERS <= each < stack.thickness):
+        hidden = 1 if pattern_width else replace(settings, thickness=thickness).pocket_layers
+        if depth >= (hidden + 2) * thickness - 1e-3:
+            return f"is too thin to hide a treatment between two layers. Felt of {thickness:g} mm would do"
+    return f"is too narrow or too thin to hide a treatment inside a margin of {edge:g} mm. A greater length would help"

@@ -1,0 +1,146 @@
+"""The guide's pictures."""
+
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import shapely
+import shapely.affinity
+from reportlab.lib.units import mm
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Flowable
+from shapely import Geometry, Polygon
+
+from ...arrays import Floats
+from ...maps import class_colours
+from ..pieces import Piece
+from ..plan import FeltPlan
+from ..regions import polygons_of
+from ..sheets import Sheet
+from .drawing import draw_lines, draw_region
+
+_FELT, _FELT_SIDE, _BELOW, _CARD, _EDGE, _GUIDE = "#f1d9a7", "#b8975a", "#e4e4e4", "#a9825a", "#333333", "#3060d0"
+LEGIBLE = 5.0  # points
+_LARGEST_TEXT = 9.0
+
+
+class Picture(Flowable):
+    """Fits the bounds, in millimetres, into a room on the page. `paint` gets the points to a millimetre."""
+
+    def __init__(self, bounds: Floats, room: tuple[float, float], paint: Callable[[Canvas, float], None]) -> None:
+        super().__init__()
+        self._low, self._sides, self._paint = bounds[:2], bounds[2:] - bounds[:2], paint
+        self.zoom = float(min(*(np.array(room) / self._sides), 3 * mm))
+        self.width, self.height = self._sides * self.zoom
+        self.hAlign = "CENTER"
+
+    def draw(self) -> None:
+        canvas = self.canv
+        canvas.scale(self.zoom, self.zoom)
+        canvas.translate(*-self._low)
+        clip = canvas.beginPath()
+        clip.rect(*self._low, *self._sides)
+        canvas.clipPath(clip, stroke=0)
+        canvas.setLineJoin(1)
+        self._paint(canvas, self.zoom)
+
+
+def stack_picture(plan: FeltPlan, room: tuple[float, float]) -> Picture:
+    thickness = plan.stack.thickness
+    slant = np.array([[0.85, -0.25], [0.53, 0.4]])
+    tops = [shapely.transform(each.simplify(0.2), lambda points: points @ slant) for each in plan.stack.outlines]
+    steps = max(2, min(12, 200 // len(tops)))
+
+    def raised(layer: int, height: float) -> Geometry:
+        return shapely.affinity.translate(tops[layer], 0, 0.88 * thickness * (layer + height))
+
+    def paint(canvas: Canvas, zoom: float) -> None:
+        for layer in range(len(tops)):
+            for step in range(steps):
+                draw_region(canvas, raised(layer, step / steps), _FELT_SIDE)
+            draw_region(canvas, raised(layer, 1), _FELT, _EDGE, 0.2 / zoom)
+
+    return Picture(_around([raised(layer, end) for layer in range(len(tops)) for end in (0, 1)]), room, paint)
+
+
+def classes_picture(plan: FeltPlan, room: tuple[float, float]) -> Picture:
+    footprint = shapely.union_all(plan.stack.outlines)
+
+    def paint(canvas: Canvas, zoom: float) -> None:
+        for region, colour in zip(plan.zones.regions, class_colours(len(plan.classes)), strict=True):
+            draw_region(canvas, polygons_of(region & footprint), colour, _EDGE, 0.3 / zoom)
+
+    return Picture(_around([footprint]), room, paint)
+
+
+def layer_picture(
+    felt: list[Piece], cards: list[Piece], below: list[Piece], bounds: Floats, room: tuple[float, float]
+) -> Picture:
+    def paint(canvas: Canvas, zoom: float) -> None:
+        draw_region(canvas, shapely.box(*bounds), "#ffffff", _BELOW, 1 / zoom)
+        for piece in below:
+            draw_region(canvas, piece.outline, _BELOW)
+        for pieces, colour in ((felt, _FELT), (cards, _CARD)):
+            for piece in pieces:
+                draw_region(
+                    canvas, piece.finished.simplify(0.1 / zoom, preserve_topology=False), colour, _EDGE, 0.3 / zoom
+                )
+                draw_lines(canvas, piece.guides, _GUIDE, 0.3 / zoom)
+        _draw_names(canvas, {each.name: each.outline for each in (*felt, *cards)}.items(), zoom, LEGIBLE)
+
+    return Picture(bounds, room, paint)
+
+
+def sheet_pictures(sheet: Sheet, room: tuple[float, float]) -> list[Picture]:
+    """The whole sheet, and then enlargements of wherever a piece without a number has a name too small to read."""
+    tree = shapely.STRtree([each.outline for each in sheet.pieces])
+
+    def picture(bounds: Floats, frames: list[Floats]) -> Picture:
+        def paint(canvas: Canvas, zoom: float) -> None:
+            draw_region(canvas, shapely.box(0, 0, *sheet.size), "#f7f7f7", _EDGE, 0.5 / zoom)
+            shown = [sheet.pieces[index] for index in tree.query(shapely.box(*bounds))]
+            for each in shown:
+                draw_region(canvas, each.outline, _CARD if sheet.material == "card" else _FELT, _EDGE, 0.3 / zoom)
+            _draw_names(canvas, [(each.piece.name, each.outline) for each in shown], zoom, 0)
+            draw_lines(canvas, [shapely.box(*frame).exterior for frame in frames], _GUIDE, 0.7 / zoom)
+            canvas.setFillColor(_GUIDE)
+            canvas.setFont("Helvetica-Bold", 12 / zoom)
+            for number, frame in enumerate(frames, 1):
+                canvas.drawString(frame[0] + 3 / zoom, frame[3] - 12 / zoom, str(number))
+
+        return Picture(bounds, room, paint)
+
+    whole = np.array([-1, -1, sheet.size[0] + 1, sheet.size[1] + 1])
+    spots = [_name_spot(each.piece.name, each.outline) for each in sheet.pieces if not each.piece.spot]
+    tiny = [(middle, size) for middle, size in spots if size * picture(whole, []).zoom < LEGIBLE]
+    if not tiny:
+        return [picture(whole, [])]
+    tile = np.array(room) / min(LEGIBLE / min(size for _, size in tiny), 1.3 * mm) - 10
+    tile = np.array(sheet.size) / np.ceil(sheet.size / tile)
+    cells = np.unique(np.array([middle for middle, _ in tiny]) // tile, axis=0)
+    frames = [np.r_[cell * tile, (cell + 1) * tile] for cell in cells]
+    return [picture(whole, frames), *(picture(frame + np.array([-5, -5, 5, 5]), []) for frame in frames)]
+
+
+def _around(regions: list[Geometry]) -> Floats:
+    bounds = shapely.total_bounds(regions)
+    return np.asarray(bounds + 0.04 * math.dist(bounds[:2], bounds[2:]) * np.array([-1, -1, 1, 1]))
+
+
+def bounds_of(pieces: list[Piece]) -> Floats:
+    return _around([piece.outline for piece in pieces])
+
+
+def _name_spot(name: str, outline: Polygon) -> tuple[Floats, float]:
+    """The middle of a name, and the largest size in millimetres at which it stays clear of the neighbours'."""
+    radius = shapely.maximum_inscribed_circle(outline, 0.2)
+    return np.array(radius.coords[0]), (2 * radius.length + 2) / max(0.55 * len(name), 1)
+
+
+def _draw_names(canvas: Canvas, named: Iterable[tuple[str, Polygon]], zoom: float, least: float) -> None:
+    canvas.setFillColor("#000000")
+    for name, outline in named:
+        (x, y), size = _name_spot(name, outline)
+        size = float(np.clip(size, least / zoom, _LARGEST_TEXT / zoom))
+        canvas.setFont("Helvetica-Bold", size)
+        canvas.drawCentredString(x, y - 0.35 * size, name)

@@ -1,0 +1,1 @@
+"""Placing pieces on sheets."""

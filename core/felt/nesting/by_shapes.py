@@ -1,0 +1,140 @@
+"""Nesting true shapes on a grid: each in turn goes as near the sheet's start as it can, holes in others included."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import shapely
+from shapely import Polygon
+
+from ...arrays import Floats, Ints, ranges
+from ...progress import Progress
+from .placement import Placement, turned
+
+_FIRST_TESTS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Stamp:
+    """The cells that a piece takes at one turn, as runs across the sheet."""
+
+    angle: float
+    corner: Floats  # of its first cell, in the turned piece's space
+    rows: Ints  # along the sheet
+    starts: Ints
+    lengths: Ints
+    size: tuple[int, int]
+    cells: int
+    middle: float  # the mean row of its cells
+    # By sheet, the row before which it is known not to fit. Sheets only fill up.
+    tried: dict[int, int] = field(default_factory=dict)
+
+
+def stamps_of(shape: Polygon, angles: Sequence[float], gap: float, cell: float) -> list[Stamp]:
+    # If two shapes grown by this much share no cell's centre, they are a gap apart.
+    slack = 0.1 * cell
+    grown = shape.simplify(slack / 2).buffer(1.02 * (gap / 2 + cell / math.sqrt(2)) + slack, quad_segs=5)
+    corners, ring_of = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(grown)), return_index=True)
+    edges = np.flatnonzero(ring_of[1:] == ring_of[:-1])
+    stamps = []
+    for angle in angles:
+        points = turned(corners, angle) / cell
+        low = points.min(axis=0) - 0.001  # So the first row of centres is just missed.
+        (x0, y0), (x1, y1) = (points[edges] - low).T, (points[edges + 1] - low).T
+        first, last = np.ceil(np.minimum(x0, x1)).astype(int), np.ceil(np.maximum(x0, x1)).astype(int)
+        rows, edge = ranges(first, last - first), np.repeat(np.arange(len(edges)), last - first)
+        across = y0[edge] + (rows - x0[edge]) * (y1 - y0)[edge] / (x1 - x0)[edge]
+        order = np.lexsort((across, rows))
+        starts, ends = np.ceil(across[order]).astype(int).reshape(-1, 2).T
+        rows, starts, lengths = np.array([rows[order][::2] - 1, starts - 1, ends - starts])[:, ends > starts]
+        # Runs that are long and far apart rule out most places, so they are tested first.
+        spread = np.argsort(np.arange(len(rows)) * 0.618 % 1)
+        order = np.r_[lengths.argmax(), 0, len(rows) - 1, spread]
+        size = int(rows.max()) + 1, int((starts + lengths).max())
+        middle = float(np.average(rows, weights=lengths))
+        runs = rows[order], starts[order], lengths[order]
+        stamps.append(Stamp(angle, (low + 0.5) * cell, *runs, size, int(lengths.sum()), middle))
+    return stamps
+
+
+class _Sheet:
+    def __init__(self, rows: int, columns: int) -> None:
+        # For each cell, how many free ones run across from it.
+        self._runs = np.tile(np.arange(columns, 0, -1, dtype=np.int16), (rows, 1))
+        self.used = 0
+        self.free = rows * columns
+
+    def first_fit(self, stamp: Stamp, start: int, stop: int) -> tuple[int, int] | None:
+        """The first row from `start` and before `stop` that the stamp fits at, and the first column there."""
+        rows, columns = self._runs.shape
+        stop, width = min(stop, self.used + 1, rows - stamp.size[0] + 1), columns - stamp.size[1] + 1
+        if stop <= start or width <= 0:
+            return None
+        possible = np.ones((stop - start, width), bool)
+        for row, column, length in zip(*(each[:_FIRST_TESTS].tolist() for each in _runs_of(stamp)), strict=True):
+            possible &= self._runs[start + row : stop + row, column : column + width] >= length
+        candidates, runs, offsets = np.flatnonzero(possible), self._runs.ravel(), stamp.rows * columns + stamp.starts
+        taken = 64
+        while len(candidates):
+            batch, candidates, taken = candidates[:taken], candidates[taken:], min(4 * taken, 16384)
+            places, first = batch + batch // width * (columns - width) + start * columns, _FIRST_TESTS
+            while len(places) and first < len(offsets):
+                tests = slice(first, first := 2 * first)
+                places = places[(runs[offsets[tests, None] + places] >= stamp.lengths[tests, None]).all(axis=0)]
+            if len(places):
+                return divmod(int(places[0]), columns)
+        return None
+
+    def put(self, stamp: Stamp, row: int, column: int) -> None:
+        band = self._runs[row : row + stamp.size[0]]
+        band[np.repeat(stamp.rows, stamp.lengths), column + ranges(stamp.starts, stamp.lengths)] = 0
+        columns = np.arange(band.shape[1], dtype=np.int16)
+        next_taken = np.minimum.accumulate(np.where(band == 0, columns, len(columns))[:, ::-1], axis=1)[:, ::-1]
+        band[:] = next_taken - columns
+        self.used, self.free = max(self.used, row + stamp.size[0]), self.free - stamp.cells
+
+
+def _runs_of(stamp: Stamp) -> tuple[Ints, Ints, Ints]:
+    return stamp.rows, stamp.starts, stamp.lengths
+
+
+def nest_stamps(
+    stamps: list[list[Stamp]], order: Ints, reach: float, sheet: Floats, gap: float, cell: float, progress: Progress
+) -> list[Placement] | None:
+    """Each piece takes the turn that keeps it nearest the start: its middle if `reach` is 0, its far end if 1.
+
+    None if a piece fits no sheet on this grid.
+    """
+    border = gap / 2 + 0.21 * cell  # A stamp can miss that much of its shape.
+    rows, columns = ((sheet - 2 * border) // cell).astype(int)
+    sheets: list[_Sheet] = []
+    placements = {}
+    for stamp in (stamp for turns in stamps for stamp in turns):
+        stamp.tried.clear()
+    for index, _ in progress.each(order.tolist()):
+        for number in range(len(sheets) + 1):
+            if number == len(sheets):
+                sheets.append(_Sheet(rows, columns))
+            if found := _best_fit(sheets[number], number, stamps[index], reach):
+                break
+        else:
+            return None
+        stamp, row, column = found
+        sheets[number].put(stamp, row, column)
+        placements[index] = Placement(number, stamp.angle, *(border + cell * np.array([row, column]) - stamp.corner))
+    return [placements[index] for index in range(len(stamps))]
+
+
+def _best_fit(sheet: _Sheet, number: int, turns: list[Stamp], reach: float) -> tuple[Stamp, int, int] | None:
+    best, least = None, 1e9
+    for stamp in turns:
+        lead = (1 - reach) * stamp.middle + reach * stamp.size[0]
+        start, stop = stamp.tried.get(number, 0), math.ceil(least - lead)
+        if stamp.cells > sheet.free or stop <= start:
+            continue
+        found = sheet.first_fit(stamp, start, stop)
+        stamp.tried[number] = found[0] if found else stop
+        if found:
+            best, least = (stamp, *found), found[0] + lead
+    return best

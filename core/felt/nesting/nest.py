@@ -1,0 +1,114 @@
+"""The best of several layouts: fewest sheets, then least length of the last."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from shapely import Polygon
+
+from ...arrays import Floats
+from ...errors import SoftnessError
+from ...progress import SILENT, Progress
+from ..settings import MOST_SHEETS
+from .by_boxes import pack_boxes
+from .by_shapes import Stamp, nest_stamps, stamps_of
+from .placement import Placement, boxes, tightest_turn
+
+_MOST_CELLS, _FINEST_CELL = 400_000, 0.4
+# How many pieces are placed in all, over the tries. Counting work and not seconds gives the same layout every time.
+_EFFORT = 1000
+# For each try: how far the greedy choice looks (see nest_stamps), whether long pieces go before large ones, and which
+# turns are allowed. Large pieces often pack better all one way than each at its own best turn.
+_TRIES = (
+    (0.5, False, "any"),
+    (0.0, True, "square"),
+    (0.5, False, "along"),
+    (0.5, False, "across"),
+    (1.0, False, "any"),
+    (0.0, True, "any"),
+)
+
+
+def check_fit(shapes: list[Polygon], size: tuple[float, ...], gap: float, length: float, material: str) -> list[float]:
+    """A turn at which each shape fits. `length` is the whole shape's, for the advice where one does not."""
+    room = np.array(sorted(size, reverse=True)) - 2 * gap
+    angles = [tightest_turn(shape, room) for shape in shapes]
+    if too_large := [boxes(shape)[1] for shape, angle in zip(shapes, angles, strict=True) if angle is None]:
+        tightest = [np.sort(sizes[sizes.prod(axis=1).argmin()]) for _, sizes in map(boxes, shapes)]
+        short, long = np.ceil(np.max(tightest, axis=0) + 2 * gap + 0.05)
+        shorter = math.floor(0.98 * length * min((room / sizes).min(axis=1).max() for sizes in too_large))
+        raise SoftnessError(
+            f"A piece of {material} does not fit a sheet of {size[0]:g} x {size[1]:g} mm."
+            f" Use a sheet of {long:.0f} x {short:.0f} mm" + (f", or a length of {shorter} mm" if shorter > 0 else "")
+        )
+    _check_count(math.ceil(shapely.area(shapes).sum() / room.prod()), material)
+    return [angle for angle in angles if angle is not None]
+
+
+def nest(
+    shapes: list[Polygon],
+    size: tuple[float, ...],
+    gap: float,
+    length: float,
+    material: str,
+    progress: Progress = SILENT,
+) -> list[Placement]:
+    """Pieces lie a gap apart and a gap from the edge. A sheet fills along its longer side."""
+    angles = check_fit(shapes, size, gap, length, material)
+    sheet = np.array(sorted(size, reverse=True), float)
+    layouts = [pack_boxes(shapes, angles, sheet, gap, snug) for snug in (True, False)]
+    layouts += _nested(shapes, angles, sheet, gap, progress)
+    best = min(layouts, key=lambda layout: length_used(shapes, layout, sheet[0]))
+    _check_count(max(placement.sheet for placement in best) + 1, material)
+    if size[0] >= size[1]:
+        return best
+    return [replace(each, angle=each.angle - np.pi / 2, x=each.y, y=size[1] - each.x) for each in best]
+
+
+def length_used(shapes: list[Polygon], layout: list[Placement], sheet_length: float) -> float:
+    """Of sheets that lie end to end along X."""
+    ends = (at.sheet * sheet_length + at.apply(shape).bounds[2] for shape, at in zip(shapes, layout, strict=True))
+    return float(max(ends))
+
+
+def _check_count(sheets: int, material: str) -> None:
+    if sheets > MOST_SHEETS:
+        raise SoftnessError(
+            f"The {material} needs {sheets:,} sheets or more; the most is {MOST_SHEETS}."
+            " Set a shorter length, thicker felt or larger sheets"
+        )
+
+
+def _nested(
+    shapes: list[Polygon], angles: list[float], sheet: Floats, gap: float, progress: Progress
+) -> list[list[Placement]]:
+    hulls = shapely.area(shapely.convex_hull(shapes))
+    cell = max(_FINEST_CELL, math.sqrt(min(sheet.prod(), 2 * hulls.sum()) / _MOST_CELLS), sheet[0] / 10_000)
+    spans = 2 * shapely.minimum_bounding_radius(shapes)
+    # Equal pieces, such as a leg's, share their stamps and so what is known of where they do not fit.
+    by_outline: dict[bytes, list[Stamp]] = {}
+    for shape, angle, span in zip(shapes, angles, spans, strict=True):
+        if shape.wkb not in by_outline:
+            turns = 2 if span < 15 * cell else 4 if span < 40 * cell or len(shapes) > _EFFORT else 12
+            steps = np.arange(turns) * 2 * np.pi / max(turns, 4)
+            by_outline[shape.wkb] = stamps_of(shape, (angle + steps).tolist(), gap, cell)
+    stamps = [by_outline[shape.wkb] for shape in shapes]
+
+    layouts = []
+    for (reach, long_first, turns_allowed), step in progress.each(_TRIES[: max(1, _EFFORT // len(shapes))]):
+        order = np.argsort(-hulls * (spans**2 if long_first else 1), kind="stable")
+        large = hulls > hulls.max() / 4
+        allowed = [_turns(each, turns_allowed) if big else each for each, big in zip(stamps, large, strict=True)]
+        if layout := nest_stamps(allowed, order, reach, sheet, gap, cell, step):
+            layouts.append(layout)
+    return layouts
+
+
+def _turns(stamps: list[Stamp], allowed: str) -> list[Stamp]:
+    if allowed == "any":
+        return stamps
+    square = stamps[:: max(1, len(stamps) // 4)]
+    if allowed == "square":
+        return square
+    return [stamp for stamp in square if (stamp.size[0] > stamp.size[1]) == (allowed == "along")] or square

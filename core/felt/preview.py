@@ -1,0 +1,50 @@
+"""The plan as solid layers, to look at."""
+
+import numpy as np
+import shapely
+import shapely.affinity
+from shapely import Polygon
+
+from ..arrays import transformed
+from ..geometry.surface import Surface
+from .plan import FeltPlan
+from .stack_mesh import StackMesh
+
+
+def slab(polygons: list[Polygon], low: float, high: float) -> Surface:
+    oriented = shapely.orient_polygons(np.array(polygons, object))
+    caps = shapely.orient_polygons(shapely.get_parts(shapely.constrained_delaunay_triangles(oriented)))
+    cap_corners = shapely.get_coordinates(caps).reshape(-1, 4, 2)[:, :3].reshape(-1, 2)
+    ring_corners, ring_of = shapely.get_coordinates(shapely.get_rings(oriented), return_index=True)
+    points, numbers = np.unique(np.r_[cap_corners, ring_corners] @ [1, 1j], return_inverse=True)
+    top, around = numbers[: len(cap_corners)].reshape(-1, 3), numbers[len(cap_corners) :]
+    start, end = (each[ring_of[1:] == ring_of[:-1]] for each in (around[:-1], around[1:]))
+    up = len(points)
+    faces = top[:, ::-1], top + up, np.c_[start, end, end + up], np.c_[start, end + up, start + up]
+    vertices = [np.column_stack([points.real, points.imag, np.full(up, height)]) for height in (low, high)]
+    return Surface(np.concatenate(vertices), np.concatenate(faces))
+
+
+def stack_mesh(plan: FeltPlan) -> StackMesh:
+    stack, settings = plan.stack, plan.settings
+    slabs, layers, is_card = [], [], []
+    card_depth = settings.cards_in_a_pocket * settings.card_thickness
+    for pieces, depth, card in ((plan.felt, stack.thickness, False), (plan.cards, card_depth, True)):
+        for layer in sorted({piece.layer for piece in pieces}):
+            # Cards of one name lie on each other. A mirrored pair stands side by side.
+            named = {piece.name: piece for piece in pieces if piece.layer == layer}.values()
+            beside = [2.2 * stack.size[0] + 2 * settings.bridge, 0]
+            polygons = [
+                shapely.affinity.translate(piece.finished, *beside) if piece.is_mirrored else piece.finished
+                for piece in named
+            ]
+            slabs.append(slab(polygons, layer * stack.thickness, layer * stack.thickness + depth))
+            layers.append(layer)
+            is_card.append(card)
+    whole, to_shape = Surface.joined(slabs), np.linalg.inv(stack.from_shape)
+    return StackMesh(
+        Surface(transformed(whole.vertices, to_shape), whole.triangles),
+        np.repeat(layers, [len(each.vertices) for each in slabs]),
+        np.repeat(is_card, [len(each.triangles) for each in slabs]),
+        to_shape[:3, 2] * stack.thickness,
+    )

@@ -1,0 +1,70 @@
+"""Sampling a shape's softness: on the grid from above, and all over for how deep each soft part goes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from ..arrays import Floats, Ints, transformed
+from ..geometry.connectivity import loose_parts
+from ..geometry.directions import sphere_directions
+from ..geometry.rays import RayCaster
+from ..geometry.sampling import sample_by_area
+from ..geometry.surface import Surface
+from .grid import Grid
+
+# For positions in the shape's space: their softness from 0 to 1, and the least difference that is not noise.
+SoftnessAt = Callable[[Floats], tuple[Floats, float]]
+
+DOWN = np.array([0.0, 0.0, -1.0])
+_CELLS_ALONG, _SAMPLES = 200, 20_000
+_LOOKS = sphere_directions(12)
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """In the grid's space."""
+
+    grid: Grid
+    surface: Surface
+    rays: RayCaster
+    part_of_face: Ints
+    top_parts: Ints  # (X, Y): the part that each cell meets first; -1 beside the shape
+    # Points that can be seen from outside.
+    points: Floats
+    softness: Floats
+    parts: Ints
+
+
+def probe(surface: Surface, from_shape: Floats, softness_at: SoftnessAt) -> Probe:
+    surface.check_has_area()
+    surface = Surface(transformed(surface.vertices, from_shape), surface.triangles)
+    rays, part_of_face = RayCaster(surface), loose_parts(surface)[surface.triangles[:, 0]]
+    cell = float(surface.extents[:2].max()) / _CELLS_ALONG
+    corner = surface.bounds[0, :2] - 4 * cell
+    shape = tuple(np.ceil(surface.extents[:2] / cell - 1e-6).astype(int) + 8)
+    centres = corner + (np.indices(shape).reshape(2, -1).T + 0.5) * cell
+    hits = rays.cast(np.insert(centres, 2, surface.bounds[1, 2] + cell, axis=1), DOWN)
+    tops = hits.points.interpolate(surface.vertices)
+
+    samples, faces = sample_by_area(surface, _SAMPLES)
+    points = samples.interpolate(surface.vertices)
+    seen = np.any([rays.escapes(points, look) for look in _LOOKS], axis=0)
+    values, least_step = softness_at(transformed(np.concatenate([tops, points[seen]]), np.linalg.inv(from_shape)))
+
+    # An upright sheet has no top, and one softness.
+    heights, softness, top_parts = np.full(shape, np.nan), np.full(shape, np.median(values)), np.full(shape, -1)
+    heights.flat[hits.found], softness.flat[hits.found] = tops[:, 2], values[: len(tops)]
+    top_parts.flat[hits.found] = part_of_face[hits.faces]
+    grid = Grid(from_shape, corner, cell, heights, spread(softness, top_parts >= 0), least_step)
+    return Probe(
+        grid, surface, rays, part_of_face, top_parts, points[seen], values[len(tops) :], part_of_face[faces[seen]]
+    )
+
+
+def spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Every other cell takes the value of the nearest known one."""
+    if not known.any():
+        return values
+    return values[tuple(ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True))]

@@ -1,0 +1,51 @@
+"""Flat regions, and the operations on them that shapely lacks."""
+
+import numpy as np
+import shapely
+from shapely import Geometry, MultiPolygon, Polygon
+
+from ..arrays import Bools, Floats
+
+NOTHING = MultiPolygon()
+# Outlines keep to the true shape within this.
+TOLERANCE = 0.01
+
+
+def polygons_of(geometry: Geometry) -> MultiPolygon:
+    """The parts that have area."""
+    parts = shapely.get_parts(shapely.get_parts(geometry))
+    return MultiPolygon(parts[shapely.area(parts) > 0].tolist())
+
+
+def grown(region: Geometry, distance: float) -> MultiPolygon:
+    """Shrunk, if the distance is negative."""
+    return polygons_of(shapely.buffer(region, distance, quad_segs=6))
+
+
+def wider_than(region: Geometry, width: float) -> MultiPolygon:
+    """The region without its narrower parts. Corners are rounded."""
+    return grown(grown(region, -width / 2), width / 2)
+
+
+def with_room_for(region: MultiPolygon, width: float) -> tuple[list[Polygon], list[Polygon]]:
+    """The parts that are that wide somewhere, and those that are not."""
+    parts = shapely.get_parts(region)
+    narrow = shapely.is_empty(shapely.buffer(parts, -width / 2, quad_segs=2))
+    return parts[~narrow].tolist(), parts[narrow].tolist()
+
+
+def covers(region: Geometry, points: Floats) -> Bools:
+    shapely.prepare(region)
+    return np.asarray(shapely.intersects_xy(region, points[..., 0], points[..., 1]))
+
+
+def region_of_cells(cells: Bools, corner: Floats, cell: float) -> MultiPolygon:
+    steps = np.diff(cells.astype(np.int8), axis=1, prepend=0, append=0)
+    (columns, starts), (_, ends) = np.nonzero(steps > 0), np.nonzero(steps < 0)
+    # Simplifying by most of a cell turns the grid's staircase into straight runs.
+    region = shapely.union_all(shapely.box(columns, starts, columns + 1, ends)).simplify(0.9)
+    return polygons_of(shapely.make_valid(shapely.transform(region, lambda points: corner + points * cell)))
+
+
+def mirrored(geometry: Geometry) -> Geometry:
+    return shapely.transform(geometry, lambda points: points * [-1, 1])

@@ -1,0 +1,131 @@
+"""Parts too thin for the slicing planes to catch, or for felt to hold: straps, sheets, wires and walls."""
+
+from itertools import pairwise
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+from shapely import MultiPolygon
+
+from ..arrays import Bools, Floats, Ints
+from ..geometry.closure import CHUNK, closed_parts, joined_parts
+from ..geometry.sampling import sample_by_areas
+from ..geometry.surface import Surface
+from ..geometry.tidy import tidy
+from .regions import NOTHING, TOLERANCE, covers, grown, polygons_of, wider_than, with_room_for
+from .shadows import Shadow, shadow
+from .slicing import slice_tidy
+
+_SAMPLES = 60_000
+_ON_OUTLINE = 5 * TOLERANCE
+
+
+def with_walls(
+    surface: Surface, filled: list[MultiPolygon], heights: Floats, thickness: float, wall: float
+) -> list[MultiPolygon]:
+    """Hollow the open shells, leaving a wall on their inside. Closed parts stay solid."""
+    surface = tidy(surface)
+    parts = joined_parts(surface)[surface.triangles[:, 0]]
+    closed = closed_parts(surface, parts)[parts]
+    if closed.all():
+        return filled
+    shells = Surface(surface.vertices, surface.triangles[~closed])
+    solids = slice_tidy(Surface(surface.vertices, surface.triangles[closed]), heights)
+    hollowed = []
+    for section, solid, height in zip(filled, solids, heights, strict=True):
+        beside = shadow(shells, height - thickness / 2, height + thickness / 2)
+        floor = shadow(shells, height - wall, height + wall).region
+        kept = shapely.union_all([solid, floor, beside.region, grown(beside.lines, wall)])
+        hollowed.append(polygons_of((section & kept).simplify(TOLERANCE)))
+    return hollowed
+
+
+def thin_parts(
+    surface: Surface, sections: list[MultiPolygon], heights: Floats, thickness: float, width: float
+) -> list[MultiPolygon]:
+    """What each layer needs beyond its section for no thin part to be lost: their shadows, made `width` wide."""
+    cores = [_without_hairs(section, width / 2) for section in sections]
+    reach = max(thickness, width)
+    samples, sample_faces = _samples(surface)
+    lost = _missed(samples, cores, heights)
+    lost[lost] = _out_of_reach(samples[lost], cores, heights, reach)
+    if not lost.any():
+        return [NOTHING] * len(sections)
+
+    # The samples only find the thin parts. Their faces are all those nearby that the sections miss.
+    nearby = 1.5 * reach + 2 * np.sqrt(surface.face_areas.sum() / _SAMPLES)
+    tree = KDTree(samples[lost])
+    near = np.flatnonzero(tree.query(surface.vertices, distance_upper_bound=nearby)[0] <= nearby)
+    missed = np.zeros(len(surface.vertices), bool)
+    missed[near] = _missed(surface.vertices[near], cores, heights)
+    chosen = missed[surface.triangles].any(axis=1)
+    near = np.flatnonzero(tree.query(samples, distance_upper_bound=nearby)[0] <= nearby)
+    chosen[sample_faces[near[_missed(samples[near], cores, heights)]]] = True
+    thin = Surface(surface.vertices, surface.triangles[chosen])
+
+    borders = [-np.inf, *(heights[:-1] + heights[1:]) / 2 + _ON_OUTLINE / 10, np.inf]
+    added = [_widened(shadow(thin, *slab), core, width) for slab, core in zip(pairwise(borders), cores, strict=True)]
+    # A sloping sheet passes from layer to layer along a line. The lower one is drawn out to give the glue a hold.
+    ledges = [polygons_of(upper & grown(lower, width)) for lower, upper in pairwise(added)]
+    return [polygons_of(region | ledge) for region, ledge in zip(added, [*ledges, NOTHING], strict=True)]
+
+
+def _without_hairs(section: MultiPolygon, width: float) -> MultiPolygon:
+    """The section where it is that wide, with its corners, and grown enough to cover points on its outline."""
+    inner = shapely.buffer(section.simplify(_ON_OUTLINE / 2), -width / 2, join_style="mitre")
+    return polygons_of(shapely.buffer(inner, width / 2 + _ON_OUTLINE, join_style="mitre"))
+
+
+def _samples(surface: Surface) -> tuple[Floats, Ints]:
+    vertices = surface.vertices.astype(np.float32)
+    areas = np.empty(len(surface.triangles), np.float32)
+    for start in range(0, len(areas), CHUNK):
+        first, second, third = vertices.take(surface.triangles[start : start + CHUNK].T, axis=0)
+        (x, y, z), (u, v, w) = (second - first).T, (third - first).T
+        areas[start : start + CHUNK] = np.sqrt((y * w - z * v) ** 2 + (z * u - x * w) ** 2 + (x * v - y * u) ** 2)
+    points, faces = sample_by_areas(surface, _SAMPLES, areas)
+    # A speck has too little area to be sampled, but it has faces.
+    extra = np.arange(0, len(areas), 1 + 3 * len(areas) // _SAMPLES)
+    extra = extra[areas[extra] > 0]
+    centres = surface.vertices[surface.triangles[extra]].mean(axis=1)
+    return np.concatenate([points.interpolate(surface.vertices), centres]), np.r_[faces, extra]
+
+
+def _between_planes(
+    points: Floats, cores: list[MultiPolygon], heights: Floats
+) -> list[tuple[Ints, MultiPolygon, MultiPolygon]]:
+    """For each space between planes that has points: those, and the cores below and above."""
+    space = np.searchsorted(heights, points[:, 2])
+    padded = [NOTHING, *cores, NOTHING]
+    return [(np.flatnonzero(space == index), padded[index], padded[index + 1]) for index in np.unique(space)]
+
+
+def _missed(points: Floats, cores: list[MultiPolygon], heights: Floats) -> Bools:
+    """Whether each point is over and under nothing on the planes next to it."""
+    missed = np.zeros(len(points), bool)
+    for chosen, below, above in _between_planes(points, cores, heights):
+        outside = chosen[~covers(below, points[chosen])]
+        missed[outside] = ~covers(above, points[outside])
+    return missed
+
+
+def _out_of_reach(missed: Floats, cores: list[MultiPolygon], heights: Floats, reach: float) -> Bools:
+    """A ridge between two planes is missed too. A thin part goes farther, or is all that joins two layers."""
+    lost = np.zeros(len(missed), bool)
+    for chosen, below, above in _between_planes(missed, cores, heights):
+        points = shapely.points(missed[chosen, :2])
+        near_below, near_above = shapely.dwithin(below, points, reach), shapely.dwithin(above, points, reach)
+        shapely.prepare(glued := below & above)
+        unjoined = near_below & near_above & ~shapely.dwithin(glued, points, 2 * reach)
+        lost[chosen] = unjoined | ~(near_below | near_above)
+    return lost
+
+
+def _widened(cast: Shadow, core: MultiPolygon, width: float) -> MultiPolygon:
+    if cast.lines.is_empty:
+        return NOTHING
+    narrow = shapely.line_merge(cast.lines - grown(wider_than(cast.region | core, width), 0.75 * width))
+    strips = shapely.union_all(shapely.buffer(shapely.get_parts(narrow), width / 2, quad_segs=3))
+    # A speck would become a dot of felt that stands for nothing. It stays as small as it is, to be reported.
+    strips = [strip for strip in with_room_for(polygons_of(strips), width / 2)[0] if strip.length > 6 * width]
+    return polygons_of(shapely.union_all([cast.region, *strips]).simplify(TOLERANCE))

@@ -1,0 +1,106 @@
+"""Seeing the classes and the stack before cutting."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Context, Operator
+
+from ...core.errors import SoftnessError
+from ...core.geometry.shape import turn_upright
+from ...scene.felt import stack_preview
+from ...scene.felt.live_grid import LiveGrid
+from ...scene.felt.orders import order_from_scene
+from ...scene.jobs import Job
+from ...scene.provenance import Watched
+from ...scene.shapes import Group, one_selected_group
+from ..base import Action, Finish, ShapeJob
+
+
+class _Preview(ShapeJob):
+    task: str
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        group = one_selected_group(context)
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        order, warnings = order_from_scene(context, group)
+        source = Watched.of(context, group)
+
+        def finish(context: Context, result: Any) -> Sequence[str]:
+            if not (group := source.unchanged_group(context)):
+                raise SoftnessError(f"{order.shape.name} changed while it was being measured. Try again")
+            outcome, *notes = self.show(context, group, source, result)
+            return [outcome, *warnings, *notes]
+
+        return Job(self.task, order=order), finish
+
+    def show(self, context: Context, group: Group, source: Watched, result: Any) -> Sequence[str]:
+        raise NotImplementedError
+
+
+class SOFTNESS_OT_show_classes(_Preview, Operator):
+    bl_idname = "softness.show_classes"
+    bl_label = "Show Classes"
+    bl_description = "Show the classes that a finger meets from above. They follow the limits as you move them"
+    bl_options: set[str] = set()
+
+    task = "felt_grid"
+
+    def show(self, context: Context, group: Group, source: Watched, result: Any) -> Sequence[str]:
+        LiveGrid.show(context, result, turn_upright(context.scene.softness.up_axis), source)
+        return [f"Showing the classes of {group.name}"]
+
+
+class SOFTNESS_OT_hide_classes(Action, Operator):
+    bl_idname = "softness.hide_classes"
+    bl_label = "Hide Classes"
+    bl_description = "Show the softness map again. Limits and zones are kept"
+    bl_options: set[str] = set()
+
+    def act(self, context: Context) -> Sequence[str]:
+        LiveGrid.active = None
+        return []
+
+
+class SOFTNESS_OT_automatic_limits(Action, Operator):
+    bl_idname = "softness.automatic_limits"
+    bl_label = "Automatic Limits"
+    bl_description = "Put the limits back at the map's natural breaks"
+
+    def act(self, context: Context) -> Sequence[str]:
+        context.scene.softness.limits = ""
+        return []
+
+
+class SOFTNESS_OT_preview_stack(_Preview, Operator):
+    bl_idname = "softness.preview_stack"
+    bl_label = "Preview Stack"
+    bl_description = "Build the layers beside the shape, with their holes and cards. Replaces the last preview"
+
+    task = "felt_stack"
+
+    def show(self, context: Context, group: Group, source: Watched, result: Any) -> Sequence[str]:
+        stack, notes = result
+        obj = stack_preview.show_stack(context, group, stack, turn_upright(context.scene.softness.up_axis))
+        context.scene.softness.felt_notes = "\n".join(f"{note}." for note in notes)
+        return [f"Built {obj.name}", *notes]
+
+
+class SOFTNESS_OT_remove_stack(Action, Operator):
+    bl_idname = "softness.remove_stack"
+    bl_label = "Remove Preview"
+    bl_description = "Delete the preview of the stack"
+
+    def act(self, context: Context) -> Sequence[str]:
+        stack_preview.remove_previews(context.scene)
+        return []
+
+
+OPERATORS = [
+    SOFTNESS_OT_show_classes,
+    SOFTNESS_OT_hide_classes,
+    SOFTNESS_OT_automatic_limits,
+    SOFTNESS_OT_preview_stack,
+    SOFTNESS_OT_remove_stack,
+]

@@ -1,0 +1,156 @@
+"""Drawing zones of a class on the grid."""
+
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+from bpy.props import FloatProperty, FloatVectorProperty, IntProperty
+from bpy.types import Context, Event, Operator
+
+from ...core.arrays import Floats
+from ...core.errors import SoftnessError
+from ...core.felt.grid import Dabs
+from ...core.geometry.shape import turn_upright
+from ...scene.felt.live_grid import Brush, LiveGrid
+from ...scene.felt.settings import felt_settings
+from ...scene.felt.zones import add_dabs, remove_zones
+from ...scene.meshes import outside_edit_mode
+from ...scene.shapes import Group, one_selected_group, selected_groups
+from .. import shortcuts
+from ..base import Action, needs_selection, redraw
+from ..mouse import ray_under
+
+_DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN")
+_RESIZE = {"LEFT_BRACKET": 0.8, "MINUS": 0.8, "RIGHT_BRACKET": 1.25, "EQUAL": 1.25, "PLUS": 1.25}
+_RESIZE_BY_WHEEL = {"WHEELDOWNMOUSE": 0.8, "WHEELUPMOUSE": 1.25}
+_BRUSH_CELLS, _BRUSH_LIMITS = 14, (2, 100)
+
+
+def _dabs(centres: Floats, radius: float, felt_class: int, classes: int) -> Dabs:
+    level = (felt_class - 1) / (classes - 1) if felt_class else -1
+    return Dabs(centres, np.full(len(centres), radius), np.full(len(centres), level))
+
+
+class SOFTNESS_OT_add_zone(Action, Operator):
+    bl_idname = "softness.add_zone"
+    bl_label = "Add Zone"
+    bl_description = "Give a round zone of the selected shape a felt class, whatever its map says"
+
+    centre: FloatVectorProperty(name="Centre", description="In the world", subtype="TRANSLATION")
+    radius: FloatProperty(name="Radius", description="In the world", unit="LENGTH", min=0, default=0.03)
+    felt_class: IntProperty(name="Class", description="From 1, the hardest; 0 erases", min=0, default=1)
+
+    def act(self, context: Context) -> Sequence[str]:
+        settings = context.scene.softness
+        if self.felt_class > settings.classes:
+            raise SoftnessError(f"There is no class {self.felt_class}: the last is {settings.classes}")
+        direction = np.array(felt_settings(settings).axis) @ turn_upright(settings.up_axis)
+        with outside_edit_mode(context):
+            dabs = _dabs(np.array([self.centre]), self.radius, self.felt_class, settings.classes)
+            add_dabs(one_selected_group(context), dabs, direction)
+        return []
+
+
+class SOFTNESS_OT_clear_zones(Action, Operator):
+    bl_idname = "softness.clear_zones"
+    bl_label = "Clear Zones"
+    bl_description = "Erase the zones that were drawn on the selected shapes"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_selection(context)
+
+    def act(self, context: Context) -> Sequence[str]:
+        for mesh in {mesh for group in selected_groups(context) for mesh in group.meshes if not mesh.library}:
+            remove_zones(mesh)
+        return []
+
+
+class SOFTNESS_OT_draw_zones(Action, Operator):
+    bl_idname = "softness.draw_zones"
+    bl_label = "Draw Zones"
+    bl_description = "Brush a class onto the shape, such as a soft heel or a firm arch"
+    bl_options = {"INTERNAL"}
+
+    felt_class: IntProperty(name="Class", description="The class to start with", min=1, default=1)
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None if LiveGrid.active else "Press Show Classes first"
+
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        assert LiveGrid.active
+        self._live, self._workspace, self._drawing = LiveGrid.active, context.workspace, False
+        radius = self._live.brush.radius if self._live.brush else _BRUSH_CELLS * self._live.grid.cell
+        self._brush = self._live.brush = Brush(self.felt_class, radius)
+        self._workspace.status_text_set(
+            f"[Drag] Draw     [1-{context.scene.softness.classes}] Class     [0] Erase"
+            "     [Ctrl Wheel] Size     [Ctrl Z] Undo     [Enter / Esc] Finish"
+        )
+        context.window_manager.modal_handler_add(self)
+        redraw(context)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        shown = context.area and context.area.type == "VIEW_3D" and LiveGrid.current(context)
+        if not shown or shown[0].brush is not self._brush:
+            self.cancel(context)
+            return {"CANCELLED", "PASS_THROUGH"}
+        try:
+            return self._handle(context, event, shown[1])
+        except SoftnessError as error:
+            self.report({"ERROR"}, str(error))
+            self.cancel(context)
+            return {"CANCELLED"}
+
+    def cancel(self, context: Context) -> None:
+        if self._live.brush is self._brush:  # Otherwise a second press of the button has taken over.
+            self._live.brush = None
+            self._workspace.status_text_set(None)
+        redraw(context)
+
+    def _handle(self, context: Context, event: Event, group: Group) -> set[str]:
+        brush, pressed, classes = self._brush, event.value == "PRESS", context.scene.softness.classes
+        ray = ray_under(context, event, 400 * self._live.grid.cell)
+        factor = _RESIZE.get(event.type) or (event.ctrl and _RESIZE_BY_WHEEL.get(event.type))
+        if event.type == "MOUSEMOVE":
+            last, brush.centre = brush.centre, self._live.under(*ray) if ray else None
+            if self._drawing:
+                self._draw_from(last, classes)
+            redraw(context, only="WINDOW")
+            return {"PASS_THROUGH"}
+        if event.type == "LEFTMOUSE" and pressed and ray and not event.alt:
+            self._drawing, brush.centre = True, self._live.under(*ray)
+            self._draw_from(None, classes)
+        elif event.type == "LEFTMOUSE" and self._drawing:
+            stroke, brush.stroke, self._drawing = brush.stroke, Dabs(), False
+            if len(stroke.radii):
+                add_dabs(group, stroke, self._live.direction)
+                bpy.ops.ed.undo_push(message="Draw Zone")
+        elif pressed and ray and event.type in _DIGITS[: classes + 1]:
+            brush.felt_class = _DIGITS.index(event.type)
+        elif pressed and ray and factor:
+            brush.radius = float(np.clip(brush.radius * factor, *(self._live.grid.cell * np.array(_BRUSH_LIMITS))))
+        elif pressed and event.type in ("RET", "NUMPAD_ENTER", "ESC", "RIGHTMOUSE"):
+            self.cancel(context)
+            return {"FINISHED"}
+        else:
+            # The sidebar and undo stay in reach. Other keys would edit the scene under the brush.
+            undoes = event.type == "Z" and (event.ctrl or event.oskey)
+            return {
+                "PASS_THROUGH" if not ray or undoes or shortcuts.is_for_the_view(context, event) else "RUNNING_MODAL"
+            }
+        redraw(context)
+        return {"RUNNING_MODAL"}
+
+    def _draw_from(self, last: Floats | None, classes: int) -> None:
+        brush = self._brush
+        if brush.centre is None or (last is not None and np.array_equal(last, brush.centre)):
+            return
+        start = brush.centre if last is None else last
+        steps = 1 + int(4 * np.linalg.norm(brush.centre - start) / brush.radius)
+        centres = np.linspace(start, brush.centre, steps + 1)[1:]
+        brush.stroke += _dabs(centres, brush.radius, min(brush.felt_class, classes), classes)
+
+
+OPERATORS = [SOFTNESS_OT_add_zone, SOFTNESS_OT_clear_zones, SOFTNESS_OT_draw_zones]

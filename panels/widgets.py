@@ -1,0 +1,36 @@
+"""What the sidebar's panels share."""
+
+import textwrap
+
+from bpy.types import Context, UILayout
+
+from ..scene.jobs import Job
+from ..scene.shapes import Group, groups_of
+
+
+def active_group(context: Context) -> Group | None:
+    return next(iter(groups_of(context, [context.active_object] if context.active_object else [])), None)
+
+
+def paragraph(layout: UILayout, context: Context, text: str) -> None:
+    """Blender's labels do not wrap."""
+    letters = max(12, int((context.region.width / context.preferences.system.ui_scale - 60) / 6))
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for line in text.splitlines():
+        for piece in textwrap.wrap(line, letters):
+            column.label(text=piece)
+
+
+def progress(layout: UILayout, task: str) -> None:
+    if Job.in_window and Job.in_window.task == task:
+        fraction, text = Job.in_window.progress()
+        row = layout.row(align=True)
+        row.progress(factor=fraction, text=f"{text} {fraction:.0%}")
+        row.operator("softness.cancel", text="", icon="CANCEL")
+
+
+class InSidebar:
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Softness"

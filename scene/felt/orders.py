@@ -1,0 +1,39 @@
+"""Gathering what a stack is made from."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from bpy.types import Context
+
+from ...core.arrays import Floats
+from ...core.felt.settings import FeltSettings
+from ...core.geometry.shape import Shape, turn_upright
+from ...core.labels.pairs import LabelSet
+from ...core.tasks.felt import FeltOrder
+from ..labels import label_sets
+from ..measures import analysis_cache, path_of
+from ..shapes import Group, read_shapes
+from ..units import mm_per_unit
+from .settings import felt_settings
+from .zones import dabs_of
+
+
+def order_from_scene(context: Context, group: Group) -> tuple[FeltOrder, list[str]]:
+    """Also returns any warning."""
+    settings = context.scene.softness
+    shape = read_shapes(context, [group])[0].upright(settings.up_axis)
+    turn = turn_upright(settings.up_axis)
+    labels, model = label_sets([group], [shape])[0], path_of(settings.measure)
+    return order_for(group, shape, turn, labels, model, mm_per_unit(context.scene), felt_settings(settings))
+
+
+def order_for(
+    group: Group, shape: Shape, turn: Floats, labels: LabelSet, model: Path, scale: float, settings: FeltSettings
+) -> tuple[FeltOrder, list[str]]:
+    """`turn` is the (3, 3) rotation that stood the shape upright."""
+    dabs, others = dabs_of(group, np.array(settings.axis) @ turn)
+    order = FeltOrder(
+        shape, labels, model, replace(dabs, centres=dabs.centres @ turn.T), scale, settings, analysis_cache()
+    )
+    return order, ["Zones that were drawn for another stacking direction are not used"] * others

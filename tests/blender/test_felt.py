@@ -1,0 +1,127 @@
+"""Felt from the scene and from the command."""
+
+import json
+
+import bpy
+import forms
+import numpy as np
+import pytest
+import scenes
+
+from softness.cli.main import main
+from softness.scene.felt.live_grid import LiveGrid
+from softness.scene.felt.settings import felt_settings, shown_limits
+from softness.scene.felt.zones import dabs_of
+from softness.scene.shapes import all_groups
+
+UP = np.array([0, 0, 1])
+
+
+@pytest.fixture
+def sandal():
+    bpy.ops.wm.ply_import(filepath=str(forms.SANDAL))
+    return bpy.context.object
+
+
+def heel_of(obj):
+    return obj.matrix_world @ max((vertex.co for vertex in obj.data.vertices), key=lambda co: co.y)
+
+
+def summary(folder):
+    return json.loads((folder / "plan.json").read_text())
+
+
+def test_an_unsaved_file_exports_in_the_scenes_units_with_its_modifiers(tmp_path):
+    obj = scenes.add(forms.box([40, 20, 9]), "Block")
+    obj.modifiers.new("Twice", "ARRAY")
+    bpy.context.scene.unit_settings.scale_length = 0.001
+    assert not bpy.data.filepath
+    bpy.ops.softness.export_felt(directory=str(tmp_path))
+    layers = summary(tmp_path)["layers"]
+    assert [layer["outline_area_mm2"] for layer in layers] == pytest.approx([1600] * 3, rel=1e-3)
+    assert sum(layers[0]["class_areas_mm2"]) == pytest.approx(1600, rel=1e-3)
+
+    obj.name = "Another"
+    with pytest.raises(RuntimeError, match=r"has an export of Block.*replace=True"):
+        bpy.ops.softness.export_felt(directory=str(tmp_path))
+    bpy.context.scene.softness.stack_axis = "-X"
+    bpy.ops.softness.export_felt(directory=str(tmp_path), replace=True)
+    assert summary(tmp_path)["size_mm"] == [9, 20, 80]
+
+
+def test_lengths_are_shown_in_the_scenes_units_and_kept_in_millimetres():
+    settings, units = bpy.context.scene.softness, bpy.context.scene.unit_settings
+    assert settings.thickness_shown == pytest.approx(0.003)
+    units.scale_length = 0.01
+    settings.kerf_shown = 0.02
+    assert (felt_settings(settings).thickness, felt_settings(settings).kerf) == (3, 0.2)
+
+
+def test_the_grid_follows_limits_and_zones_and_goes_when_the_shape_changes(sandal):
+    settings = bpy.context.scene.softness
+    bpy.ops.softness.show_classes()
+    live, group = LiveGrid.current(bpy.context)
+
+    def shares():
+        return np.bincount(live.classes(group, shown_limits(settings))[live.grid.on_shape], minlength=3) > 0
+
+    assert shares().tolist() == [False, True, False]  # An even sole has one class.
+    bpy.ops.softness.add_zone(centre=heel_of(sandal), radius=0.05, felt_class=3)
+    assert shares().tolist() == [False, True, True]
+    settings.limit_1 = 0.9
+    assert shares().tolist() == [True, False, True] and felt_settings(settings).limits == (0.9, 1)
+    settings.treatment_2 = "STRIPES"
+    assert felt_settings(settings).treatments == ("card", "stripes", "holes")
+    settings.classes = 4
+    assert felt_settings(settings).limits == felt_settings(settings).treatments == ()
+
+    assert LiveGrid.current(bpy.context)
+    sandal.data.vertices[0].co.z += 0.01
+    sandal.data.update()
+    bpy.context.view_layer.update()
+    assert not LiveGrid.current(bpy.context)
+
+
+def test_zones_move_with_the_object_and_survive_applying_its_transform(sandal):
+    bpy.ops.softness.add_zone(centre=heel_of(sandal), radius=0.05, felt_class=3)
+    heel = max(sandal.data.vertices, key=lambda vertex: vertex.co.y).index
+    sandal.location, sandal.rotation_euler, sandal.scale = (1, 2, 3), (0, 0, 1), (2, 2, 2)
+    bpy.ops.object.transform_apply()
+    (group,) = all_groups(bpy.context)
+    dabs, others = dabs_of(group, UP)
+    assert dabs.centres[0] == pytest.approx(sandal.data.vertices[heel].co, abs=1e-4) and not others
+    assert dabs.radii == pytest.approx([0.1], rel=1e-3)
+    assert dabs_of(group, np.array([1, 0, 0]))[1]
+    bpy.ops.softness.clear_zones()
+    assert not len(dabs_of(group, UP)[0].radii)
+
+
+def test_the_command_cuts_a_stored_files_zones(tmp_path):
+    options = "--mirrored-pair --classes 4 --treatments Card,felt,holes,stripes --paper letter --axis Z --sheet 700X500"
+    assert main(["felt", str(forms.STORED / "zones_1.blend"), "--out", str(tmp_path), *options.split()]) == 0
+    plan = summary(tmp_path)
+    assert [each["removed_area_mm2"] > 100 for each in plan["classes"]] == [True, False, False, True]
+    assert {"5", "5M", "C1M"} <= {piece["name"] for piece in plan["pieces"]}
+    assert set(plan["files"]) == {path.name for path in tmp_path.iterdir()} - {"plan.json"}
+
+
+def test_a_labelled_difference_is_a_class_however_small(sandal, tmp_path):
+    lengthwise = np.argsort([vertex.co.y + 9 * (vertex.normal.z < 0.7) for vertex in sandal.data.vertices])
+    on_top = sum(vertex.normal.z >= 0.7 for vertex in sandal.data.vertices)
+    scenes.label(sandal, int(lengthwise[on_top - 1]), int(lengthwise[on_top // 2]))
+    bpy.ops.softness.export_felt(directory=str(tmp_path))
+    assert sum(area > 1000 for area in summary(tmp_path)["layers"][1]["class_areas_mm2"]) >= 2
+
+
+def test_the_preview_stands_beside_the_shape_explodes_and_is_no_shape(sandal):
+    for _ in range(2):
+        bpy.ops.softness.preview_stack()
+    (preview,) = set(bpy.data.objects) - {sandal}
+    bpy.context.view_layer.update()
+    assert list(preview.dimensions) == pytest.approx([*sandal.dimensions[:2], 0.015], abs=0.002)
+    assert preview.location.x - preview.dimensions.x / 2 > max(vertex.co.x for vertex in sandal.data.vertices)
+    bpy.context.scene.softness.explode = 1
+    bpy.context.view_layer.update()
+    assert preview.dimensions.z > 0.1 and [group.name for group in all_groups(bpy.context)] == [sandal.name]
+    bpy.ops.softness.remove_all()
+    assert list(bpy.data.objects) == [sandal]
