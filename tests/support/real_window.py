@@ -13,6 +13,8 @@ from PIL import ImageGrab
 WIDTH, HEIGHT = 1280, 800
 FOLDER = Path("/tmp/softness")  # as Blender sees it
 ADD_ON = "sys.modules['bl_ext.user_default.softness']"
+JOB = f"{ADD_ON}.scene.jobs.Job.in_window"
+PANEL_HEIGHT = 27
 
 
 def wait_for(condition, what, seconds=60):
@@ -51,6 +53,12 @@ class RealWindow:
                 stdout=log,
                 stderr=log,
             )
+
+    def start_afresh(self):
+        """The default scene and layout, with the add-on's tab open."""
+        self.ask("bpy.app.timers.register(lambda: bpy.ops.wm.read_homefile() and None)")
+        self.settle()
+        self._buttons.clear()
         self.ask("setattr(area().spaces.active, 'show_region_ui', True)")
         self.move(400, 400)
         self.settle()
@@ -115,23 +123,30 @@ class RealWindow:
         self.move(*end)
         self.xdotool("mouseup", button)
 
-    def press(self, call, across=0.3):
-        """Move down the sidebar to the button whose Python call contains the text, and click it."""
-        left, width, top = self.ask(
-            "region('UI').x, region('UI').width, window().height - region('UI').y - region('UI').height"
-        )
+    def toggle_panel(self, index):
+        """Those above it must be folded."""
+        left, width, top = self._sidebar()
+        self.click(left + width // 2, top + 18 + PANEL_HEIGHT * index)
+        time.sleep(0.3)  # It slides.
+
+    def press(self, call, across=0.3, below=0):
+        """Move down the sidebar to the button whose Python call contains the text, and click it or below it."""
+        left, width, top = self._sidebar()
         heights = range(top + 10, HEIGHT - 85, 16)
         last_seen = next((y for y, button in self._buttons.items() if call in button), 0)
         for y in sorted(heights, key=lambda y: abs(y - last_seen)):
             self.move(x := round(left + across * width), y)
             self._buttons[y] = self.ask("button_under_mouse()")
             if call in self._buttons[y]:
-                return self.click(x, y)
+                return self.click(x, y + below)
         raise AssertionError(f"The sidebar has no button for {call}")
 
     def screenshot(self):
         self.settle()
         return ImageGrab.grab(xdisplay=self.display)
+
+    def _sidebar(self):
+        return self.ask("region('UI').x, region('UI').width, window().height - region('UI').y - region('UI').height")
 
 
 def bring_in(window, path, distance):
@@ -148,6 +163,23 @@ def bring_in(window, path, distance):
         bpy.ops.ed.undo_push()
     """)
     window.settle()
+
+
+def run_job(window, call):
+    window.press(call)
+    window.wait_until(f"{JOB} is None")
+
+
+def choose_folder(window, call, folder):
+    """Press a button that opens the file browser, and accept the folder there."""
+    window.press(call)
+    window.wait_until("len(bpy.context.window_manager.windows) == 2")
+    window.ask(f"""
+        browser = bpy.context.window_manager.windows[1]
+        setattr(browser.screen.areas[0].spaces.active.params, "directory", b"{folder}/")
+    """)
+    window.click(*window.ask("browser.x + browser.width - 70, window().height - browser.y - 20"))
+    window.wait_until("len(bpy.context.window_manager.windows) == 1")
 
 
 def recorded(window):

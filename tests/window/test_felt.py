@@ -4,9 +4,10 @@ import json
 
 import forms
 import numpy as np
-from real_window import ADD_ON, FOLDER, bring_in, export_to, run_job, wait_for
+from real_window import ADD_ON, FOLDER, bring_in, choose_folder, run_job, wait_for
 
 HEEL, ARCH = [(-0.022, 0.1, 0.007), (0.0, 0.1, 0.007)], [(-0.02, 0, 0.007), (0.02, 0, 0.007)]
+FEEL_HEADER = 38  # pixels below the Export button
 BRUSH = f"{ADD_ON}.scene.felt.live_grid.LiveGrid.active.brush"
 
 
@@ -18,7 +19,9 @@ def test_drawing_zones_previewing_and_exporting(window, screenshot):
     bring_in(window, forms.SANDAL, 0.62)
     window.ask("setattr(area().spaces.active.region_3d, 'view_rotation', Vector((1, 0, 1.6)).to_track_quat('Z', 'Y'))")
     window.ask("setattr(area().spaces.active.region_3d, 'view_location', (0.03, 0.03, 0))")
-    window.show_only("fabricate", "feel")
+    for index in range(2):
+        window.toggle_panel(index)
+    window.press("softness.export_felt", below=FEEL_HEADER)
     run_job(window, "softness.show_classes")
 
     # A soft heel, then a firm arch that is undone and drawn again.
@@ -31,7 +34,7 @@ def test_drawing_zones_previewing_and_exporting(window, screenshot):
         picture = screenshot("zones")
         assert warmth_at(picture, HEEL[0]) > 80 and warmth_at(picture, ARCH[0]) < -60
         window.key("ctrl+z")
-        assert warmth_at(window.picture(), ARCH[0]) > -20 and warmth_at(window.picture(), HEEL[0]) > 80
+        assert warmth_at(screenshot(), ARCH[0]) > -20 and warmth_at(screenshot(), HEEL[0]) > 80
     window.key("ctrl+shift+z")
     window.key("Return")
     assert window.ask(f"{BRUSH} is None")
@@ -40,7 +43,7 @@ def test_drawing_zones_previewing_and_exporting(window, screenshot):
     run_job(window, "softness.preview_stack")
     window.ask("""
         view = area().spaces.active.region_3d
-        view.view_rotation, view.view_location = Vector((0.8, 0.9, 0.8)).to_track_quat('Z', 'Y'), (0.04, 0.03, 0.04)
+        view.view_rotation, view.view_location = Vector((0.35, 1, 0.7)).to_track_quat('Z', 'Y'), (0.0, 0.03, 0.05)
         setattr(bpy.context.scene.softness, 'explode', 0.7)
     """)
     card = screenshot("stack")[100:700, 60:780]
@@ -49,12 +52,10 @@ def test_drawing_zones_previewing_and_exporting(window, screenshot):
     # A folder that holds something is asked about, and left as it is.
     (folder := window.folder / "sole").mkdir()
     (folder / "guide.pdf").write_text("mine")
-    export_to(window, FOLDER / "sole")
+    choose_folder(window, "softness.export_felt", FOLDER / "sole")
     screenshot("folder")
     assert [path.name for path in folder.iterdir()] == ["guide.pdf"]
     window.key("Return")
     wait_for((plan := folder / "sandal_sole felt/plan.json").exists, "the felt files")
     assert (folder / "guide.pdf").read_text() == "mine"
     assert [each["removed_area_mm2"] > 50 for each in json.loads(plan.read_text())["classes"]] == [True, False, True]
-    window.ask("bpy.ops.softness.remove_all() and bpy.ops.softness.hide_classes() and 0")
-    window.show_only()

@@ -7,9 +7,8 @@ import subprocess
 import forms
 import numpy as np
 import trimesh
-from real_window import ADD_ON, FOLDER, bring_in, recorded, wait_for
+from real_window import ADD_ON, FOLDER, JOB, bring_in, choose_folder, recorded, run_job, wait_for
 
-JOB = f"{ADD_ON}.scene.jobs.Job.in_window"
 # Points of the sample sofa that face the camera.
 CUSHIONS = [
     (-0.4, 0.05, 0.68),
@@ -28,11 +27,6 @@ FRAME = [
     (0.72, -0.37, 0.2),
 ]
 LEGS = [(-0.69, -0.31, 0), (0.72, -0.31, 0)]
-
-
-def run_job(window, button):
-    window.press(button)
-    window.wait_until(f"{JOB} is None")
 
 
 def test_the_whole_loop(window, screenshot):
@@ -121,16 +115,9 @@ def test_the_whole_loop(window, screenshot):
     bring_in(window, forms.SANDAL, 0.45)
     run_job(window, "softness.paint")
     (window.folder / "felt").mkdir()
-    window.press("softness.export_felt")
-    window.wait_until("len(bpy.context.window_manager.windows) == 2")
-    window.ask(f"""
-        browser = bpy.context.window_manager.windows[1]
-        setattr(browser.screen.areas[0].spaces.active.params, "directory", b"{FOLDER}/felt/")
-    """)
-    window.click(*window.ask("browser.x + browser.width - 70, window().height - browser.y - 20"))
+    choose_folder(window, "softness.export_felt", FOLDER / "felt")
     wait_for((window.folder / "felt/plan.json").exists, "the felt files")
     window.wait_until(f"{JOB} is None")
-    screenshot("cut")
     plan = json.loads((window.folder / "felt/plan.json").read_text())
     assert len(plan["layers"]) == 5 and len(plan["classes"]) == 3 and round(max(plan["size_mm"])) == 281
 
@@ -140,6 +127,7 @@ def test_a_box_selects_a_pair_and_a_deleted_vertex_is_reported(window, screensho
         bpy.ops.object.select_all(action="SELECT")
         bpy.ops.object.delete()
         bpy.ops.mesh.primitive_cube_add(size=0.1)
+        area().spaces.active.region_3d.view_distance = 0.45
         bpy.ops.ed.undo_push()
     """)
     top, bottom = window.ask("pixel_of((-0.05, -0.05, 0.05)), pixel_of((-0.05, -0.05, -0.05))")
