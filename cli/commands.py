@@ -14,15 +14,14 @@ from ..core.measures.kinds import KINDS
 from ..core.measures.model_file import read_model
 from ..core.ply import painted_ply
 from ..scene.mesh_files import mesh_files_in
-from .inputs import cache_for, check_distinct, with_labels
+from .inputs import cache_for, check_distinct, check_kept, with_labels
 from .running import run_task, warn
 
 
 def paint(options: Namespace) -> None:
     targets = [options.out / f"{path.stem}.ply" for path in options.inputs]
     check_distinct(options.inputs)
-    if overwritten := {path.resolve() for path in targets} & {path.resolve() for path in options.inputs}:
-        raise SoftnessError(f"The result would replace {min(overwritten)}. Choose another --out")
+    check_kept(options.inputs, targets)
     files = with_labels(options.inputs, options, every_file=True)
     for (file, labels), target in zip(files, targets, strict=True):
         shape = file.upright

@@ -13,9 +13,9 @@ from .running import run_task, warn
 
 def felt(options: Namespace) -> None:
     settings = FeltSettings(**{field.name: getattr(options, field.name) for field in fields(FeltSettings)})
-    folder = options.out, options.input.stem, options.replace, "add --replace"
-    check_folder(*folder)
     ((file, labels),) = with_labels([options.input], options, every_file=True)
+    folder = options.out, file.shape, options.replace, "add --replace"
+    check_folder(*folder)
     given = label_set(file.upright, labels)
     order, warnings = order_for(file.group, file.upright, file.turn, given, options.model, file.mm_per_unit, settings)
     files, (outcome, *notes) = run_task("felt", order=order)

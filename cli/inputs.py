@@ -50,3 +50,8 @@ def check_distinct(paths: Iterable[Path]) -> None:
             raise SoftnessError(
                 f"{count} files are called {stem}, and a shape is known by that name. Rename or move all but one"
             )
+
+
+def check_kept(inputs: Iterable[Path], targets: Iterable[Path]) -> None:
+    if overwritten := {path.resolve() for path in targets} & {path.resolve() for path in inputs}:
+        raise SoftnessError(f"The result would replace {min(overwritten)}. Choose another --out")

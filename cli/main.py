@@ -9,9 +9,10 @@ from pathlib import Path
 
 from ..core import maps
 from ..core.errors import SoftnessError
-from ..core.geometry.shape import TO_Z_UP
 from ..core.measures.kinds import BUNDLED, KINDS
 from .felt_options import add_felt_options
+from .options import add_up
+from .perception_options import add_compare_options, add_lod_options, add_study_options
 
 
 def run() -> None:
@@ -46,13 +47,8 @@ def _parser() -> ArgumentParser:
     def command(name: str, summary: str, module: str = "commands") -> ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=summary)
         subparser.set_defaults(module=module)
-        subparser.add_argument(
-            "--up",
-            type=str.upper,
-            choices=TO_Z_UP,
-            metavar="AXIS",
-            help="the file's up axis (default: as Blender imports it)",
-        )
+        if name != "study":  # Its steps differ.
+            add_up(subparser)
         return subparser
 
     paint = command("paint", "Write each mesh with its softness map, as DIR/STEM.ply")
@@ -82,6 +78,12 @@ def _parser() -> ArgumentParser:
 
     felt = command("felt", "Make a mesh from felt layers: cut files, an assembly guide and plan.json", "felt")
     add_felt_options(felt)
+
+    add_compare_options(command("compare", "Measure how different two meshes look, by six distances", "perception"))
+    add_lod_options(
+        command("lod", "Make lighter meshes that look evenly spaced, as DIR/STEM_LOD1.glb, ...", "perception")
+    )
+    add_study_options(command("study", "Make and analyse a bisection study", "perception"))
 
     for subparser in (paint, felt):
         subparser.add_argument("--out", type=Path, required=True, metavar="DIR")

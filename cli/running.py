@@ -6,11 +6,11 @@ from typing import Any
 from ..scene.jobs import Job
 
 
-def run_task(task: str, **arguments: Any) -> Any:
+def run_task(task: str, job: type[Job] = Job, **arguments: Any) -> Any:
     if not sys.stderr.isatty():
-        return Job(task, **arguments).result()
+        return job(task, **arguments).result()
     try:
-        return Job(task, **arguments).result(lambda fraction, text: _show(f"{fraction:4.0%} {text}"))
+        return job(task, **arguments).result(lambda fraction, text: _show(f"{fraction:4.0%} {text}"))
     finally:
         _show("")
 

@@ -17,6 +17,6 @@ def about(name: str) -> Iterator[None]:
         raise SoftnessError(f"{name}: {error}") from error
 
 
-def count_of(count: int, noun: str) -> str:
+def count_of(count: int, noun: str, plural: str = "") -> str:
     """'1 label', '2,400 labels'."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -43,5 +43,10 @@ def write_atomically(contents: Mapping[Path, bytes], removing: Iterable[Path] = 
         temporary.unlink()
 
 
+def check_empty(folder: Path) -> None:
+    if folder.is_file() or any(path.name[0] != "." for path in folder.glob("*")):
+        raise SoftnessError(f"{folder} is not an empty folder. Choose one that is, or a new one")
+
+
 def _beside(path: Path) -> Path:
     return path.parent / f".{uuid.uuid4().hex}.part"

@@ -11,6 +11,7 @@ SCORE = "softness_score"
 CONFIDENCE = "softness_confidence"
 CLASS = "softness_class"
 COLOR = "softness_color"
+DIFFERENCE = "softness_difference"
 
 DEFAULT_CLASSES, FEWEST_CLASSES, MOST_CLASSES = 3, 2, 7
 DEFAULT_COLORMAP = "turbo"

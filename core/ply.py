@@ -1,4 +1,4 @@
-"""A painted surface as a binary PLY file, with the vertices in their given order."""
+"""A surface as a binary PLY file, with the vertices in their given order."""
 
 import numpy as np
 
@@ -13,16 +13,23 @@ def painted_ply(
     surface: Surface, scores: Floats, confidence: Floats, scale: maps.Stretch, classes: int, colormap: str
 ) -> bytes:
     """Colours and classes span `scale`."""
-    colours = np.rint(255 * maps.colours_of(scale(scores), colormap))
     columns = {
-        **dict(zip("xyz", surface.vertices.T.astype("<f4"), strict=True)),
-        **dict(zip(("red", "green", "blue"), colours.T.astype("u1"), strict=True)),
+        **colour_columns(maps.colours_of(scale(scores), colormap)),
         maps.SOFTNESS: maps.Stretch.of(scores)(scores).astype("<f4"),
         maps.SCORE: scores.astype("<f4"),
         maps.CONFIDENCE: confidence.astype("<f4"),
         maps.CLASS: maps.classes_of(scale(scores), classes).astype("<i4"),
     }
-    vertices = np.empty(len(scores), [(name, column.dtype) for name, column in columns.items()])
+    return ply_bytes(surface, columns)
+
+
+def colour_columns(colours: Floats) -> dict[str, np.ndarray]:
+    return dict(zip(("red", "green", "blue"), np.rint(255 * colours).T.astype("u1"), strict=True))
+
+
+def ply_bytes(surface: Surface, columns: dict[str, np.ndarray]) -> bytes:
+    columns = {**dict(zip("xyz", surface.vertices.T.astype("<f4"), strict=True)), **columns}
+    vertices = np.empty(len(surface.vertices), [(name, column.dtype) for name, column in columns.items()])
     for name, column in columns.items():
         vertices[name] = column
     faces = np.empty(len(surface.triangles), [("count", "u1"), ("corners", "<i4", 3)])

@@ -3,17 +3,18 @@
 import os
 import shutil
 import time
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from .errors import SoftnessError
 from .messages import PROGRESS, REQUEST, RESULT, read_message, write_message
 from .progress import Progress
-from .tasks import TASKS
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
-def main(folder: Path, parent: int) -> None:
+def main(tasks: Mapping[str, Callable[..., Any]], folder: Path, parent: int) -> None:
     last_report = 0.0, ""
 
     def report(fraction: float, text: str) -> None:
@@ -29,7 +30,7 @@ def main(folder: Path, parent: int) -> None:
 
     request = read_message(folder / REQUEST)
     try:
-        result = {"value": TASKS[request["task"]](Progress(report), **request["arguments"])}
+        result = {"value": tasks[request["task"]](Progress(report), **request["arguments"])}
     except SoftnessError as error:
         result = {"error": str(error)}
     write_message(folder / RESULT, result)

@@ -2,11 +2,12 @@
 
 import bpy
 
-from . import base, felt, grouping, label, label_files, measures, paint, remove, shortcuts, teach, train
+from ..scene.perception.booth import Booth
+from . import base, felt, grouping, label, label_files, measures, paint, perception, remove, shortcuts, teach, train
 
 _CLASSES = [
     operator
-    for module in (base, felt, grouping, label, label_files, measures, paint, remove, teach, train)
+    for module in (base, felt, grouping, label, label_files, measures, paint, perception, remove, teach, train)
     for operator in module.OPERATORS
 ]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
@@ -20,5 +21,7 @@ def register() -> None:
 def unregister() -> None:
     base.stop_window_job()
     teach.stop_teaching()
+    if Booth.active:
+        Booth.active.leave(bpy.context)
     shortcuts.unregister()
     _unregister_classes()

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import bpy
+from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ..core.errors import SoftnessError
 from ..scene.jobs import Job
 from ..scene.meshes import is_being_changed
+from ..scene.paths import PATH_OPTIONS
 from ..scene.teaching import Session
 
 # Takes a job's result, and returns what to tell the artist: the outcome, then any warnings.
@@ -117,6 +119,17 @@ class ShapeJob(JobAction):
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
         return needs_selection(context) or super().obstacle(context)
+
+
+class IntoFolder:
+    """An operator that asks for a folder, unless it is given one."""
+
+    directory: StringProperty(name="Folder", subtype="DIR_PATH", options=PATH_OPTIONS)
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self: Operator, context: Context, _event: Event) -> set[str]:
+        given = self.properties.is_property_set("directory", ghost=False)
+        return self.execute(context) if given else browse(self, context)
 
 
 class SOFTNESS_OT_cancel(Action, Operator):

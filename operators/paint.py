@@ -34,6 +34,8 @@ class _Painting(ShapeJob):
                 groups = same_groups(context, shapes, "Paint again")
                 maps.write_maps(groups, shapes, results, [name_of(path) for path in chosen], context.scene.softness)
             context.scene.softness.show_map, LiveGrid.active = True, None
+            if context.scene.softness.shows == "DIFFERENCE":
+                context.scene.softness.shows = "SOFTNESS"
             if len(chosen) > 1:
                 side_by_side.frame_both(context, [obj for group in groups for obj in group.objects])
             return [f"Painted {count_of(len(shapes), 'shape')}"]

@@ -9,6 +9,7 @@ from ..scene import labels, maps
 from ..scene.felt.stack_preview import remove_previews
 from ..scene.felt.zones import remove_zones
 from ..scene.meshes import outside_edit_mode
+from ..scene.perception.difference import remove_difference
 from ..scene.shapes import PART_OF, selected_groups
 from .base import Action, needs_selection
 
@@ -26,6 +27,7 @@ class SOFTNESS_OT_remove_map(Action, Operator):
         with outside_edit_mode(context):
             for mesh in {mesh for group in selected_groups(context) for mesh in group.meshes if not mesh.library}:
                 maps.remove_map(mesh)
+                remove_difference(mesh)
         return []
 
 
@@ -47,6 +49,7 @@ class SOFTNESS_OT_remove_all(Action, Operator):
             if not mesh.library:
                 labels.remove_all(mesh)
                 maps.remove_map(mesh)
+                remove_difference(mesh)
                 remove_zones(mesh)
         for obj in bpy.data.objects:
             obj.pop(PART_OF, None)

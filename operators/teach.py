@@ -40,6 +40,8 @@ class SOFTNESS_OT_teach(ShapeJob, Operator):
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         LiveGrid.active = None  # It would hide the map.
+        if context.scene.softness.shows == "DIFFERENCE":
+            context.scene.softness.shows = "SOFTNESS"
         job, begin = prepare(context, group)
 
         def finish(context: Context, prepared: Any) -> Sequence[str]:

@@ -1,11 +1,13 @@
 """Flat drawing over the viewport, in pixels. Colours are sRGB."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import blf
 import gpu
 import numpy as np
 from bpy.types import Context
+from gpu.types import GPUShader, GPUShaderCreateInfo, GPUStageInterfaceInfo, GPUTexture
 from gpu_extras.batch import batch_for_shader
 
 from ..core.arrays import Floats
@@ -56,6 +58,42 @@ def caption(words: str, x: float, y: float, size: float, colour: Colour = WHITE)
     width = blf.dimensions(0, words)[0] + size
     boxes(np.array([[x - width / 2, y - size / 2]]), (width, 1.8 * size), DARK)
     text(words, x, y, size, 0.5, colour)
+
+
+def picture(texture: GPUTexture, x: float, y: float) -> None:
+    """Pixel for pixel. The texture holds sRGB values."""
+    shader = _picture_shader()
+    shader.bind()
+    shader.uniform_sampler("picture", texture)
+    places = _SQUARE * [texture.width, texture.height] + [x, y]
+    content = {"position": places.astype(np.float32), "corner": _SQUARE.astype(np.float32)}
+    batch_for_shader(shader, "TRIS", content).draw(shader)
+
+
+def shader_from(info: GPUShaderCreateInfo, between: GPUStageInterfaceInfo, vertex: str, fragment: str) -> GPUShader:
+    """The fragment source writes `colour`."""
+    info.vertex_out(between)
+    info.fragment_out(0, "VEC4", "colour")
+    info.vertex_source(vertex)
+    info.fragment_source(fragment)
+    return gpu.shader.create_from_info(info)
+
+
+@cache
+def _picture_shader() -> GPUShader:
+    """The viewport's overlay encodes what is drawn as sRGB, so this decodes it first."""
+    between, info = GPUStageInterfaceInfo("softness_picture"), GPUShaderCreateInfo()
+    between.smooth("VEC2", "place")
+    info.push_constant("MAT4", "ModelViewProjectionMatrix")
+    info.sampler(0, "FLOAT_2D", "picture")
+    info.vertex_in(0, "VEC2", "position")
+    info.vertex_in(1, "VEC2", "corner")
+    vertex = "void main() { place = corner; gl_Position = ModelViewProjectionMatrix * vec4(position, 0.0, 1.0); }"
+    fragment = """void main() {
+        vec3 shown = texture(picture, place).rgb;
+        colour = vec4(mix(shown / 12.92, pow((shown + 0.055) / 1.055, vec3(2.4)), step(0.04045, shown)), 1.0);
+    }"""
+    return shader_from(info, between, vertex, fragment)
 
 
 def _triangles(figures: Floats, colours: Floats | Colour) -> None:

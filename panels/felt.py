@@ -1,13 +1,16 @@
 """The sidebar's panels for felt."""
 
+import json
+
 import numpy as np
 from bpy.types import Context, Panel, UILayout
 
 from ..scene.felt.live_grid import LiveGrid
+from ..scene.felt.settings import fit_subject
 from ..scene.felt.stack_preview import previews_in
 from ..scene.side_by_side import box_corners
 from ..scene.units import in_scene_units
-from .widgets import InSidebar, active_group, paragraph, progress
+from .widgets import Folded, InSidebar, active_group, paragraph, progress
 
 
 def _lengths(layout: UILayout, context: Context, *names: str) -> None:
@@ -42,9 +45,8 @@ class SOFTNESS_PT_fabricate(InSidebar, Panel):
             paragraph(layout.box(), context, settings.felt_notes)
 
 
-class _InFabricate(InSidebar):
+class _InFabricate(Folded):
     bl_parent_id = "SOFTNESS_PT_fabricate"
-    bl_options = {"DEFAULT_CLOSED"}
 
 
 class SOFTNESS_PT_feel(_InFabricate, Panel):
@@ -89,6 +91,37 @@ class SOFTNESS_PT_stacking(_InFabricate, Panel):
             _lengths(layout, context, "pin")
 
 
+class SOFTNESS_PT_likeness(_InFabricate, Panel):
+    bl_label = "Likeness"
+
+    def draw(self, context: Context) -> None:
+        layout, settings, group = self.layout, context.scene.softness, active_group(context)
+        layout.prop(settings, "fit_metric")
+        layout.operator("softness.felt_fits")
+        progress(layout, "felt_fits")
+        table = json.loads(settings.felt_fits or "{}")
+        if not group or table.get("subject") != fit_subject(settings, group):
+            return
+        paragraph(layout, context, "Lower is nearer the shape. Click one to use it.")
+        axis = settings.up_axis if settings.stack_axis == "UP" else settings.stack_axis
+        grid = layout.grid_flow(row_major=True, columns=4, even_columns=True, align=True)
+        for heading in ("Felt", "X", "Y", "Z"):
+            grid.label(text=heading)
+        for fit in table["fits"]:
+            if fit["axis"] == "X":
+                grid.label(text=f"{fit['thickness']:g} mm")
+            made, cell = not isinstance(fit["distance"], str), grid.row(align=True)
+            cell.enabled = made
+            text = f"{fit['distance']:.3f}"[:5] if made else "-"
+            in_use = fit["axis"] == axis and abs(fit["thickness"] - settings.thickness) < 1e-3
+            button = cell.operator("softness.use_fit", text=text, depress=in_use)
+            button.axis, button.thickness, button.obstacle_text = (
+                fit["axis"],
+                fit["thickness"],
+                "" if made else fit["distance"],
+            )
+
+
 class SOFTNESS_PT_sheets(_InFabricate, Panel):
     bl_label = "Sheets"
 
@@ -102,4 +135,4 @@ class SOFTNESS_PT_sheets(_InFabricate, Panel):
         layout.prop(settings, "paper")
 
 
-PANELS = [SOFTNESS_PT_fabricate, SOFTNESS_PT_feel, SOFTNESS_PT_stacking, SOFTNESS_PT_sheets]
+PANELS = [SOFTNESS_PT_fabricate, SOFTNESS_PT_feel, SOFTNESS_PT_stacking, SOFTNESS_PT_likeness, SOFTNESS_PT_sheets]

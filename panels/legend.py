@@ -4,10 +4,10 @@ import numpy as np
 from bpy.types import Context
 
 from ..core.maps import SCALES, colours_of
+from ..scene.units import in_scene_units
 from . import drawing
 
 _STEPS = 110
-_CONFIDENCE = "Unsure", "confidence", "Sure"
 
 
 def corner_of(context: Context, row: int = 0) -> tuple[float, float]:
@@ -17,7 +17,7 @@ def corner_of(context: Context, row: int = 0) -> tuple[float, float]:
 
 
 def draw_legend(context: Context, row: int, title: str, spanned: str) -> None:
-    """`spanned` is one of SCALES, or "confidence". Rows count from the bottom."""
+    """`spanned` is one of SCALES, "confidence" or "difference". Rows count from the bottom."""
     settings, scale = context.scene.softness, drawing.ui_scale(context)
     (left, bottom), width, size = corner_of(context, row), 220 * scale, 11 * scale
     drawing.boxes(np.array([[left - size, bottom - 2 * size]]), (width + 2 * size, 5.8 * size), drawing.DARK)
@@ -30,5 +30,9 @@ def draw_legend(context: Context, row: int, title: str, spanned: str) -> None:
     drawing.boxes(np.c_[borders, np.full(len(borders), bottom)], (scale, 1.3 * size), drawing.DARK)
 
     drawing.text(title, left, bottom + 2.1 * size, size)
-    for words, along in zip(SCALES[spanned][1:] if spanned in SCALES else _CONFIDENCE, (0, 0.5, 1), strict=True):
+    others = {
+        "confidence": ("Unsure", "confidence", "Sure"),
+        "difference": ("0", "distance", in_scene_units(context.scene, settings.distances.mhaus)),
+    }
+    for words, along in zip(others.get(spanned) or SCALES[spanned][1:], (0, 0.5, 1), strict=True):
         drawing.text(words, left + along * width, bottom - 1.3 * size, size, along)

@@ -15,6 +15,7 @@ from ..core.maps import linear_rgba
 from ..core.painting import Painting
 from ..scene import maps, side_by_side
 from ..scene.felt.live_grid import LiveGrid
+from ..scene.perception.difference import has_difference, shown_difference
 from ..scene.teaching import Session
 from . import drawing
 from .legend import draw_legend
@@ -107,9 +108,9 @@ class MapOverlay:
     def _painted(self, context: Context) -> dict[Object, _Drawn]:
         if not context.scene.softness.show_map or LiveGrid.active:
             return {}
-        painted = {}
+        painted, has_values = {}, has_difference if _shows_difference(context) else maps.is_painted
         for obj in context.visible_objects:
-            if obj.type == "MESH" and obj.mode == "OBJECT" and maps.is_painted(obj.data):
+            if obj.type == "MESH" and obj.mode == "OBJECT" and has_values(obj.data):
                 if obj.session_uid not in self._by_object:
                     self._by_object[obj.session_uid] = self._prepare(obj, context)
                 if drawn := self._by_object[obj.session_uid]:
@@ -117,7 +118,8 @@ class MapOverlay:
         return painted
 
     def _prepare(self, obj: Object, context: Context) -> _Drawn | None:
-        if not (shown := maps.shown_map(obj, context.view_layer.depsgraph, context.scene.softness)):
+        read = shown_difference if _shows_difference(context) else maps.shown_map
+        if not (shown := read(obj, context.view_layer.depsgraph, context.scene.softness)):
             return None
         positions = _buffer("position", shown.surface.vertices)
         triangles = GPUIndexBuf(type="TRIS", seq=shown.surface.triangles)
@@ -142,11 +144,11 @@ class MapOverlay:
         info.sampler(0, "FLOAT_2D", "ramp")
         info.vertex_in(0, "VEC3", "position")
         info.vertex_in(1, "FLOAT", "softness")
-        info.vertex_out(between)
-        info.fragment_out(0, "VEC4", "colour")
-        info.vertex_source(_VERTEX)
-        info.fragment_source(_FRAGMENT)
-        return gpu.shader.create_from_info(info)
+        return drawing.shader_from(info, between, _VERTEX, _FRAGMENT)
+
+
+def _shows_difference(context: Context) -> bool:
+    return bool(context.scene.softness.shows == "DIFFERENCE")
 
 
 def _following_session(drawn: _Drawn, obj: Object, context: Context) -> _Drawn:

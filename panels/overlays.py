@@ -6,11 +6,12 @@ from bpy.types import Depsgraph, Object, Scene, SpaceView3D
 
 from ..scene.felt.live_grid import LiveGrid
 from ..scene.provenance import Watched
+from .booth_overlay import BoothOverlay
 from .grid_overlay import GridOverlay
 from .label_overlay import LabelOverlay
 from .map_overlay import MapOverlay
 
-_labels, _maps, _grid = LabelOverlay(), MapOverlay(), GridOverlay()
+_labels, _maps, _grid, _booth = LabelOverlay(), MapOverlay(), GridOverlay(), BoothOverlay()
 _draw_handles: list[object] = []
 
 
@@ -25,6 +26,7 @@ def _draw_on_top() -> None:
         _grid.draw_words(bpy.context)
         _maps.draw_words(bpy.context)
         _labels.draw(bpy.context)
+    _booth.draw(bpy.context)
 
 
 @persistent

@@ -12,8 +12,8 @@ from ..scene import labels, measures
 from ..scene.label_notices import lost_notice, parted_notice
 from ..scene.teaching import Session
 from ..scene.troubles import troubles_of
-from . import felt
-from .widgets import InSidebar, active_group, paragraph, progress
+from . import felt, perception
+from .widgets import Folded, InSidebar, active_group, paragraph, progress
 
 _ROWS_A_PAGE = 8
 _SIGNS = {Answer.A: "softer than", Answer.B: "harder than", Answer.SAME: "as soft as"}
@@ -43,10 +43,9 @@ class SOFTNESS_PT_label(InSidebar, Panel):
             row.operator("softness.label", text=answer.name.title()).answer = answer.name
 
 
-class SOFTNESS_PT_label_list(InSidebar, Panel):
+class SOFTNESS_PT_label_list(Folded, Panel):
     bl_label = ""
     bl_parent_id = "SOFTNESS_PT_label"
-    bl_options = {"DEFAULT_CLOSED"}
 
     @staticmethod
     def _labels(context: Context) -> tuple[list[Label], dict[int, str]]:
@@ -101,10 +100,9 @@ class SOFTNESS_PT_train(InSidebar, Panel):
         paragraph(self.layout, context, context.scene.softness.report)
 
 
-class SOFTNESS_PT_sources(InSidebar, Panel):
+class SOFTNESS_PT_sources(Folded, Panel):
     bl_label = "Learn From"
     bl_parent_id = "SOFTNESS_PT_train"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         self.layout.prop(context.scene.softness, "use_file_labels")
@@ -150,23 +148,23 @@ class SOFTNESS_PT_paint(InSidebar, Panel):
         row.prop(settings, "show_map", text="", icon="HIDE_OFF" if settings.show_map else "HIDE_ON")
         row.operator("softness.remove_map", text="", icon="TRASH")
         progress(layout, "paint")
-        layout.row().prop(settings, "shows", expand=True)
+        row = layout.row(align=True)
+        for choice in ("SOFTNESS", "CONFIDENCE"):
+            row.prop_enum(settings, "shows", choice)
 
 
-class SOFTNESS_PT_colours(InSidebar, Panel):
+class SOFTNESS_PT_colours(Folded, Panel):
     bl_label = "Scale and Colours"
     bl_parent_id = "SOFTNESS_PT_paint"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         for setting in ("scale", "colormap", "classes"):
             self.layout.prop(context.scene.softness, setting)
 
 
-class SOFTNESS_PT_side_by_side(InSidebar, Panel):
+class SOFTNESS_PT_side_by_side(Folded, Panel):
     bl_label = "Compare Measures"
     bl_parent_id = "SOFTNESS_PT_paint"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         name = measures.name_of(context.scene.softness.second_measure)
@@ -174,9 +172,8 @@ class SOFTNESS_PT_side_by_side(InSidebar, Panel):
         self.layout.operator("softness.side_by_side")
 
 
-class SOFTNESS_PT_shape(InSidebar, Panel):
+class SOFTNESS_PT_shape(Folded, Panel):
     bl_label = "Shape"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         if group := active_group(context):
@@ -192,9 +189,8 @@ class SOFTNESS_PT_shape(InSidebar, Panel):
         self.layout.prop(context.scene.softness, "up_axis")
 
 
-class SOFTNESS_PT_remove(InSidebar, Panel):
+class SOFTNESS_PT_remove(Folded, Panel):
     bl_label = "Clean Up"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, _context: Context) -> None:
         self.layout.operator("softness.remove_all", icon="TRASH")
@@ -211,6 +207,7 @@ CLASSES = [
     *felt.PANELS,
     SOFTNESS_PT_train,
     SOFTNESS_PT_sources,
+    *perception.PANELS,
     SOFTNESS_PT_shape,
     SOFTNESS_PT_remove,
 ]

@@ -22,8 +22,8 @@ def paragraph(layout: UILayout, context: Context, text: str) -> None:
             column.label(text=piece)
 
 
-def progress(layout: UILayout, task: str) -> None:
-    if Job.in_window and Job.in_window.task == task:
+def progress(layout: UILayout, *tasks: str) -> None:
+    if Job.in_window and Job.in_window.task in tasks:
         fraction, text = Job.in_window.progress()
         row = layout.row(align=True)
         row.progress(factor=fraction, text=f"{text} {fraction:.0%}")
@@ -34,3 +34,7 @@ class InSidebar:
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Softness"
+
+
+class Folded(InSidebar):
+    bl_options = {"DEFAULT_CLOSED"}

@@ -8,12 +8,13 @@ from bpy.types import Mesh
 
 from ..core.maps import COLOR
 from . import maps
+from .attributes import remove_attributes
 
 
 def hide_colours() -> None:
     for mesh in bpy.data.meshes:
         if maps.RECORD in mesh and not mesh.library and not mesh.is_editmode and not _artist_uses_colours(mesh):
-            maps.remove_attributes(mesh, [COLOR])
+            remove_attributes(mesh, [COLOR])
 
 
 def restore_colours() -> None:

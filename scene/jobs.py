@@ -8,16 +8,26 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
+import bpy
+
 from ..core.errors import SoftnessError
 from ..core.messages import LOG, PROGRESS, REQUEST, RESULT, read_message, write_message
 
 # Loads the package from its folder, whatever that is called, without putting its neighbours on the path.
+# It ends by _exit, since the bpy module can hang on its way out.
 _START_WORKER = """
-import importlib.util, pathlib, sys
-spec = importlib.util.spec_from_file_location("softness", sys.argv[1])
-sys.modules["softness"] = importlib.util.module_from_spec(spec)
-from softness.core.worker import main
-main(pathlib.Path(sys.argv[2]), int(sys.argv[3]))
+import importlib.util, os, pathlib, sys, traceback
+try:
+    package, tasks, folder, parent = sys.argv[-4:]
+    spec = importlib.util.spec_from_file_location("softness", package)
+    sys.modules["softness"] = importlib.util.module_from_spec(spec)
+    from softness.core.worker import main
+    main(importlib.import_module(tasks).TASKS, pathlib.Path(folder), int(parent))
+except BaseException:
+    traceback.print_exc()
+    sys.stderr.flush()
+    os._exit(1)
+os._exit(0)
 """
 
 
@@ -26,6 +36,7 @@ class Job:
 
     # The job whose progress the sidebar shows. A window runs one at a time.
     in_window: ClassVar["Job | None"] = None
+    _tasks = "softness.core.tasks"
 
     def __init__(self, task: str, **arguments: Any) -> None:
         self.task = task
@@ -37,9 +48,8 @@ class Job:
             (self._folder / PROGRESS).write_text("0 Starting\n")
             with (self._folder / LOG).open("wb") as log:
                 self.process = subprocess.Popen(
-                    [sys.executable, "-s", "-P", "-c", _START_WORKER, package, self._folder, str(os.getpid())],
-                    # Blender's own path is the only one that has the extension's wheels.
-                    env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                    [*self._command(), package, self._tasks, self._folder, str(os.getpid())],
+                    env={**os.environ, **self._environment()},
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
@@ -83,9 +93,34 @@ class Job:
         self.process.wait()
         self._temporary.cleanup()
 
+    def _command(self) -> list[str]:
+        return [sys.executable, "-s", "-P", "-c", _START_WORKER]
+
+    def _environment(self) -> dict[str, str]:
+        # Blender's own path is the only one that has the extension's wheels. Its scripts would hide the bpy module.
+        path = [entry for entry in sys.path if entry and not Path(entry, "bpy", "ops.py").exists()]
+        return {"PYTHONPATH": os.pathsep.join(path)}
+
     def _ends_within(self, seconds: float) -> bool:
         try:
             self.process.wait(seconds)
         except subprocess.TimeoutExpired:
             return False
         return True
+
+
+class BlenderJob(Job):
+    """One of scene.tasks, in a Blender of its own."""
+
+    _tasks = "softness.scene.tasks"
+
+    def _command(self) -> list[str]:
+        if not bpy.app.binary_path:  # The bpy module.
+            return super()._command()
+        plain = "--background", "--factory-startup", "--python-use-system-env"
+        return [bpy.app.binary_path, *plain, "--python-expr", _START_WORKER, "--"]
+
+    def _environment(self) -> dict[str, str]:
+        # It must not touch the artist's extensions, or leave files behind when it is killed.
+        own = dict.fromkeys(("BLENDER_USER_RESOURCES", "TMPDIR", "TEMP", "TMP"), str(self._folder))
+        return {**super()._environment(), **own}

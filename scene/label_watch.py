@@ -1,10 +1,11 @@
-"""Noticing edits, undo and loading, so that labels are followed as things happen."""
+"""Noticing edits, undo and loading, so that labels and zones are followed as things happen."""
 
 import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Mesh, Object, Scene
 
 from . import label_upkeep
+from .felt import zones
 from .meshes import is_being_changed
 
 _RETRY_SECONDS = 0.2
@@ -49,6 +50,8 @@ def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
             changed = changed.data
         else:
             edited = isinstance(changed, Mesh) and update.is_updated_geometry
+        if edited:
+            zones.follow_edit(changed)
         if edited and label_upkeep.is_labelled(changed):
             _edited.add(changed.session_uid)
     if _edited and not is_being_changed():

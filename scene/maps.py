@@ -5,12 +5,11 @@ viewport shows them in an overlay.
 """
 
 import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
-from bpy.types import Depsgraph, Mesh, Object, PropertyGroup
+from bpy.types import Context, Depsgraph, Mesh, Object, PropertyGroup
 
 from ..core.arrays import Floats
 from ..core.errors import SoftnessError
@@ -18,6 +17,7 @@ from ..core.geometry.shape import Shape
 from ..core.geometry.surface import Surface
 from ..core.maps import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, Spans, Stretch, classes_of, linear_rgba
 from ..core.painting import Painting, span_of
+from .attributes import choices_kept, remove_attributes, write_attribute
 from .meshes import as_shown, corner_vertices_of, read_floats, surface_of
 from .shapes import Group
 
@@ -82,9 +82,9 @@ def write_maps(
                 continue
             written.add(obj.data)
             scores, confidence = stored[index]
-            with _choices_kept(obj.data):
+            with choices_kept(obj.data):
                 for name, values in ((SOFTNESS, stretch(scores)), (SCORE, scores), (CONFIDENCE, confidence)):
-                    _write(obj.data, name, "FLOAT", values)
+                    write_attribute(obj.data, name, "FLOAT", values)
             obj.data[RECORD] = {**record, "geometries": part.shown.digest}
             if len(measures) > 1 or part.origins is not None:
                 obj.data[RECORD]["shown"] = np.array([each.shown[index] for each in by_measure], "<f4").tobytes()
@@ -97,12 +97,14 @@ def restyle(mesh: Mesh, settings: PropertyGroup) -> None:
         return
     spans = _spans(mesh)[0]
     colours = linear_rgba(to_show(scored, spans, settings)[1], settings.colormap.lower())
-    with _choices_kept(mesh):
-        _write(mesh, CLASS, "INT", classes_of(spans.on(settings.scale.lower())[1](scored[0]), settings.classes))
-        _write(mesh, COLOR, "FLOAT_COLOR", colours)
+    with choices_kept(mesh):
+        write_attribute(
+            mesh, CLASS, "INT", classes_of(spans.on(settings.scale.lower())[1](scored[0]), settings.classes)
+        )
+        write_attribute(mesh, COLOR, "FLOAT_COLOR", colours)
         # FBX readers take the first colours, and Blender 4 lists those on points before those on corners.
         if len(mesh.color_attributes) > 1 and mesh.color_attributes[0].name == COLOR:
-            _write(mesh, COLOR, "FLOAT_COLOR", colours[corner_vertices_of(mesh)], "CORNER")
+            write_attribute(mesh, COLOR, "FLOAT_COLOR", colours[corner_vertices_of(mesh)], "CORNER")
     mesh.update_tag()
 
 
@@ -110,14 +112,6 @@ def remove_map(mesh: Mesh) -> None:
     if is_painted(mesh) or RECORD in mesh:
         remove_attributes(mesh, _ATTRIBUTES)
         mesh.pop(RECORD, None)
-
-
-def remove_attributes(mesh: Mesh, names: Sequence[str]) -> None:
-    with _choices_kept(mesh):
-        for name in names:
-            if name in mesh.attributes:
-                mesh.attributes.remove(mesh.attributes[name])
-    mesh.update_tag()
 
 
 def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> ShownMap | None:
@@ -136,6 +130,34 @@ def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> Sho
     shown = [to_show(each, spans, settings) for each, spans in zip(scored, _spans(obj.data), strict=False)]
     scales, values = [scale for scale, _ in shown], [each for _, each in shown]
     return ShownMap(surface, measures[: len(shown)], scales, values, surface.digest not in geometries)
+
+
+def carry_shown_scores(obj: Object, depsgraph: Depsgraph, copy: Mesh) -> None:
+    """Give a copy of the modified mesh the scores that were measured on it, which modifiers only interpolate."""
+    record = obj.data[RECORD] if _has_map(obj.data) else {}
+    with as_shown(obj, depsgraph) as mesh:
+        if "shown" not in record or surface_of(mesh).digest != record["geometries"].split()[0]:
+            return
+    scores, confidence = np.frombuffer(record["shown"], "<f4").reshape(-1, 2, len(copy.vertices))[0]
+    with choices_kept(copy):
+        for name, values in ((SOFTNESS, _spans(obj.data)[0].shape(scores)), (SCORE, scores), (CONFIDENCE, confidence)):
+            write_attribute(copy, name, "FLOAT", values)
+
+
+def inherit_map(context: Context, source: Group, obj: Object) -> None:
+    """For an object whose scores were carried over from the shape. Its map is as current as that one's."""
+    if not all(_has_map(mesh) for mesh in source.meshes) or not is_painted(obj.data):
+        return
+    shown = [shown_map(part, context.view_layer.depsgraph, context.scene.softness) for part in source.objects]
+    record = source.objects[0].data[RECORD]
+    obj.data[RECORD] = {
+        "version": VERSION,
+        "measures": record["measures"].split("\n")[0],
+        "spans": record["spans"],
+        "contradicted": "[]",
+        "geometries": "outdated" if any(each and each.outdated for each in shown) else surface_of(obj.data).digest,
+    }
+    restyle(obj.data, context.scene.softness)
 
 
 def selection_span(mesh: Mesh, measure: str) -> Stretch | None:
@@ -173,25 +195,3 @@ def to_show(scored: Floats, spans: Spans, settings: PropertyGroup) -> tuple[str,
         return "confidence", scored[1].clip(0, 1)
     scale, stretch = spans.on(settings.scale.lower())
     return scale, stretch(scored[0])
-
-
-def _write(mesh: Mesh, name: str, data_type: str, values: np.ndarray, domain: str = "POINT") -> None:
-    if name in mesh.attributes:
-        mesh.attributes.remove(mesh.attributes[name])
-    attribute = mesh.attributes.new(name, data_type, domain)
-    attribute.data.foreach_set("color" if data_type == "FLOAT_COLOR" else "value", values.ravel())
-
-
-@contextmanager
-def _choices_kept(mesh: Mesh) -> Iterator[None]:
-    """Adding and removing attributes changes which are active. Put back the artist's choices."""
-    attributes = mesh.attributes
-    colour, render_colour = attributes.active_color_name, attributes.default_color_name
-    active = attributes.active.name if attributes.active else ""
-    yield
-    if not colour or colour in attributes:
-        attributes.active_color_name = colour
-    if not render_colour or render_colour in attributes:
-        attributes.default_color_name = render_colour
-    if active in attributes:
-        attributes.active = attributes[active]

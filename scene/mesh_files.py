@@ -63,7 +63,7 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
     }.get(operator, {})
     module, name = operator.split(".")
     try:
-        with _silenced():
+        with silenced():
             bpy.ops.wm.read_homefile(use_empty=True)
             getattr(getattr(bpy.ops, module), name)(filepath=str(path.resolve()), **options)
     except RuntimeError as error:
@@ -85,7 +85,7 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
+def silenced() -> Iterator[None]:
     """Importers chatter on standard output, from C too, where the command prints its result."""
     sys.stdout.flush()
     kept = os.dup(1)

@@ -11,11 +11,15 @@ from ..core.labels.label import DEFAULT_RATER
 from .felt.settings import FeltProperties
 from .maps import restyle
 from .paths import PATH_OPTIONS
+from .perception.difference import has_difference
+from .perception.settings import PerceptionProperties, SoftnessDistances
 
 
 def _restyle(settings: "SoftnessSettings", context: Context) -> None:
     for mesh in {obj.data for obj in context.scene.objects if obj.type == "MESH"}:
         restyle(mesh, settings)
+        if has_difference(mesh):
+            mesh.update_tag()
 
 
 def _change_classes(settings: "SoftnessSettings", context: Context) -> None:
@@ -26,7 +30,7 @@ def _change_classes(settings: "SoftnessSettings", context: Context) -> None:
     _restyle(settings, context)
 
 
-class SoftnessSettings(FeltProperties, PropertyGroup):
+class SoftnessSettings(FeltProperties, PerceptionProperties, PropertyGroup):
     rater: StringProperty(name="Rater", description="The name recorded with new labels", default=DEFAULT_RATER)
     show_labels: BoolProperty(
         name="Show Labels", description="Draw the recorded pairs in Edit Mode and while teaching", default=True
@@ -65,6 +69,7 @@ class SoftnessSettings(FeltProperties, PropertyGroup):
         items=[
             ("SOFTNESS", "Softness", "How soft each point looks"),
             ("CONFIDENCE", "Confidence", "How sure the measure is of each point"),
+            ("DIFFERENCE", "Difference", "How far each point is from the shape that it was last compared with"),
         ],
         update=_restyle,
     )
@@ -98,6 +103,7 @@ class SoftnessSettings(FeltProperties, PropertyGroup):
 
 
 def register() -> None:
+    bpy.utils.register_class(SoftnessDistances)
     bpy.utils.register_class(SoftnessSettings)
     Scene.softness = PointerProperty(type=SoftnessSettings)
 
@@ -105,3 +111,4 @@ def register() -> None:
 def unregister() -> None:
     del Scene.softness
     bpy.utils.unregister_class(SoftnessSettings)
+    bpy.utils.unregister_class(SoftnessDistances)

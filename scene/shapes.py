@@ -27,6 +27,10 @@ class Group:
     objects: tuple[Object, ...]
 
     @property
+    def origin(self) -> Floats:
+        return np.array(root_of(self.objects[0]).matrix_world.translation)
+
+    @property
     def meshes(self) -> dict[Mesh, Object]:
         """Each mesh once, with the first object that uses it."""
         meshes: dict[Mesh, Object] = {}

@@ -3,6 +3,8 @@
 import bpy
 from bpy.types import Scene
 
+from ..core.perception.metrics import METRICS
+
 
 def mm_per_unit(scene: Scene) -> float:
     return 1000.0 if scene.unit_settings.system == "NONE" else 1000 * scene.unit_settings.scale_length
@@ -14,3 +16,7 @@ def in_scene_units(scene: Scene, length: float) -> str:
     if units.system == "NONE":
         return f"{length:.3g}"
     return str(bpy.utils.units.to_string(units.system, "LENGTH", length * units.scale_length, precision=3))
+
+
+def distance_text(scene: Scene, metric: str, distance: float) -> str:
+    return f"{distance:.4f}" if METRICS[metric].from_pictures else in_scene_units(scene, distance)

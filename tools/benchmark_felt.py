@@ -48,7 +48,7 @@ def export_all(paths: list[Path]) -> None:
     for path in paths:
         shape, start = read_mesh_file(path).upright, time.perf_counter()
         plan = plan_for(FeltOrder(shape, label_set(shape, []), BUNDLED, Dabs(), 1, SETTINGS, None), SILENT)
-        files_of(shape.name, plan, cutting := lay_out(plan))
+        files_of(shape, plan, cutting := lay_out(plan))
         seconds.append(time.perf_counter() - start)
         stack_mesh(plan)
         broken = felt_rules.broken_by_plan(plan) + felt_rules.broken_by_sheets(plan, cutting)

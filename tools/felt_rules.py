@@ -7,6 +7,7 @@ import shapely
 from shapely import Geometry
 
 from softness.core.felt.plan import Cutting, FeltPlan
+from softness.core.felt.treatments import FEWEST_TO_COUNT
 
 SLACK = 0.03  # mm, for curves drawn as polygons
 
@@ -41,7 +42,11 @@ def broken_by_plan(plan: FeltPlan) -> list[str]:
         for layer in range(card.layer, card.layer + settings.pocket_layers):
             pockets = (each for piece in pieces if piece.layer == layer for each in piece.cutouts)
             broken += [f"{card.name} has no pocket"] * (not any(each.contains(card.outline) for each in pockets))
-    shares = [each.removed_area / each.treatable_area for each in plan.classes if each.pattern and each.removed_area]
+    shares = [
+        each.removed_area / each.treatable_area
+        for each in plan.classes
+        if each.pattern and each.removed_area and each.treatable_area >= FEWEST_TO_COUNT * each.pattern.area_each
+    ]
     return broken + ["a harder class loses more felt"] * (shares != sorted(shares))
 
 

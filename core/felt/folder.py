@@ -8,8 +8,9 @@ from pathlib import Path
 
 from ..errors import SoftnessError, count_of
 from ..files import write_atomically
+from ..geometry.shape import Shape
 
-FORMAT, PLAN = "softness-felt-plan", "plan.json"
+FORMAT, VERSION, PLAN = "softness-felt-plan", 2, "plan.json"
 _OUR_NAMES = re.compile(r"((sheet|card|coupon|coupon_card)_\d+\.(svg|dxf|pdf)|guide\.pdf|plan\.json)", re.IGNORECASE)
 _CUT_FILES = (".svg", ".dxf", ".pdf")
 
@@ -26,7 +27,12 @@ def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def contents_of(folder: Path, shape: str) -> Contents:
+def identity(shape: Shape) -> dict[str, str]:
+    """Moving a shape does not make it another. Editing it does."""
+    return {"shape": shape.name, "geometry": checksum(" ".join(part.shown.digest for part in shape.parts).encode())}
+
+
+def contents_of(folder: Path, shape: Shape) -> Contents:
     """An untouched export of the same shape is no objection, nor is a file that nobody would take for a sheet."""
     if folder.exists() and not folder.is_dir():
         raise SoftnessError(f"{folder} is a file, not a folder")
@@ -40,8 +46,9 @@ def contents_of(folder: Path, shape: str) -> Contents:
     earlier_shape, written = _earlier_export(folder)
 
     objection = None
-    if earlier_shape not in (None, shape):
-        objection = f"has an export of {earlier_shape}"
+    if earlier_shape and earlier_shape != identity(shape):
+        name = earlier_shape["shape"]
+        objection = f"has an export of {'another ' * (name == shape.name)}{name}"
     elif changed := [name for name in ours if earlier_shape is None or found.get(name) != written.get(name)]:
         objection = f"has a {changed[0]} that this export did not write, or that has been changed"
     elif drawings := [name for name in others if name.lower().endswith(_CUT_FILES)]:
@@ -49,7 +56,7 @@ def contents_of(folder: Path, shape: str) -> Contents:
     return Contents(folder, ours, others, objection)
 
 
-def check_folder(folder: Path, shape: str, consented: bool, how_to_consent: str) -> Contents:
+def check_folder(folder: Path, shape: Shape, consented: bool, how_to_consent: str) -> Contents:
     contents = contents_of(folder, shape)
     if contents.objection and not consented:
         raise SoftnessError(f"{folder} {contents.objection}. Choose another folder, or {how_to_consent}")
@@ -61,9 +68,11 @@ def write_export(files: dict[str, bytes], contents: Contents) -> None:
     write_atomically({contents.folder / name: data for name, data in files.items()}, removing=stale)
 
 
-def _earlier_export(folder: Path) -> tuple[str | None, dict[str, str]]:
+def _earlier_export(folder: Path) -> tuple[dict[str, str] | None, dict[str, str]]:
     try:
         summary = json.loads((folder / PLAN).read_bytes())
-        return (summary["shape"], dict(summary["files"])) if summary["format"] == FORMAT else (None, {})
+        if (summary["format"], summary["version"]) != (FORMAT, VERSION):
+            return None, {}
+        return {key: summary[key] for key in ("shape", "geometry")}, dict(summary["files"])
     except (OSError, ValueError, KeyError, TypeError):
         return None, {}

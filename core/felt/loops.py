@@ -45,7 +45,7 @@ def chained(points: Floats, segments: Ints) -> tuple[np.ndarray, Ints]:
     following[last], steps[last] = last, 0
     for _ in range(int(np.bincount(loop_of).max()).bit_length()):
         steps, following = steps + steps[following], following[following]
-    order = np.argsort(loop_of * np.int64(count) - steps)
+    order = np.argsort(loop_of.astype(np.int64) * count - steps)
     ends = np.cumsum(np.bincount(loop_of))
     corners = np.insert(segments[order, 0], ends, segments[last, 1])
     loops = shapely.linestrings(points[corners], indices=np.insert(loop_of[order], ends, np.arange(len(ends))))

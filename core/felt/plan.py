@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import shapely
 
 from ..progress import SILENT, Progress
-from .advice import on_loose_pieces, on_treatments
+from .advice import on_loose_pieces, on_pins, on_treatments
 from .alignment import Pin, place_pins
 from .coupon import coupon_sheets
 from .grid import Dabs
@@ -58,6 +58,7 @@ def plan_felt(stack: Stack, probed: Probe, dabs: Dabs, settings: FeltSettings) -
     if settings.mirrored_pair:
         felt, cards = (pieces + [piece.mirror_image() for piece in pieces] for pieces in (felt, cards))
     notes = [*stack.notes, *on_loose_pieces(stack), *on_treatments(treated, zones, stack, settings)]
+    notes += on_pins(pins, stack, settings)
     return FeltPlan(settings, stack, zones, treated.classes, pins, felt, cards, notes)
 
 

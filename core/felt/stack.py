@@ -4,19 +4,16 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
-from shapely import MultiPolygon, Polygon
+from shapely import MultiPolygon
 
 from ..arrays import Floats
 from ..errors import SoftnessError, count_of
 from ..geometry.surface import Surface
-from .regions import NOTHING, TOLERANCE, polygons_of, with_room_for
+from .mending import NARROWEST, mended, pinholes_in
+from .regions import NOTHING, grown, polygons_of
 from .settings import MOST_LAYERS, MOST_PIECES, FeltSettings
 from .slicing import slice_solid
 from .thin_parts import thin_parts, with_walls
-
-# A piece or a hole must be this wide somewhere.
-NARROWEST = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,19 +42,17 @@ def build_stack(surface: Surface, mm_per_unit: float, settings: FeltSettings) ->
     sections, solid = slice_solid(solid, heights)
     if settings.wall:
         sections = with_walls(solid, sections, heights, settings.thickness, settings.wall)
-    thin = thin_parts(solid, sections, heights, settings.thickness, settings.bridge)
+    # A basket that has a thin wall of its own gets the maker's too.
+    width = max(settings.bridge, settings.wall or 0)
+    thin = thin_parts(solid, sections, heights, settings.thickness, width)
 
     outlines, crumbs, pinholes, thickened = [], [], [], []
     for number, (section, added) in enumerate(zip(sections, thin, strict=True), 1):
-        whole = section if added.is_empty else _joined(section, added)
-        pieces, too_small = with_room_for(whole, NARROWEST)
-        kept = [_without_pinholes(piece, NARROWEST + settings.kerf) for piece in pieces]
-        outlines.append(polygons_of(shapely.union_all(kept)))
-        crumbs += [number] * len(too_small)
-        pinholes += [number] * sum(
-            len(old.interiors) - len(new.interiors) for old, new in zip(pieces, kept, strict=True)
-        )
-        thickened += [number] * (not added.is_empty and outlines[-1].area > section.area + NARROWEST**2)
+        outline, too_small = mended(polygons_of(section | added), settings.bridge, settings.kerf)
+        outlines.append(outline)
+        crumbs += [number] * too_small
+        pinholes += [number] * sum(len(pinholes_in(piece, settings.kerf)) for piece in section.geoms)
+        thickened += [number] * ((outline - grown(section, NARROWEST / 2)).area > NARROWEST**2)
 
     count = sum(len(outline.geoms) for outline in outlines) * (1 + settings.mirrored_pair)
     if not count:
@@ -71,7 +66,7 @@ def build_stack(surface: Surface, mm_per_unit: float, settings: FeltSettings) ->
     notes = {
         f"Too small to cut, and left out: {count_of(len(crumbs), 'piece')} under {NARROWEST:g} mm wide": crumbs,
         f"Too small to cut, and left whole: {count_of(len(pinholes), 'hole')} in the shape": pinholes,
-        f"Thin parts are made one layer thick and at least {settings.bridge:g} mm wide": thickened,
+        f"Thin parts are made one layer thick and at least {width:g} mm wide": thickened,
         "The shape has nothing to cut": empty,
     }
     length = float(surface.extents.max() * np.linalg.norm(from_shape[0, :3]))
@@ -107,14 +102,3 @@ def _heights(height: float, thickness: float) -> Floats:
             f" the most is {MOST_LAYERS}. Set a shorter length, or thicker felt"
         )
     return (np.arange(count) + 0.5) * thickness if height >= thickness else np.array([height / 2])
-
-
-def _joined(section: MultiPolygon, added: MultiPolygon) -> MultiPolygon:
-    """Closes the hairline gaps between a section and the shadow of the same face."""
-    whole = shapely.buffer(section | added, 5 * TOLERANCE, join_style="mitre")
-    return polygons_of(shapely.buffer(whole, -5 * TOLERANCE, join_style="mitre").simplify(TOLERANCE))
-
-
-def _without_pinholes(piece: Polygon, width: float) -> Polygon:
-    holes = with_room_for(MultiPolygon([Polygon(ring) for ring in piece.interiors]), width)[0]
-    return Polygon(piece.exterior, [hole.exterior for hole in holes])

@@ -5,15 +5,15 @@ from itertools import pairwise
 import numpy as np
 import shapely
 from scipy.spatial import KDTree
-from shapely import MultiPolygon
+from shapely import MultiPolygon, Polygon
 
 from ..arrays import Bools, Floats, Ints
 from ..geometry.closure import CHUNK, closed_parts, joined_parts
 from ..geometry.sampling import sample_by_areas
 from ..geometry.surface import Surface
 from ..geometry.tidy import tidy
-from .regions import NOTHING, TOLERANCE, covers, grown, polygons_of, wider_than, with_room_for
-from .shadows import Shadow, shadow
+from .regions import NOTHING, TOLERANCE, covers, grown, polygons_of, wider_than
+from .shadows import shadow
 from .slicing import slice_tidy
 
 _SAMPLES = 60_000
@@ -64,9 +64,8 @@ def thin_parts(
     thin = Surface(surface.vertices, surface.triangles[chosen])
 
     borders = [-np.inf, *(heights[:-1] + heights[1:]) / 2 + _ON_OUTLINE / 10, np.inf]
-    added = [_widened(shadow(thin, *slab), core, width) for slab, core in zip(pairwise(borders), cores, strict=True)]
-    # A sloping sheet passes from layer to layer along a line. The lower one is drawn out to give the glue a hold.
-    ledges = [polygons_of(upper & grown(lower, width)) for lower, upper in pairwise(added)]
+    added = [_widened(thin, slab, core, width) for slab, core in zip(pairwise(borders), cores, strict=True)]
+    ledges = [_ledges(*pair, core, width) for pair, core in zip(pairwise(added), cores, strict=False)]
     return [polygons_of(region | ledge) for region, ledge in zip(added, [*ledges, NOTHING], strict=True)]
 
 
@@ -121,11 +120,29 @@ def _out_of_reach(missed: Floats, cores: list[MultiPolygon], heights: Floats, re
     return lost
 
 
-def _widened(cast: Shadow, core: MultiPolygon, width: float) -> MultiPolygon:
-    if cast.lines.is_empty:
+def _widened(thin: Surface, slab: tuple[float, float], core: MultiPolygon, width: float) -> MultiPolygon:
+    if (cast := shadow(thin, *slab)).lines.is_empty:
         return NOTHING
     narrow = shapely.line_merge(cast.lines - grown(wider_than(cast.region | core, width), 0.75 * width))
-    strips = shapely.union_all(shapely.buffer(shapely.get_parts(narrow), width / 2, quad_segs=3))
+    strips = polygons_of(shapely.union_all(shapely.buffer(shapely.get_parts(narrow), width / 2, quad_segs=3))).geoms
     # A speck would become a dot of felt that stands for nothing. It stays as small as it is, to be reported.
-    strips = [strip for strip in with_room_for(polygons_of(strips), width / 2)[0] if strip.length > 6 * width]
-    return polygons_of(shapely.union_all([cast.region, *strips]).simplify(TOLERANCE))
+    kept = [each for each in strips if each.length > 6 * width or _height_in(each, thin, slab, width) > width]
+    return polygons_of(shapely.union_all([cast.region, *kept]).simplify(TOLERANCE))
+
+
+def _height_in(dot: Polygon, thin: Surface, slab: tuple[float, float], reach: float) -> float:
+    """An upright wire casts the same shadow as a speck, but goes on."""
+    heights = thin.vertices[thin.triangles[covers(dot, thin.face_centres)], 2]
+    near = heights[(heights.max(axis=1) > slab[0] - reach) & (heights.min(axis=1) < slab[1] + reach)]
+    return float(np.ptp(near)) if len(near) else 0
+
+
+def _ledges(lower: MultiPolygon, upper: MultiPolygon, lower_core: MultiPolygon, width: float) -> MultiPolygon:
+    """A sloping sheet passes from layer to layer along a line. The lower one is drawn out to give the glue a hold."""
+    if lower.is_empty or upper.is_empty:
+        return NOTHING
+    held = wider_than(upper & (lower | lower_core), width / 2)
+    unheld = MultiPolygon([part for part in upper.geoms if not part.intersects(held)])
+    return MultiPolygon(
+        [part for part in polygons_of(unheld & grown(lower, width)).geoms if part.dwithin(lower, TOLERANCE)]
+    )

@@ -16,6 +16,8 @@ from .zones import Zones
 
 # Of the felt in a perforated class: for the hardest and the softest, and for one alone.
 _LEAST_SHARE, _MOST_SHARE, _LONE_SHARE = 0.22, 0.5, 0.4
+# A class with room for fewer cutouts than this does not hold the harder classes back.
+FEWEST_TO_COUNT = 10
 
 
 @dataclass(frozen=True)
@@ -103,5 +105,6 @@ def _perforate(
             if removed <= 0.9 * most:
                 break
             share *= 0.8
-        most = removed or most
+        if _area(rooms[number]) >= FEWEST_TO_COUNT * patterns[number].area_each:
+            most = removed or most
     return patterns, cutouts

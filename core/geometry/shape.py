@@ -78,7 +78,10 @@ class Shape:
             return self
         turn = np.eye(4)
         turn[:3, :3] = turn_upright(up, assumed)
-        return Shape(self.name, [replace(part, matrix=turn @ part.matrix) for part in self.parts])
+        return self.transformed(turn)
+
+    def transformed(self, matrix: Floats) -> "Shape":
+        return Shape(self.name, [replace(part, matrix=matrix @ part.matrix) for part in self.parts])
 
     @property
     def digest(self) -> str:

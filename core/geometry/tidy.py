@@ -22,6 +22,12 @@ def tidy(surface: Surface) -> Surface:
     return _turned_outward(*_wound_alike(_welded(surface)))
 
 
+def wound_alike(surface: Surface) -> Surface:
+    """As `tidy`, for where it does not matter which side is out."""
+    surface.check_has_area()
+    return _wound_alike(_welded(surface))[0]
+
+
 def _welded(surface: Surface) -> Surface:
     keys = cell_keys(surface)
     used = np.flatnonzero(np.bincount(surface.triangles.ravel()))

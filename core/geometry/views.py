@@ -1,13 +1,27 @@
 """Orthographic views of a surface."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Floats
 from .directions import upright_frames
-from .rays import Hits, RayCaster
+from .surface import Surface
+
+if TYPE_CHECKING:
+    from .rays import Hits, RayCaster
+
+
+def ball_around(surfaces: Sequence[Surface]) -> tuple[Floats, float]:
+    """The centre and radius. Vertices without a face do not count."""
+    corners = np.concatenate(
+        [each.vertices[np.bincount(each.triangles.ravel(), minlength=len(each.vertices)) > 0] for each in surfaces]
+    )
+    centre = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    return centre, 1.02 * float(np.linalg.norm(corners - centre, axis=1).max())
 
 
 @dataclass(frozen=True)
@@ -33,7 +47,7 @@ class View:
         middle = (self.pixels - 1) / 2
         return middle + up / self.pixel_size, middle + right / self.pixel_size, self.radius - nearness
 
-    def render(self, rays: RayCaster) -> Hits:
+    def render(self, rays: "RayCaster") -> "Hits":
         """One ray a pixel, row by row. A hit's distance is its depth."""
         steps = (np.arange(self.pixels) - (self.pixels - 1) / 2) * self.pixel_size
         right, up, back = self.frame

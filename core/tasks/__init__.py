@@ -6,6 +6,8 @@ A job waits for its imports, so each task brings in only its own.
 from collections.abc import Callable
 from typing import Any
 
-from . import felt, measuring
+from . import felt, measuring, perception
 
-TASKS: dict[str, Callable[..., Any]] = {task.__name__: task for module in (felt, measuring) for task in module.TASKS}
+TASKS: dict[str, Callable[..., Any]] = {
+    task.__name__: task for module in (felt, measuring, perception) for task in module.TASKS
+}

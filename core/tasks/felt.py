@@ -46,7 +46,7 @@ def felt(progress: Progress, order: FeltOrder) -> tuple[dict[str, bytes], list[s
     plan = plan_for(order, progress.part(0, 0.5))
     with about(order.shape.name):
         cutting = lay_out(plan, progress.part(0.5, 0.8, "Nesting"))
-    files = files_of(order.shape.name, plan, cutting, progress.part(0.8, 1, "Drawing the sheets"))
+    files = files_of(order.shape, plan, cutting, progress.part(0.8, 1, "Drawing the sheets"))
     return files, [outcome_of(plan, cutting), *plan.notes]
 
 

@@ -1,5 +1,5 @@
 """Making a shape from felt."""
 
-from . import export, previews, zones
+from . import export, fit, previews, zones
 
-OPERATORS = [*export.OPERATORS, *previews.OPERATORS, *zones.OPERATORS]
+OPERATORS = [*export.OPERATORS, *fit.OPERATORS, *previews.OPERATORS, *zones.OPERATORS]

@@ -13,28 +13,22 @@ from ...core.errors import SoftnessError, count_of
 from ...core.felt.folder import check_folder, contents_of, write_export
 from ...scene.felt.orders import order_from_scene
 from ...scene.jobs import Job
-from ...scene.paths import PATH_OPTIONS, absolute
-from ...scene.shapes import one_selected_group
-from ..base import Finish, ShapeJob, browse
+from ...scene.paths import absolute
+from ...scene.shapes import one_selected_group, read_shapes
+from ..base import Finish, IntoFolder, ShapeJob
 
 
-class SOFTNESS_OT_export_felt(ShapeJob, Operator):
+class SOFTNESS_OT_export_felt(IntoFolder, ShapeJob, Operator):
     bl_idname = "softness.export_felt"
     bl_label = "Export Cut Files"
     bl_description = "Write the selected shape's layers as true-size SVG, DXF and PDF sheets, with an assembly guide"
     bl_options: set[str] = set()
 
-    directory: StringProperty(name="Folder", subtype="DIR_PATH", options=PATH_OPTIONS)
-    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
     replace: BoolProperty(
         name="Replace",
         description="Write into the folder whatever it holds. Only files named as an export's are replaced",
         options={"HIDDEN", "SKIP_SAVE"},
     )
-
-    def invoke(self, context: Context, _event: Event) -> set[str]:
-        given = self.properties.is_property_set("directory", ghost=False)
-        return self.execute(context) if given else browse(self, context)
 
     def execute(self, context: Context) -> set[str]:
         if self.is_from_window and not self.replace and _holds_anything(self.directory):
@@ -44,13 +38,12 @@ class SOFTNESS_OT_export_felt(ShapeJob, Operator):
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         group, folder, consented = one_selected_group(context), absolute(self.directory), self.replace
-        name, how = group.name, "pass replace=True"
-        check_folder(folder, name, consented, how)
-        order, warnings = order_from_scene(context, group)
+        (order, warnings), how = order_from_scene(context, group), "pass replace=True"
+        check_folder(folder, order.shape, consented, how)
 
         def finish(context: Context, result: Any) -> Sequence[str]:
             files, (outcome, *notes) = result
-            write_export(files, check_folder(folder, name, consented, how))
+            write_export(files, check_folder(folder, order.shape, consented, how))
             context.scene.softness.felt_notes = "\n".join(f"{line}." for line in (outcome, *warnings, *notes))
             return [f"Wrote {outcome} to {folder}", *warnings, *notes]
 
@@ -74,8 +67,8 @@ class SOFTNESS_OT_felt_folder(Operator):
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         try:
-            self._name = one_selected_group(context).name
-            self._contents = contents_of(absolute(self.directory), self._name)
+            (shape,) = read_shapes(context, [one_selected_group(context)])
+            self._name, self._contents = shape.name, contents_of(absolute(self.directory), shape)
         except SoftnessError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}

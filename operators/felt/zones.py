@@ -7,7 +7,7 @@ import numpy as np
 from bpy.props import FloatProperty, FloatVectorProperty, IntProperty
 from bpy.types import Context, Event, Operator
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, unit
 from ...core.errors import SoftnessError
 from ...core.felt.grid import Dabs
 from ...core.geometry.shape import turn_upright
@@ -16,6 +16,7 @@ from ...scene.felt.settings import felt_settings
 from ...scene.felt.zones import add_dabs, remove_zones
 from ...scene.meshes import outside_edit_mode
 from ...scene.shapes import Group, one_selected_group, selected_groups
+from ...scene.side_by_side import box_corners
 from .. import shortcuts
 from ..base import Action, needs_selection, redraw
 from ..mouse import ray_under
@@ -47,7 +48,13 @@ class SOFTNESS_OT_add_zone(Action, Operator):
         direction = np.array(felt_settings(settings).axis) @ turn_upright(settings.up_axis)
         with outside_edit_mode(context):
             dabs = _dabs(np.array([self.centre]), self.radius, self.felt_class, settings.classes)
-            add_dabs(one_selected_group(context), dabs, direction)
+            corners = box_corners((group := one_selected_group(context)).objects)
+            if (
+                np.linalg.norm(np.cross(corners.mean(axis=0) - self.centre, unit(direction)))
+                > self.radius + np.ptp(corners, axis=0).max()
+            ):
+                raise SoftnessError(f"The zone lies beside {group.name}. Its centre is a position in the world")
+            add_dabs(group, dabs, direction)
         return []
 
 

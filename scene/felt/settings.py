@@ -20,6 +20,8 @@ from ...core.felt.settings import (
 )
 from ...core.geometry.shape import TO_Z_UP, turn_upright
 from ...core.maps import MOST_CLASSES
+from ..shapes import Group
+from ..side_by_side import box_corners
 from ..units import mm_per_unit
 from .live_grid import LiveGrid
 from .stack_preview import set_explosion
@@ -109,6 +111,13 @@ def felt_settings(settings: PropertyGroup) -> FeltSettings:
         card_sheet=(mm["card_width"], mm["card_height"]) if settings.use_card_sheet else None,
         paper=settings.paper.title(),
     )
+
+
+def fit_subject(settings: PropertyGroup, group: Group) -> str:
+    """What a table of fits was made for."""
+    size = np.ptp(box_corners(group.objects), axis=0) * mm_per_unit(settings.id_data)
+    length, wall = not settings.use_real_size and settings.length, settings.use_wall and settings.wall
+    return f"{group.name} {size.round(1)} {length} {wall} {settings.bridge} {settings.fit_metric}"
 
 
 def shown_limits(settings: PropertyGroup) -> tuple[float, ...]:

@@ -31,13 +31,25 @@ def add_dabs(group: Group, dabs: Dabs, direction: Floats) -> None:
     if obj.data.library:
         raise SoftnessError(f"{obj.name} is linked from another file. Make it local to draw zones on it")
     rows = np.column_stack([dabs.centres, np.tile(direction, (len(dabs.radii), 1)), dabs.radii, dabs.levels])
-    rows = np.concatenate([_read(obj.data), _moved(rows, np.array(obj.matrix_world.inverted_safe()))])
-    record = {"version": VERSION, "anchors": _anchors(obj.data).tolist(), "dabs": rows.astype(np.float32).tolist()}
-    obj.data[RECORD] = json.dumps(record)
+    _store(obj.data, np.concatenate([_read(obj.data), _moved(rows, np.array(obj.matrix_world.inverted_safe()))]))
+
+
+def follow_edit(mesh: Mesh) -> None:
+    """Anchors tell one change at a time, so they are taken anew after each."""
+    if RECORD in mesh and not mesh.is_editmode and not mesh.library:
+        record = json.loads(mesh[RECORD])
+        if record["version"] == VERSION and record["anchors"] != _anchors(mesh).tolist():
+            _store(mesh, _read(mesh))
 
 
 def remove_zones(mesh: Mesh) -> None:
     mesh.pop(RECORD, None)
+
+
+def _store(mesh: Mesh, rows: Floats) -> None:
+    mesh[RECORD] = json.dumps(
+        {"version": VERSION, "anchors": _anchors(mesh).tolist(), "dabs": rows.astype(np.float32).tolist()}
+    )
 
 
 def _read(mesh: Mesh) -> Floats:

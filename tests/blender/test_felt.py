@@ -7,6 +7,7 @@ import forms
 import numpy as np
 import pytest
 import scenes
+import trimesh
 
 from softness.cli.main import main
 from softness.scene.felt.live_grid import LiveGrid
@@ -85,6 +86,10 @@ def test_the_grid_follows_limits_and_zones_and_goes_when_the_shape_changes(sanda
 def test_zones_move_with_the_object_and_survive_applying_its_transform(sandal):
     bpy.ops.softness.add_zone(centre=heel_of(sandal), radius=0.05, felt_class=3)
     heel = max(sandal.data.vertices, key=lambda vertex: vertex.co.y).index
+    scenes.mode("EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.mesh.subdivide()
+    scenes.mode("OBJECT")
     sandal.location, sandal.rotation_euler, sandal.scale = (1, 2, 3), (0, 0, 1), (2, 2, 2)
     bpy.ops.object.transform_apply()
     (group,) = all_groups(bpy.context)
@@ -111,6 +116,20 @@ def test_a_labelled_difference_is_a_class_however_small(sandal, tmp_path):
     scenes.label(sandal, int(lengthwise[on_top - 1]), int(lengthwise[on_top // 2]))
     bpy.ops.softness.export_felt(directory=str(tmp_path))
     assert sum(area > 1000 for area in summary(tmp_path)["layers"][1]["class_areas_mm2"]) >= 2
+
+
+def test_the_likeness_table_prefers_the_axis_that_a_prism_runs_along():
+    rod = trimesh.creation.cylinder(
+        0.012, 0.03, sections=5, transform=trimesh.geometry.align_vectors([0, 0, 1], [0, 1, 0])
+    )
+    scenes.add(rod, "Rod")
+    bpy.context.scene.softness.fit_metric = "MMN"
+    bpy.ops.softness.felt_fits()
+    fits = {
+        (fit["thickness"], fit["axis"]): fit["distance"]
+        for fit in json.loads(bpy.context.scene.softness.felt_fits)["fits"]
+    }
+    assert len(fits) == 12 and fits[3, "Y"] < 0.02 < fits[1, "Z"] < fits[3, "Z"] < fits[5, "Z"] < 2
 
 
 def test_the_preview_stands_beside_the_shape_explodes_and_is_no_shape(sandal):

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import dxfgrabber
+import forms
 import numpy as np
 import pdfplumber
 import pytest
@@ -21,6 +22,7 @@ from softness.core.felt.folder import check_folder, write_export
 from softness.core.felt.plan import lay_out
 
 NAME = "Ring <b>& é"
+SHAPE = forms.shape(block([1, 1, 1]), NAME)
 POINTS = 72 / 25.4
 
 
@@ -35,7 +37,7 @@ def made():
 
 @pytest.fixture(scope="module")
 def files(made):
-    return files_of(NAME, made, lay_out(made))
+    return files_of(SHAPE, made, lay_out(made))
 
 
 def groups_in(data, operation):
@@ -78,7 +80,7 @@ def test_holes_are_grouped_with_their_piece_and_cut_before_it(files):
 def test_a_piece_in_a_hole_is_cut_before_that_hole():
     rings = trimesh.creation.annulus(50, 70, 3) + block([60, 60, 3], [100, 0, -1.5])
     small = plan(rings, sheet=(150, 150))
-    inner, outer = map(polygon_of, groups_in(files_of("", small, lay_out(small))["sheet_01.svg"], "cut"))
+    inner, outer = map(polygon_of, groups_in(files_of(SHAPE, small, lay_out(small))["sheet_01.svg"], "cut"))
     assert shapely.Polygon(outer.interiors[0]).contains(inner)
 
 
@@ -111,7 +113,7 @@ def test_dxf_declares_millimetres_and_has_the_svgs_paths(files):
 @pytest.mark.parametrize(("paper", "size"), [("A4", (210, 297)), ("Letter", (215.9, 279.4))])
 def test_pdf_pages_are_true_size_and_their_crosses_join_them(paper, size):
     plank = plan(block([400, 100, 3]), paper=paper, sheet=(600, 110))
-    with pdfplumber.open(io.BytesIO(files_of("", plank, lay_out(plank))["sheet_01.pdf"])) as pdf:
+    with pdfplumber.open(io.BytesIO(files_of(SHAPE, plank, lay_out(plank))["sheet_01.pdf"])) as pdf:
         assert sorted(np.array([pdf.pages[0].width, pdf.pages[0].height]) / POINTS) == pytest.approx(size, abs=0.01)
         assert len(pdf.pages) == 2 and not any(page.chars for page in pdf.pages)
         crosses = []
@@ -147,7 +149,7 @@ def test_the_coupon_has_a_true_ruler_a_gauge_without_kerf_and_each_treatment(fil
     assert holes[0] == 1 and len(holes) == 3 and holes[1] > 10 and "coupon_card_01.svg" in files
 
 
-def export(files, folder, shape=NAME, replace=False):
+def export(files, folder, shape=SHAPE, replace=False):
     write_export(files, check_folder(folder, shape, replace, "replace"))
 
 
@@ -158,7 +160,7 @@ def contents(folder):
 @pytest.fixture(scope="module")
 def fewer():
     small = plan(block([30, 30, 3]), treatments=("felt",) * 3)
-    return files_of(NAME, small, lay_out(small))
+    return files_of(SHAPE, small, lay_out(small))
 
 
 def test_a_new_export_replaces_the_last_whole_and_nothing_else(files, fewer, tmp_path):
@@ -171,11 +173,12 @@ def test_a_new_export_replaces_the_last_whole_and_nothing_else(files, fewer, tmp
 @pytest.mark.parametrize(
     ("name", "shape", "message"),
     [
-        ("sheet_01.svg", NAME, "sheet_01.svg that this export did not write, or that has been changed"),
-        ("sheet_09.dxf", NAME, "sheet_09.dxf that this export did not write"),
-        ("plan.json", NAME, "did not write"),
-        ("logo.svg", NAME, "1 other drawing, such as logo.svg"),
-        ("notes.txt", "Boot", "has an export of Ring"),
+        ("sheet_01.svg", SHAPE, "sheet_01.svg that this export did not write, or that has been changed"),
+        ("sheet_09.dxf", SHAPE, "sheet_09.dxf that this export did not write"),
+        ("plan.json", SHAPE, "did not write"),
+        ("logo.svg", SHAPE, "1 other drawing, such as logo.svg"),
+        ("notes.txt", forms.shape(block([1, 1, 1]), "Boot"), "has an export of Ring"),
+        ("notes.txt", forms.shape(block([2, 2, 2]), NAME), "has an export of another Ring"),
     ],
 )
 def test_other_work_is_neither_overwritten_nor_mixed_with_unasked(files, fewer, tmp_path, name, shape, message):

@@ -9,6 +9,7 @@ from felt import block, stack, without_faces
 
 from softness.core.errors import SoftnessError
 from softness.core.felt.advice import on_loose_pieces
+from softness.core.felt.loops import chained
 from softness.core.felt.settings import FeltSettings
 
 
@@ -129,6 +130,33 @@ def test_a_strap_keeps_the_room_under_it_and_holds_together():
     layers = stack(block([80, 100, 6], [0, -40, 0]) + strap)
     assert not any(outline.contains(shapely.Point(40, 52)) for outline in layers.outlines[2:11])
     assert len(layers.outlines) == 13 and not on_loose_pieces(layers)
+
+
+def test_upright_wires_are_kept():
+    legs = [block([0.8, 0.8, 30], [x, 0, 3]) for x in (0, 39)]
+    layers = stack(trimesh.util.concatenate([block([40, 40, 3]), block([40, 40, 3], [0, 0, 33]), *legs]))
+    assert [len(outline.geoms) for outline in layers.outlines] == [1, *[2] * 10, 1] and not on_loose_pieces(layers)
+
+
+@pytest.mark.parametrize("neck", [block([4, 0.2, 3], [18, 10, 0]), block([1.2, 1.2, 3], [19.7, 19.7, 0])])
+def test_a_hairline_neck_is_widened(neck):
+    (layer,) = stack(
+        block([20, 20, 3]) + neck + block([20, 40, 3], [20.6, 20.6 * (neck.bounds[0, 1] > 15), 0])
+    ).outlines
+    assert layer.buffer(-0.4).geom_type == "Polygon"
+
+
+def test_a_basket_with_a_thin_wall_of_its_own_takes_the_makers():
+    layers = stack(trimesh.creation.annulus(38.5, 40, 30, sections=64), wall=6)
+    assert all(len(outline.buffer(-2.9).interiors) == 1 for outline in layers.outlines)
+
+
+def test_thousands_of_loops_keep_their_order():
+    count = 50_000  # Its square is past 32 bits.
+    corners = np.arange(3 * count).reshape(-1, 3)
+    points = np.tile([[0, 0], [1, 0], [0, 1]], (count, 1)) + np.repeat(np.arange(count), 3)[:, None]
+    loops = chained(points, np.dstack([corners, np.roll(corners, -1, 1)]).reshape(-1, 2))[0]
+    assert np.allclose(shapely.length(loops), 2 + np.sqrt(2)) and len(loops) == count
 
 
 def test_what_is_too_small_to_cut_or_floats_is_reported():

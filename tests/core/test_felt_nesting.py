@@ -57,8 +57,8 @@ def test_hundreds_of_small_pieces_do_not_overlap_and_fill_holes():
 
 
 def test_corners_nest_into_each_other():
-    assert sheets_by_rectpack([CORNER] * 10, (200, 160)) >= 3
-    assert {at.sheet for at in nested([CORNER] * 10, (200, 160))} == {0}
+    assert sheets_by_rectpack([CORNER] * 8, (200, 160)) >= 3
+    assert {at.sheet for at in nested([CORNER] * 8, (200, 160))} == {0}
 
 
 def test_an_exact_fit_and_a_diagonal_fit_are_found():

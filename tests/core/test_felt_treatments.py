@@ -110,9 +110,30 @@ def test_a_seat_stays_whole_below_the_top_of_the_back():
 def test_a_stack_too_thin_to_treat_names_a_felt_that_does(level):
     thin, even = block([80, 60, 6]), lambda x, y, z: level + 0 * x
     made = plan(thin, even)
-    thickness = float(re.search(r"too thin.*Felt of ([\d.]+) mm", made.notes[-1])[1])
+    thickness = float(re.search(r"too thin.*Felt of ([\d.]+) mm", " ".join(made.notes))[1])
     assert not treated_layers(made) and thickness == 2
     assert treated_layers(plan(thin, even, thickness=thickness, treatments=("card", "holes", "holes"))) == [1]
+
+
+def test_a_zone_that_gets_little_is_reported_though_its_class_gets_some():
+    stepped = block([80, 60, 15]) + block([70, 60, 6], [80, 0, 0])
+    zones = Dabs(np.array([[40, 30, 0], [115, 30, 0]]), np.array([20, 20]), np.ones(2))
+    (note,) = plan(stepped, dabs=zones).notes
+    assert "Class 3 gets little or no holes in 1 zone" in note and "Felt of 2 mm" in note
+
+
+def test_a_dot_of_a_softer_class_does_not_thin_out_the_rest():
+    dot, chosen = (
+        Dabs(np.array([[75, 30, 0]]), np.array([5.5]), np.ones(1)),
+        {"classes": 2, "treatments": ("holes",) * 2},
+    )
+    harder = plan(SLAB, lambda x, y, z: 0 * x, dot, **chosen).classes[0]
+    assert harder.removed_area / harder.treatable_area > 0.19
+
+
+def test_missing_pins_and_air_in_a_pocket_are_reported():
+    notes = " ".join(plan(block([60, 60, 9]), lambda x, y, z: 0 * x, card_thickness=2).notes)
+    assert "Pockets are 1 mm deeper" in notes and "Pins through every layer" in notes
 
 
 @pytest.mark.parametrize(("alignment", "layers"), [("hidden", range(1, 4)), ("through", range(5))])

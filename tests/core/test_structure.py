@@ -12,7 +12,8 @@ BLENDER = {"bpy", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "bpy_extras"
 UPPER = {"operators", "panels", "cli"}
 FORBIDDEN = {
     "core": BLENDER | UPPER | {"scene"},
-    "core/geometry": {"core.labels", "core.measures", "core.felt"},
+    "core/geometry": {"core.labels", "core.measures", "core.felt", "core.perception"},
+    "core/perception": {"core.labels", "core.measures", "core.felt"},
     "core/labels": {"core.measures", "core.felt"},
     "core/measures": {"core.felt", "core.teaching"},
     "core/felt": {"core.labels", "core.measures"},
@@ -40,7 +41,7 @@ def test_imports_point_one_way(layer):
 
 
 def test_painting_loads_neither_blender_nor_torch():
-    modules = "softness.core.worker, softness.core.measures.field.measure, softness.core.measures.patch"
+    modules = "softness.core.tasks, softness.core.measures.field.measure, softness.core.measures.patch"
     code = f"import sys, {modules}; print({{'bpy', 'torch'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 

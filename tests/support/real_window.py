@@ -85,8 +85,8 @@ class RealWindow:
         assert "error" not in answer, answer["error"]
         return answer["value"]
 
-    def wait_until(self, expression):
-        return wait_for(lambda: self.ask(expression), expression)
+    def wait_until(self, expression, seconds=60):
+        return wait_for(lambda: self.ask(expression), expression, seconds)
 
     def settle(self):
         """Blender handles its input and redraws between two answers."""

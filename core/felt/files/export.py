@@ -8,25 +8,24 @@ from typing import Any
 import shapely
 
 from ...errors import count_of
+from ...geometry.shape import Shape
 from ...progress import SILENT, Progress
-from ..folder import FORMAT, PLAN, checksum
+from ..folder import FORMAT, PLAN, VERSION, checksum, identity
 from ..plan import Cutting, FeltPlan
 from .dxf import sheet_dxf
 from .guide import guide_pdf
 from .svg import sheet_svg
 from .tiles import sheet_pdf
 
-VERSION = 2
 
-
-def files_of(name: str, plan: FeltPlan, cutting: Cutting, progress: Progress = SILENT) -> dict[str, bytes]:
+def files_of(shape: Shape, plan: FeltPlan, cutting: Cutting, progress: Progress = SILENT) -> dict[str, bytes]:
     files = {}
     for sheet, _ in progress.part(0, 0.7).each(cutting.sheets):
         files[f"{sheet.name}.svg"] = sheet_svg(sheet)
         files[f"{sheet.name}.dxf"] = sheet_dxf(sheet)
         files[f"{sheet.name}.pdf"] = sheet_pdf(sheet, plan.settings.paper)
-    files["guide.pdf"] = guide_pdf(name, plan, cutting)
-    summary = {**_summary(name, plan, cutting), "files": {file: checksum(data) for file, data in files.items()}}
+    files["guide.pdf"] = guide_pdf(shape.name, plan, cutting)
+    summary = {**_summary(shape, plan, cutting), "files": {file: checksum(data) for file, data in files.items()}}
     return {**files, PLAN: json.dumps(summary, indent=2).encode()}
 
 
@@ -35,12 +34,12 @@ def outcome_of(plan: FeltPlan, cutting: Cutting) -> str:
     return f"{count_of(len(plan.stack.outlines), 'layer')} on {count_of(len(cutting.felt), 'sheet')} of felt{card}"
 
 
-def _summary(name: str, plan: FeltPlan, cutting: Cutting) -> dict[str, Any]:
+def _summary(shape: Shape, plan: FeltPlan, cutting: Cutting) -> dict[str, Any]:
     stack = plan.stack
     return {
         "format": FORMAT,
         "version": VERSION,
-        "shape": name,
+        **identity(shape),
         "size_mm": stack.size.round(3).tolist(),
         "thickness_mm": plan.settings.thickness,
         "kerf_mm": plan.settings.kerf,

@@ -28,7 +28,8 @@ def guide_pdf(name: str, plan: FeltPlan, cutting: Cutting) -> bytes:
     pair = ", and its mirror image" if plan.settings.mirrored_pair else ""
     half = _WIDTH / 2 - 6 * mm, 62 * mm
     story = [
-        _text(name, "Title"),
+        # PDF's own fonts have Latin letters only. Any name shows in the viewer's title.
+        _text(name if name.encode("cp1252", "ignore").decode("cp1252") == name else "Assembly guide", "Title"),
         _text(f"{size} mm, in {count_of(len(plan.stack.outlines), 'layer')}{pair}."),
         Table(
             [[stack_picture(plan, half), classes_picture(plan, half)]], style=[("VALIGN", (0, 0), (-1, -1), "MIDDLE")]

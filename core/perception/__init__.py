@@ -1,0 +1,1 @@
+"""How different two shapes look, after Cleju and Saupe (2006)."""

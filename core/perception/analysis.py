@@ -1,0 +1,175 @@
+"""The paper's three tables, and each metric's bias. A figure that cannot be had is the reason why, as a string."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from ..arrays import Floats, Ints
+from ..errors import SoftnessError
+from .answers import Participant
+from .bisection import a_posteriori, a_priori, deviations, places_in
+from .study import Study, Trial
+
+Figure = float | str
+F_COLUMNS = ("a_priori", "a_priori_averaged", "a_posteriori", "deviation", "deviation_averaged")
+LEVEL = 0.05
+
+_NO_ANSWERS = "no trial of this model has been answered"
+_ZERO_DISTANCE = "the metric puts a trial's two fixed models at zero distance"
+_ZERO_VARIANCE = "every participant's choice in some trial has the same D, so its variance is zero"
+_ONE_PARTICIPANT = "it needs two participants or more"
+_ONE_MODEL = "it needs answers on two models or more"
+_ONE_TRIAL = "it needs more trials"
+_NO_VARIANCE_WITHIN = "the values do not vary within any model"
+
+
+@dataclass(frozen=True, eq=False)
+class Answered:
+    trial: Trial
+    places: Ints  # among the trial's choices, one for each participant who answered it
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """One trial by one metric, with a value for each participant."""
+
+    deviations: Floats
+    log_likelihoods: Floats
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over trials, with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def is_clear_of_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+
+def answered_trials(study: Study, participants: Sequence[Participant]) -> list[Answered]:
+    """Practice does not count."""
+    answered = []
+    for index, trial in enumerate(study.trials):
+        levels = [each.choices[index].level for each in participants if index in each.choices]
+        if levels and not trial.practice:
+            answered.append(Answered(trial, places_in(trial, levels)))
+    if not answered:
+        raise SoftnessError("The study has no answers yet, apart from practice")
+    return answered
+
+
+def score(answered: Answered, distances: Floats) -> Scored | None:
+    by_choice = deviations(distances, answered.trial)
+    return None if by_choice is None else Scored(by_choice[answered.places], a_priori(by_choice)[answered.places])
+
+
+def estimate(by_trial: Sequence[float]) -> Estimate | str:
+    if len(by_trial) < 2:
+        return _ONE_TRIAL
+    mean, reach = float(np.mean(by_trial)), stats.sem(by_trial) * stats.t.ppf(1 - LEVEL / 2, len(by_trial) - 1)
+    return Estimate(mean, float(mean - reach), float(mean + reach))
+
+
+def f_ratio(groups: Sequence[Floats]) -> Figure:
+    """One-way analysis of variance."""
+    every = np.concatenate([[], *groups])
+    if len(groups) < 2:
+        return _ONE_MODEL
+    if len(every) == len(groups):
+        return _ONE_TRIAL
+    between = sum(len(group) * (group.mean() - every.mean()) ** 2 for group in groups) / (len(groups) - 1)
+    within = sum(np.square(group - group.mean()).sum() for group in groups) / (len(every) - len(groups))
+    return float(between / within) if within > 1e-18 else _NO_VARIANCE_WITHIN
+
+
+class MetricAnalysis:
+    def __init__(self, study: Study, answered: Sequence[Answered], metric: str) -> None:
+        self.by_trial = [score(each, study.models[each.trial.model].distances[metric]) for each in answered]
+        self._by_model = [
+            [scored for each, scored in zip(answered, self.by_trial, strict=True) if each.trial.model == model]
+            for model in range(len(study.models))
+        ]
+
+    @property
+    def a_priori(self) -> list[Figure]:
+        """By model, as is `a_posteriori`."""
+        return [_mean(each) for each in self._values(lambda scored: scored.log_likelihoods)]
+
+    @property
+    def a_posteriori(self) -> list[Figure]:
+        return [_mean(each) for each in self._a_posteriori]
+
+    @property
+    def f_ratios(self) -> dict[str, Figure]:
+        columns = (
+            self._values(lambda scored: scored.log_likelihoods),
+            self._values(lambda scored: scored.log_likelihoods.mean(keepdims=True)),
+            self._a_posteriori,
+            self._values(lambda scored: scored.deviations),
+            self._values(lambda scored: scored.deviations.mean(keepdims=True)),
+        )
+        ratios: dict[str, Figure] = {}
+        for name, groups in zip(F_COLUMNS, columns, strict=True):
+            reasons = [each for each in groups if isinstance(each, str) and each != _NO_ANSWERS]
+            ratios[name] = reasons[0] if reasons else f_ratio([each for each in groups if not isinstance(each, str)])
+        return ratios
+
+    @property
+    def bias(self) -> Estimate | str:
+        """The mean D. Positive where participants choose a heavier model than the metric would."""
+        scored = [each for each in self.by_trial if each]
+        return _ZERO_DISTANCE if None in self.by_trial else estimate([each.deviations.mean() for each in scored])
+
+    @property
+    def log_likelihoods(self) -> Floats | None:
+        """The a priori mean of each trial."""
+        means = [each.log_likelihoods.mean() for each in self.by_trial if each]
+        return None if None in self.by_trial else np.array(means)
+
+    @property
+    def _a_posteriori(self) -> list[Floats | str]:
+        def fitted(scored: Scored) -> Floats:
+            return np.array([a_posteriori(scored.deviations)] if len(scored.deviations) > 1 else [], float)
+
+        return [
+            each
+            if isinstance(each, str)
+            else _ONE_PARTICIPANT
+            if not len(each)
+            else _ZERO_VARIANCE
+            if np.isnan(each).any()
+            else each
+            for each in self._values(fitted)
+        ]
+
+    def _values(self, of: Callable[[Scored], Floats]) -> list[Floats | str]:
+        """By model."""
+        return [
+            _NO_ANSWERS
+            if not trials
+            else _ZERO_DISTANCE
+            if None in trials
+            else np.concatenate([of(each) for each in trials if each])
+            for trials in self._by_model
+        ]
+
+
+def ranking(analyses: dict[str, MetricAnalysis]) -> list[tuple[str, float, bool]]:
+    """Best first by the a priori likelihood: the metric, its mean, and whether the best is not clearly better."""
+    by_trial = {name: values for name, each in analyses.items() if (values := each.log_likelihoods) is not None}
+    order = sorted(by_trial, key=lambda name: -by_trial[name].mean())
+    leads = [estimate((by_trial[order[0]] - by_trial[name]).tolist()) for name in order]
+    return [
+        (name, float(by_trial[name].mean()), isinstance(lead, str) or not lead.is_clear_of_zero)
+        for name, lead in zip(order, leads, strict=True)
+    ]
+
+
+def _mean(values: Floats | str) -> Figure:
+    return values if isinstance(values, str) else float(values.mean())

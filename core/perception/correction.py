@@ -1,0 +1,61 @@
+"""Removing a geometric metric's bias. It overstates differences between light meshes, so it is weighted by their size:
+
+corrected distance = distance * (the lighter mesh's share of the heaviest level's vertices) ** exponent
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from ..arrays import Floats
+from .analysis import Answered, Estimate, Scored, estimate, score
+from .palette import Palette
+from .study import Study
+
+FOLDS = 5
+_EXPONENTS = np.linspace(-1, 2, 31)
+
+
+@dataclass(frozen=True)
+class Correction:
+    exponent: float  # fitted to all trials
+    # Each trial is scored with an exponent that was fitted without it.
+    before: float
+    after: float
+    gain: Estimate | str
+    bias_after: Estimate | str
+
+
+def corrected(palette: Palette, metric: str, exponent: float) -> Floats:
+    counts = palette.vertex_counts
+    return np.asarray(palette.distances[metric] * (np.minimum.outer(counts, counts) / counts.max()) ** exponent)
+
+
+def fit_correction(study: Study, answered: Sequence[Answered], metric: str) -> Correction | str:
+    def scores(trials: Sequence[Answered], exponent: float) -> list[Scored]:
+        matrices = [corrected(palette, metric, exponent) for palette in study.models]
+        return [scored for each in trials if (scored := score(each, matrices[each.trial.model]))]
+
+    def fit(trials: Sequence[Answered]) -> float:
+        def loss(exponent: float) -> float:
+            return -sum(float(each.log_likelihoods.sum()) for each in scores(trials, exponent))
+
+        start = min(_EXPONENTS, key=loss)
+        return float(minimize_scalar(loss, bounds=(start - 0.1, start + 0.1), method="bounded").x)
+
+    if len(scores(answered, 0)) < len(answered):
+        return "the metric puts a trial's two fixed models at zero distance"
+    if len(answered) < FOLDS:
+        return f"it needs {FOLDS} answered trials or more"
+    plain, fitted = [], []
+    for fold in range(FOLDS):
+        exponent = fit([each for index, each in enumerate(answered) if index % FOLDS != fold])
+        plain += scores(answered[fold::FOLDS], 0)
+        fitted += scores(answered[fold::FOLDS], exponent)
+    before, after = (np.array([each.log_likelihoods.mean() for each in scored]) for scored in (plain, fitted))
+    bias = estimate([each.deviations.mean() for each in fitted])
+    return Correction(
+        fit(answered), float(before.mean()), float(after.mean()), estimate((after - before).tolist()), bias
+    )

@@ -1,0 +1,74 @@
+"""A model's simplifications, and choosing among them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..errors import SoftnessError, about
+from ..geometry.surface import Surface
+
+LEVELS, LIGHTEST, HEAVIEST = 80, 0.02, 0.99
+MOST_LEVELS, MOST_PALETTE_TRIANGLES = 200, 200_000
+LODS, MOST_LODS, LIGHTEST_LOD = 3, 12, 0.05
+FEWEST_VERTICES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Palette:
+    """From the lightest level to the heaviest."""
+
+    name: str
+    levels: list[Surface]
+    vertex_counts: Ints
+    distances: dict[str, Floats]  # by metric: (levels, levels)
+
+
+def check_palette(name: str, surface: Surface) -> None:
+    with about(name):
+        surface.check_has_area()
+        if len(surface.triangles) > MOST_PALETTE_TRIANGLES:
+            raise SoftnessError(
+                f"It has {len(surface.triangles):,} triangles; the most for a palette is {MOST_PALETTE_TRIANGLES:,}."
+                " Make a lighter mesh of it first"
+            )
+
+
+def target_counts(vertices: int, levels: int = LEVELS, lightest: float = LIGHTEST) -> list[int]:
+    """Evenly spaced on a log scale. A small mesh has fewer than were asked for, as no two may be equal."""
+    counts = np.rint(np.geomspace(max(lightest * vertices, FEWEST_VERTICES), HEAVIEST * vertices, levels)).astype(int)
+    return [count for count in np.unique(counts).tolist() if FEWEST_VERTICES <= count < vertices]
+
+
+def evenly_spaced(distances: Floats, steps: int) -> list[int]:
+    """The levels from the first to the last, in that many steps, whose distances are as equal as they can be."""
+    count = len(distances)
+    if count <= steps:
+        raise SoftnessError(f"The mesh is too light already: it has only {count - 1} lighter forms, not {steps}")
+    forward = np.triu(np.ones((count, count), bool), 1)
+    paths = []
+    # For each guess at the step, the path of least squared error is found one step at a time.
+    for guess in np.geomspace(max(np.diag(distances, 1).min(), 1e-12), max(distances.max(), 1e-12), 100):
+        costs = np.where(forward, (distances - guess) ** 2, np.inf)
+        best, came_from = costs[0], []
+        for _ in range(steps - 1):
+            came_from.append((best[:, None] + costs).argmin(axis=0))
+            best = (best[:, None] + costs).min(axis=0)
+        path = [count - 1]
+        for previous in reversed(came_from):
+            path.append(int(previous[path[-1]]))
+        paths.append([0, *reversed(path)])
+    taken = [distances[path[:-1], path[1:]] for path in paths]
+    return paths[int(np.argmin([each.std() / max(each.mean(), 1e-30) for each in taken]))]
+
+
+def fewest_within(vertices: int, is_within: Callable[[int], bool]) -> int | None:
+    """The least vertex count that passes, to 1%, by bisection. None if even the heaviest simplification fails."""
+    failing, passing = FEWEST_VERTICES - 1, min(int(HEAVIEST * vertices), vertices - 1)
+    if passing <= failing or not is_within(passing):
+        return None
+    while passing - failing > max(1, 0.01 * passing):
+        middle = int(np.clip(np.sqrt(failing * passing), failing + 1, passing - 1))
+        failing, passing = (failing, middle) if is_within(middle) else (middle, passing)
+    return passing

@@ -1,0 +1,142 @@
+"""A study's results as one web page."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+
+from ..errors import count_of
+from .analysis import Estimate, Figure
+from .correction import FOLDS
+from .metrics import METRICS
+from .plots import COLOURS, curves, dot_plot
+from .results import Results
+from .study import Study
+
+_STYLE = """
+body { font: 15px/1.45 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em; color: #222 }
+table { border-collapse: collapse; margin: 0.8em 0; font-variant-numeric: tabular-nums }
+th, td { padding: 0.2em 0.7em; text-align: right; border-bottom: 1px solid #ddd }
+th:first-child { text-align: left } img { max-width: 100% } figure { display: inline-block; margin: 0.5em 0 }
+.notice { background: #fff3cd; padding: 0.6em 1em } small { display: block }
+"""
+_F_HEADS = ("A priori", "A priori, averaged", "A posteriori", "D", "D, averaged")
+
+
+def report_html(study: Study, results: Results) -> bytes:
+    counts = f"{count_of(results.participants, 'participant')} gave {count_of(results.answers, 'answer')}"
+    counts += f" to {count_of(results.trials, 'trial')} on {count_of(len(results.models), 'model')}, practice aside."
+    followed = ", ".join(sorted({METRICS[name].label if name in METRICS else name for name in results.simulated}))
+    simulated = (
+        f'<p class="notice">{len(results.simulated)} of the {results.participants} are simulated observers who follow'
+        f" {escape(followed)}. Their answers try the analysis, and say nothing about people.</p>"
+    )
+    key = _key(results.models)
+    body = f"""
+<h1>Bisection study</h1>
+{simulated if results.simulated else ""}
+<p>{counts} <b>{escape(results.verdict())}.</b></p>
+<p>In each trial they chose the model that looked halfway between two fixed ones. D is a choice's signed distance from
+the plane halfway between those two, as a metric sees it, divided by the distance between them. Metrics are ranked by
+the a priori likelihood, and told apart by a paired t-test over trials at the 5% level.</p>
+<h2>Table 1. A priori log-likelihood</h2>
+<p>The mean log-probability of a choice, if D is Gaussian about 0 with a deviation of 1/8. Higher is better.</p>
+{_table(results.models, results.a_priori)}{_by_model(results.a_priori, "Mean log-likelihood")}{key}
+<h2>Table 2. A posteriori log-likelihood</h2>
+<p>The mean log-density at 0 of a Gaussian fitted to each trial's D. Higher is better.</p>
+{_table(results.models, results.a_posteriori)}{_by_model(results.a_posteriori, "Mean log-likelihood")}
+<h2>Table 3. ANOVA F ratios for the factor model</h2>
+<p>A large F means that the figure depends on the model. Averaged columns take one mean for each trial.</p>
+{_table(_F_HEADS, {metric: list(ratios.values()) for metric, ratios in results.f_ratios.items()})}
+<h2>Bias</h2>
+<p>The mean D, with its 95% interval over trials. Positive means that participants chose a heavier model than the
+metric would. Each dot is a trial.</p>
+{_table(["Mean D"], {metric: [bias] for metric, bias in results.bias.items()})}{_bias_plot(results)}{key}
+<h2>Correcting the geometric metrics</h2>
+<p>Each distance is multiplied by the lighter mesh's share of the vertices, to the power of a fitted exponent. The
+likelihoods and the bias are of trials that were left out of the fit, in {FOLDS} folds.</p>
+{_corrections(results)}
+<h2>The palettes</h2>
+<p>Each level's distance from the heaviest, as a share of the largest.</p>
+{_palettes(study)}{_key([metric.label for metric in METRICS.values()])}
+"""
+    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><style>{_STYLE}</style>'
+    return f'<!doctype html><html lang="en"><title>Bisection study</title>{head}{body}</html>'.encode()
+
+
+def _table(heads: Iterable[str], rows: Mapping[str, Sequence[Figure | Estimate]]) -> str:
+    reasons = list(dict.fromkeys(cell for cells in rows.values() for cell in cells if isinstance(cell, str)))
+
+    def shown(cell: Figure | Estimate) -> str:
+        if isinstance(cell, str):
+            return f"&ndash;<sup>{reasons.index(cell) + 1}</sup>"
+        return (
+            f"{cell.mean:+.3f} ({cell.low:+.3f} to {cell.high:+.3f})" if isinstance(cell, Estimate) else f"{cell:.2f}"
+        )
+
+    lines = ["<th>Metric</th>" + "".join(f"<th>{escape(head)}</th>" for head in heads)]
+    lines += [
+        f"<th>{METRICS[name].label}</th>" + "".join(f"<td>{shown(cell)}</td>" for cell in cells)
+        for name, cells in rows.items()
+    ]
+    notes = "".join(
+        f"<small><sup>{number}</sup> No figure: {reason}.</small>" for number, reason in enumerate(reasons, 1)
+    )
+    return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>{notes}"
+
+
+def _image(svg: str, words: str) -> str:
+    return f'<img alt="{escape(words)}" src="data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}">'
+
+
+def _colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def _key(names: Sequence[str]) -> str:
+    marks = (f'<span style="color: {_colour(index)}">&#9679;</span> {escape(name)}' for index, name in enumerate(names))
+    return f"<small>{' &nbsp; '.join(marks)}</small>"
+
+
+def _by_model(figures: dict[str, list[Figure]], title: str) -> str:
+    rows = {
+        METRICS[name].label: [(cell, _colour(model)) for model, cell in enumerate(cells) if not isinstance(cell, str)]
+        for name, cells in figures.items()
+    }
+    return _image(dot_plot(rows, title, {}), f"{title} by metric and model") if any(rows.values()) else ""
+
+
+def _bias_plot(results: Results) -> str:
+    rows = {
+        METRICS[name].label: [(value, _colour(model)) for value, model in each]
+        for name, each in results.deviations.items()
+    }
+    bars = {
+        METRICS[name].label: (bias.mean, bias.low, bias.high)
+        for name, bias in results.bias.items()
+        if isinstance(bias, Estimate)
+    }
+    return _image(dot_plot(rows, "D: towards the lighter model, or the heavier", bars), "D by metric") if bars else ""
+
+
+def _corrections(results: Results) -> str:
+    rows: dict[str, list[Figure | Estimate]] = {
+        name: [each] * 5
+        if isinstance(each, str)
+        else [each.exponent, each.before, each.after, each.gain, each.bias_after]
+        for name, each in results.corrections.items()
+    }
+    return _table(("Exponent", "Before", "After", "Gain", "Bias after"), rows)
+
+
+def _palettes(study: Study) -> str:
+    figures = []
+    for palette in study.models:
+        levels = 1 + palette.vertex_counts.argsort().astype(float)
+        lines = [
+            (levels, palette.distances[name][-1] / max(palette.distances[name][-1].max(), 1e-30)) for name in METRICS
+        ]
+        span = f"Level: {palette.vertex_counts[0]:,} to {palette.vertex_counts[-1]:,} vertices"
+        figures.append(
+            f"<figure><figcaption>{escape(palette.name)}</figcaption>{_image(curves(lines, span), span)}</figure>"
+        )
+    return "".join(figures)

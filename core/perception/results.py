@@ -1,0 +1,63 @@
+"""Everything that a study's report says, as plain data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .analysis import Estimate, Figure, MetricAnalysis, answered_trials, ranking
+from .answers import Participant
+from .correction import Correction, fit_correction
+from .metrics import METRICS
+from .study import Study
+
+
+@dataclass(frozen=True)
+class Results:
+    """The dictionaries are by metric."""
+
+    models: list[str]
+    participants: int
+    simulated: list[str]  # the metric of each simulated observer
+    trials: int
+    answers: int
+    ranking: list[tuple[str, float, bool]]
+    a_priori: dict[str, list[Figure]]  # by model
+    a_posteriori: dict[str, list[Figure]]
+    f_ratios: dict[str, dict[str, Figure]]
+    bias: dict[str, Estimate | str]
+    deviations: dict[str, list[tuple[float, int]]]  # each trial's mean D, and its model
+    corrections: dict[str, Correction | str]
+
+    def verdict(self) -> str:
+        if not self.ranking:
+            return "No metric can be scored, as each puts some trial's fixed models at zero distance"
+        best, *others = [METRICS[name].label for name, _, level in self.ranking if level]
+        whose = "the simulated observers'" if len(self.simulated) == self.participants else "the"
+        tied = f"; not clearly better than {', '.join(others)}" if others else ""
+        return f"{best} predicts {whose} choices best{tied}"
+
+
+def analyse(study: Study, participants: Sequence[Participant]) -> Results:
+    answered = answered_trials(study, participants)
+    counted = [each for each in participants if any(not study.trials[index].practice for index in each.choices)]
+    analyses = {metric: MetricAnalysis(study, answered, metric) for metric in METRICS}
+    return Results(
+        [palette.name for palette in study.models],
+        len(counted),
+        [each.simulates for each in counted if each.simulates],
+        len(answered),
+        sum(len(each.places) for each in answered),
+        ranking(analyses),
+        {metric: each.a_priori for metric, each in analyses.items()},
+        {metric: each.a_posteriori for metric, each in analyses.items()},
+        {metric: each.f_ratios for metric, each in analyses.items()},
+        {metric: each.bias for metric, each in analyses.items()},
+        {
+            metric: [
+                (float(scored.deviations.mean()), trial.trial.model)
+                for scored, trial in zip(each.by_trial, answered, strict=True)
+                if scored
+            ]
+            for metric, each in analyses.items()
+        },
+        {name: fit_correction(study, answered, name) for name, metric in METRICS.items() if not metric.from_pictures},
+    )

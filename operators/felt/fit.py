@@ -1,0 +1,73 @@
+"""Which axis and thickness give the stack that looks most like the shape."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+from bpy.props import FloatProperty, StringProperty
+from bpy.types import Context, Operator
+
+from ...core.errors import SoftnessError
+from ...core.felt.settings import axis_named
+from ...core.geometry.shape import turn_upright
+from ...scene.felt.settings import felt_settings, fit_subject
+from ...scene.jobs import Job
+from ...scene.shapes import one_selected_group, read_shapes
+from ...scene.units import mm_per_unit
+from ..base import Action, Finish, ShapeJob
+
+_AXES, _THICKNESSES = "XYZ", (1.0, 2.0, 3.0, 5.0)
+
+
+class SOFTNESS_OT_felt_fits(ShapeJob, Operator):
+    bl_idname = "softness.felt_fits"
+    bl_label = "Try Axes and Felts"
+    bl_description = "Measure how far the stack is from the selected shape, for each axis and thickness"
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        group, settings = one_selected_group(context), context.scene.softness
+        chosen, subject = felt_settings(settings), fit_subject(settings, group)
+        tried = list(product(sorted({*_THICKNESSES, chosen.thickness}), _AXES))
+        turn = turn_upright(settings.up_axis)
+        candidates = [
+            replace(chosen, thickness=mm, axis=tuple((turn @ np.array(axis_named(axis))).tolist()))
+            for mm, axis in tried
+        ]
+
+        def finish(context: Context, fits: Any) -> Sequence[str]:
+            rows = [
+                {"thickness": mm, "axis": axis, "distance": fit} for (mm, axis), fit in zip(tried, fits, strict=True)
+            ]
+            if not (made := [row for row in rows if not isinstance(row["distance"], str)]):
+                raise SoftnessError(fits[-1])
+            context.scene.softness.felt_fits = json.dumps({"subject": subject, "fits": rows})
+            best = min(made, key=lambda row: row["distance"])
+            return [f"The nearest is {best['thickness']:g} mm felt along {best['axis']}"]
+
+        surface = read_shapes(context, [group])[0].upright(settings.up_axis).surface
+        scale, metric = mm_per_unit(context.scene), settings.fit_metric.lower()
+        return Job("felt_fits", surface=surface, mm_per_unit=scale, candidates=candidates, metric=metric), finish
+
+
+class SOFTNESS_OT_use_fit(Action, Operator):
+    bl_idname = "softness.use_fit"
+    bl_label = "Use This Stack"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    axis: StringProperty()
+    thickness: FloatProperty()
+    obstacle_text: StringProperty()
+
+    @classmethod
+    def description(cls, _context: Context, properties: Any) -> str:
+        return str(properties.obstacle_text or f"Stack {properties.thickness:g} mm felt along {properties.axis}")
+
+    def act(self, context: Context) -> Sequence[str]:
+        context.scene.softness.stack_axis, context.scene.softness.thickness = self.axis, self.thickness
+        return []
+
+
+OPERATORS = [SOFTNESS_OT_felt_fits, SOFTNESS_OT_use_fit]

@@ -1,0 +1,60 @@
+"""The six distances between two shapes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty
+from bpy.types import Context, Operator
+
+from ...core.errors import SoftnessError, count_of
+from ...core.perception.placing import PLACINGS, placed_for_comparing
+from ...scene.felt.live_grid import LiveGrid
+from ...scene.jobs import Job
+from ...scene.perception.difference import write_differences
+from ...scene.provenance import same_groups
+from ...scene.shapes import read_shapes, selected_groups
+from ..base import Finish, ShapeJob
+
+
+class SOFTNESS_OT_compare(ShapeJob, Operator):
+    bl_idname = "softness.compare"
+    bl_label = "Compare Two Shapes"
+    bl_description = "Measure how different the two selected shapes look, and paint where they differ"
+
+    placing: EnumProperty(
+        name="Placing",
+        items=[(name.upper(), name.title(), words) for name, words in PLACINGS.items()],
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return "Select two shapes" if len(context.selected_objects) < 2 else super().obstacle(context)
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        if len(groups := selected_groups(context)) != 2:
+            raise SoftnessError(
+                f"The selection is {count_of(len(groups), 'shape')}. Select two, or press Split under Shape"
+            )
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        first, second = shapes = read_shapes(context, groups)
+        placed = placed_for_comparing(first, second, self.placing.lower(), groups[0].origin - groups[1].origin)
+
+        def finish(context: Context, result: Any) -> Sequence[str]:
+            (distances, gaps), settings = result, context.scene.softness
+            if context.mode != "OBJECT":
+                bpy.ops.object.mode_set(mode="OBJECT")
+            write_differences(same_groups(context, shapes, "Compare again"), shapes, gaps, distances["mhaus"])
+            for name, distance in distances.items():
+                setattr(settings.distances, name, distance)
+            settings.distances.title = f"{first.name} and {second.name}"
+            settings.shows, settings.show_map, LiveGrid.active = "DIFFERENCE", True, None
+            figures = ", ".join(f"{name} {distance:.4g}" for name, distance in distances.items())
+            return [f"Compared{' as if in one place' * (placed is not second)}: {figures}"]
+
+        return Job("compare", first=first, second=placed), finish
+
+
+OPERATORS = [SOFTNESS_OT_compare]

@@ -1,0 +1,128 @@
+"""Making a study or a palette, and what is done with a study's answers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Operator, OperatorFileListElement
+
+from ...core.errors import count_of
+from ...core.files import check_empty, write_atomically
+from ...core.perception import study as studies
+from ...core.perception.answers import answer_files, merge_into
+from ...core.perception.palette import LEVELS, MOST_LEVELS, check_palette
+from ...scene.jobs import BlenderJob, Job
+from ...scene.paths import absolute
+from ...scene.shapes import one_selected_group, read_shapes, selected_groups
+from ..base import Action, Finish, IntoFolder, JobAction, ShapeJob, browse
+
+
+class _WithPalettes(IntoFolder, ShapeJob):
+    levels: IntProperty(
+        name="Levels",
+        description="Simplifications of each shape",
+        default=LEVELS,
+        min=studies.FEWEST_LEVELS,
+        max=MOST_LEVELS,
+    )
+
+
+class SOFTNESS_OT_make_study(_WithPalettes, Operator):
+    bl_idname = "softness.make_study"
+    bl_label = "New Study"
+    bl_description = "Make a bisection study of the selected shapes, in a folder. Each shape takes a few minutes"
+
+    trials: IntProperty(
+        name="Trials", description="For each shape", default=studies.TRIALS, min=1, max=studies.MOST_TRIALS
+    )
+    practice: IntProperty(
+        name="Practice", description="For each shape; not scored", default=studies.PRACTICE, min=0, max=20
+    )
+    seed: IntProperty(name="Seed", description="Another number draws other pairs", min=0)
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        studies.check_no_study(folder := absolute(self.directory))
+        shapes = read_shapes(context, selected_groups(context))
+        models = [(shape.name, shape.upright(context.scene.softness.up_axis).surface) for shape in shapes]
+        for model in models:
+            check_palette(*model)
+
+        def finish(context: Context, trials: Any) -> Sequence[str]:
+            context.scene.softness.study_folder = str(folder)
+            return [f"Made a study of {count_of(trials, 'trial')} in {folder}"]
+
+        design = {name: getattr(self, name) for name in ("levels", "trials", "practice", "seed")}
+        return BlenderJob("study", models=models, folder=folder, **design), finish
+
+
+class SOFTNESS_OT_export_palette(_WithPalettes, Operator):
+    bl_idname = "softness.export_palette"
+    bl_label = "Export Palette"
+    bl_description = "Write the selected shape's simplifications, and all distances between them, into an empty folder"
+    bl_options: set[str] = set()
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        check_empty(folder := absolute(self.directory))
+        (shape,) = read_shapes(context, [one_selected_group(context)])
+        check_palette(shape.name, shape.surface)
+
+        def finish(_context: Context, files: Any) -> Sequence[str]:
+            check_empty(folder)
+            write_atomically({folder / name: data for name, data in files.items()})
+            return [f"Wrote the palette to {folder}"]
+
+        return BlenderJob("palette", name=shape.name, surface=shape.surface, levels=self.levels), finish
+
+
+def needs_study(context: Context) -> str | None:
+    return None if context.scene.softness.study_folder else "Make a study, or choose a study's folder"
+
+
+class SOFTNESS_OT_merge_answers(Action, Operator):
+    bl_idname = "softness.merge_answers"
+    bl_label = "Add Answers"
+    bl_description = "Bring in participants' files from other computers. An answer never counts twice"
+    bl_options: set[str] = set()
+
+    filepath: StringProperty(name="File", subtype="FILE_PATH")
+    files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+    filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_study(context)
+
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        return browse(self, context)
+
+    def act(self, context: Context) -> Sequence[str]:
+        folder, chosen = absolute(context.scene.softness.study_folder), absolute(self.filepath)
+        paths = [chosen.parent / each.name for each in self.files if each.name] or [chosen]
+        added, participants = merge_into(folder, studies.read_study(folder), paths)
+        return [f"Added {count_of(added, 'answer')}. The study has {count_of(participants, 'participant')}"]
+
+
+class SOFTNESS_OT_report_study(JobAction, Operator):
+    bl_idname = "softness.report_study"
+    bl_label = "Report"
+    bl_description = "Analyse the study's answers, write report.html in its folder, and open that"
+    bl_options: set[str] = set()
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_study(context) or super().obstacle(context)
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        folder, opens = absolute(context.scene.softness.study_folder), self.is_from_window
+        page = folder / studies.REPORT
+
+        def finish(_context: Context, verdict: Any) -> Sequence[str]:
+            if opens:
+                bpy.ops.wm.url_open(url=page.as_uri())
+            return [f"{verdict}. See {page}"]
+
+        return Job("report_study", folder=folder, answers=answer_files(folder), page=page), finish
+
+
+OPERATORS = [SOFTNESS_OT_make_study, SOFTNESS_OT_export_palette, SOFTNESS_OT_merge_answers, SOFTNESS_OT_report_study]

@@ -1,0 +1,104 @@
+"""A study's three views and its slider, over the whole viewport. Nothing here tells a level or a vertex count."""
+
+from functools import cached_property
+
+import gpu
+import numpy as np
+from bpy.types import Context
+from gpu.types import GPUBatch, GPUOffScreen, GPUShader
+from gpu_extras.batch import batch_for_shader
+from mathutils import Matrix
+
+from ..core.geometry.views import ball_around
+from ..core.perception.metrics import AMBIENT, DIFFUSE, SHININESS, SPECULAR
+from ..scene.perception.booth import Booth, Box, Layout
+from . import drawing
+
+_VERTEX = """
+void main() {
+    seenNormal = mat3(turn) * normal;
+    gl_Position = toClip * vec4(position, 1.0);
+}
+"""
+# The light of core/perception/pictures.py.
+_FRAGMENT = f"""
+void main() {{
+    float facing = abs(normalize(seenNormal).z);
+    float gleam = pow(max(2.0 * facing * facing - 1.0, 1e-6), {SHININESS:.1f});
+    colour = vec4(vec3({AMBIENT} + {DIFFUSE} * facing + {SPECULAR} * gleam), 1.0);
+}}
+"""
+_BACKDROP, _TRACK, _KNOB = (0.13, 0.13, 0.13, 1), (0.35, 0.35, 0.35, 1), (0.3, 0.5, 0.8, 1)
+_TASK = "Slide until the middle model looks as different from the left one as from the right one."
+_KEYS = "Drag: turn     Wheel: zoom     Arrow keys: fine steps     Enter: next     Esc: pause"
+
+
+class BoothOverlay:
+    def __init__(self) -> None:
+        self._shown: tuple[Booth, int] | None = None  # and the model
+        self._batches: dict[int, GPUBatch] = {}
+        self._canvas: GPUOffScreen | None = None
+
+    def draw(self, context: Context) -> None:
+        booth, scale = Booth.active, drawing.ui_scale(context)
+        if not booth or booth.area != context.area or booth.sitting.finished:
+            return
+        sitting, layout, middle = booth.sitting, Layout.of(context, context.area), context.region.width / 2
+        _fill(Box(0, 0, context.region.width, context.region.height), _BACKDROP)
+        for box, level in zip(layout.views, (sitting.trial.left, sitting.level, sitting.trial.right), strict=True):
+            self._draw_model(booth, level, box)
+
+        top, slider, button = layout.views[0].y + layout.views[0].height, layout.slider, layout.button
+        drawing.text(sitting.title, middle, top + 45 * scale, 17 * scale, 0.5)
+        drawing.text(
+            booth.notice or _TASK, middle, top + 16 * scale, 13 * scale, 0.5, _KNOB if booth.notice else drawing.WHITE
+        )
+        _fill(Box(slider.x, slider.y + slider.height / 2 - 2 * scale, slider.width, 4 * scale), _TRACK)
+        drawing.discs(
+            np.array([[slider.x + sitting.slider * slider.width, slider.y + slider.height / 2]]), 11 * scale, _KNOB
+        )
+        _fill(button, _KNOB if sitting.touched else _TRACK)
+        drawing.text("Next", middle, button.y + 10 * scale, 13 * scale, 0.5)
+        drawing.text(_KEYS, middle, 10 * scale, 11 * scale, 0.5, (0.7, 0.7, 0.7, 1))
+
+    def _draw_model(self, booth: Booth, level: int, box: Box) -> None:
+        model = booth.sitting.trial.model
+        levels = booth.sitting.study.models[model].levels
+        if self._shown != (booth, model):
+            self._shown, self._batches, self._ball = (booth, model), {}, ball_around(levels)
+        centre, radius = self._ball
+        if level not in self._batches:
+            surface = levels[level]
+            content = {"position": (surface.vertices - centre) / radius, "normal": surface.vertex_normals}
+            content = {name: np.ascontiguousarray(values, np.float32) for name, values in content.items()}
+            self._batches[level] = batch_for_shader(self._shader, "TRIS", content, indices=surface.triangles)
+        if not self._canvas or self._canvas.width != box.width:
+            self._canvas = GPUOffScreen(int(box.width), int(box.height))
+
+        turn = Matrix(booth.frame.tolist()).to_4x4()
+        with self._canvas.bind():
+            gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 1), depth=1)
+            gpu.state.depth_test_set("LESS")
+            gpu.state.depth_mask_set(True)
+            self._shader.bind()
+            self._shader.uniform_float("turn", turn)
+            self._shader.uniform_float("toClip", Matrix.Diagonal((booth.zoom, booth.zoom, -1, 1)) @ turn)
+            self._batches[level].draw(self._shader)
+            gpu.state.depth_mask_set(False)
+            gpu.state.depth_test_set("NONE")
+        drawing.picture(self._canvas.texture_color, box.x, box.y)
+
+    @cached_property
+    def _shader(self) -> GPUShader:
+        between = gpu.types.GPUStageInterfaceInfo("softness_booth")
+        between.smooth("VEC3", "seenNormal")
+        info = gpu.types.GPUShaderCreateInfo()
+        info.push_constant("MAT4", "turn")
+        info.push_constant("MAT4", "toClip")
+        info.vertex_in(0, "VEC3", "position")
+        info.vertex_in(1, "VEC3", "normal")
+        return drawing.shader_from(info, between, _VERTEX, _FRAGMENT)
+
+
+def _fill(box: Box, colour: drawing.Colour) -> None:
+    drawing.boxes(np.array([[box.x, box.y]]), (box.width, box.height), colour)

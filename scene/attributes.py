@@ -1,0 +1,37 @@
+"""Writing attributes without disturbing the artist's own."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+from bpy.types import Mesh
+
+
+def remove_attributes(mesh: Mesh, names: Sequence[str]) -> None:
+    with choices_kept(mesh):
+        for name in names:
+            if name in mesh.attributes:
+                mesh.attributes.remove(mesh.attributes[name])
+    mesh.update_tag()
+
+
+def write_attribute(mesh: Mesh, name: str, data_type: str, values: np.ndarray, domain: str = "POINT") -> None:
+    if name in mesh.attributes:
+        mesh.attributes.remove(mesh.attributes[name])
+    attribute = mesh.attributes.new(name, data_type, domain)
+    attribute.data.foreach_set("color" if data_type == "FLOAT_COLOR" else "value", values.ravel())
+
+
+@contextmanager
+def choices_kept(mesh: Mesh) -> Iterator[None]:
+    """Adding and removing attributes changes which are active. Put back the artist's choices."""
+    attributes = mesh.attributes
+    colour, render_colour = attributes.active_color_name, attributes.default_color_name
+    active = attributes.active.name if attributes.active else ""
+    yield
+    if not colour or colour in attributes:
+        attributes.active_color_name = colour
+    if not render_colour or render_colour in attributes:
+        attributes.default_color_name = render_colour
+    if active in attributes:
+        attributes.active = attributes[active]

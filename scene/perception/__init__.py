@@ -1,0 +1,1 @@
+"""Distances, LODs and the bisection study in the scene."""

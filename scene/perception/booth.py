@@ -1,0 +1,95 @@
+"""A sitting as it is on screen: where things are, and how the three views are turned."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from bpy.types import Area, Context, Region
+
+from ...core.arrays import Floats
+from ...core.geometry.directions import upright_frames
+from ...core.perception.metrics import PIXELS
+from ...core.perception.sitting import Sitting
+
+_START_TURN, _START_TILT = math.radians(30), math.radians(20)
+_RADIANS_A_PIXEL = 0.01
+_FURNITURE = ("show_region_ui", "show_region_toolbar", "show_region_tool_header", "show_region_header", "show_gizmo")
+
+
+@dataclass(frozen=True)
+class Box:
+    x: float
+    y: float
+    width: float
+    height: float
+
+    def has(self, x: float, y: float) -> bool:
+        return self.x <= x <= self.x + self.width and self.y <= y <= self.y + self.height
+
+
+@dataclass(frozen=True)
+class Layout:
+    views: list[Box]
+    slider: Box
+    button: Box
+
+    @classmethod
+    def of(cls, context: Context, area: Area) -> "Layout":
+        region, scale = main_region(area), context.preferences.system.ui_scale
+        # Views have the pictures' size wherever there is room for it.
+        side = max(32, int(min(PIXELS * scale, region.width / 3 - 10 * scale, region.height - 210 * scale)))
+        middle, bottom = region.width // 2, (region.height - side) // 2 + int(15 * scale)
+        views = [Box(middle - side // 2 + place * (side + int(8 * scale)), bottom, side, side) for place in (-1, 0, 1)]
+        slider = Box(middle - 0.9 * side, bottom - 62 * scale, 1.8 * side, 32 * scale)
+        return cls(views, slider, Box(middle - 60 * scale, bottom - 105 * scale, 120 * scale, 30 * scale))
+
+
+class Booth:
+    active: ClassVar["Booth | None"] = None
+
+    def __init__(self, sitting: Sitting, area: Area) -> None:
+        self.sitting, self.area = sitting, area
+        self.notice = ""
+        self.reset_view()
+
+    def enter(self) -> None:
+        """Everything else in the viewport is put away, as it would distract or tell."""
+        space = self.area.spaces.active
+        self._was_shown = {name: getattr(space, name) for name in _FURNITURE}
+        self._had_overlays, space.overlay.show_overlays = space.overlay.show_overlays, False
+        for name in _FURNITURE:
+            setattr(space, name, False)
+        Booth.active = self
+
+    def leave(self, context: Context) -> None:
+        if Booth.active is not self:
+            return
+        Booth.active = None
+        if any(self.area in window.screen.areas[:] for window in context.window_manager.windows):
+            space = self.area.spaces.active
+            space.overlay.show_overlays = self._had_overlays
+            for name, shown in self._was_shown.items():
+                setattr(space, name, shown)
+
+    @property
+    def frame(self) -> Floats:
+        """Rows: right, up and towards the camera."""
+        turn, tilt = self._turn, self._tilt
+        return upright_frames(
+            np.array([math.sin(turn) * math.cos(tilt), -math.cos(turn) * math.cos(tilt), math.sin(tilt)])
+        )
+
+    def reset_view(self) -> None:
+        self._turn, self._tilt, self.zoom = _START_TURN, _START_TILT, 1.0
+
+    def turn(self, right: float, up: float) -> None:
+        self._turn -= _RADIANS_A_PIXEL * right
+        self._tilt = float(np.clip(self._tilt - _RADIANS_A_PIXEL * up, -1.55, 1.55))
+
+    def zoom_by(self, factor: float) -> None:
+        self.zoom = float(np.clip(self.zoom * factor, 0.3, 8))
+
+
+def main_region(area: Area) -> Region:
+    return next(region for region in area.regions if region.type == "WINDOW")

@@ -1,0 +1,86 @@
+"""Sending a shape to be simplified, and putting what comes back in the scene."""
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.types import Context, Material, Mesh, Object
+from mathutils import Matrix
+
+from ...core.errors import count_of
+from ...core.perception.metrics import METRICS
+from .. import maps
+from ..label_attributes import remove_slots
+from ..meshes import outside_edit_mode, read_ints
+from ..parcels import pack, unpack
+from ..shapes import Group
+from ..side_by_side import box_corners
+from .difference import remove_difference
+
+_OWN_RECORDS = "softness_"
+
+
+@dataclass(frozen=True)
+class Lod:
+    obj: Object
+    distance: float
+
+    def line(self, metric: str, start: str) -> str:
+        size = count_of(len(self.obj.data.vertices), "vertex", "vertices")
+        return f"{self.obj.name}: {size}, {self.distance:.3g} from {start} by {METRICS[metric].label}"
+
+
+def parcel_of(context: Context, group: Group) -> bytes:
+    """The parts as they are shown, around the shape's origin, with one list of material slots."""
+    with outside_edit_mode(context):
+        depsgraph, materials = context.evaluated_depsgraph_get(), _materials(context, group)
+        meshes = []
+        for obj in group.objects:
+            shown = obj.evaluated_get(depsgraph)
+            mesh = bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=depsgraph)
+            mesh.transform(Matrix.Translation(-group.origin) @ obj.matrix_world)
+            if obj.matrix_world.is_negative:
+                mesh.flip_normals()
+            _renumber_slots(mesh, [materials.index(each) for each in _slots(shown)], len(materials))
+            remove_slots(mesh)
+            remove_difference(mesh)
+            maps.carry_shown_scores(obj, depsgraph, mesh)
+            for key in [key for key in mesh.keys() if key.startswith(_OWN_RECORDS)]:  # noqa: SIM118
+                del mesh[key]
+            meshes.append(mesh)
+        return pack(meshes)
+
+
+def add_lods(context: Context, group: Group, made: tuple[bytes, list[float]], beside: bool) -> list[Lod]:
+    (parcel, distances), first, lods = made, group.objects[0], []
+    materials, step = _materials(context, group), 1.15 * np.ptp(box_corners(group.objects)[:, 0])
+    for number, (mesh, distance) in enumerate(zip(unpack(parcel), distances, strict=True), 1):
+        obj = bpy.data.objects.new(f"{group.name}_LOD{number}", mesh)
+        mesh.name, obj.location = obj.name, group.origin
+        obj.location.x += number * step * beside
+        for slot, material in enumerate(materials):
+            mesh.materials[slot] = material
+        if materials == [None]:
+            mesh.materials.clear()
+        collections = [each for each in first.users_collection if not (each.library or each.override_library)]
+        (collections or [context.scene.collection])[0].objects.link(obj)
+        maps.inherit_map(context, group, obj)
+        lods.append(Lod(obj, distance))
+    return lods
+
+
+def _slots(shown: Object) -> list[Material | None]:
+    return [slot.material and slot.material.original for slot in shown.material_slots] or [None]
+
+
+def _materials(context: Context, group: Group) -> list[Material | None]:
+    depsgraph = context.evaluated_depsgraph_get()
+    return list(dict.fromkeys(each for obj in group.objects for each in _slots(obj.evaluated_get(depsgraph))))
+
+
+def _renumber_slots(mesh: Mesh, numbers: list[int], count: int) -> None:
+    own = read_ints(mesh.polygons, "material_index").clip(max=len(numbers) - 1)
+    mesh.materials.clear()
+    for _ in range(count):
+        mesh.materials.append(None)
+    mesh.polygons.foreach_set("material_index", np.array(numbers, np.int32)[own])

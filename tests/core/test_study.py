@@ -1,0 +1,198 @@
+"""The bisection study: sittings, answers, and their analysis."""
+
+import csv
+import re
+from dataclasses import replace
+
+import forms
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.spatial.distance import cdist
+
+from softness.core.errors import SoftnessError
+from softness.core.perception import answers
+from softness.core.perception.analysis import f_ratio
+from softness.core.perception.bisection import a_posteriori, a_priori, deviations
+from softness.core.perception.correction import corrected
+from softness.core.perception.metrics import METRICS
+from softness.core.perception.observers import simulate
+from softness.core.perception.palette import Palette
+from softness.core.perception.report import report_html
+from softness.core.perception.results import analyse
+from softness.core.perception.sitting import Sitting
+from softness.core.perception.study import Study, Trial, new_study, read_study, write_study
+
+COUNTS = np.geomspace(50, 2475, 80).round().astype(int)
+
+
+def palette(name, bend=0.0):
+    """Each metric lays the levels on a line, by its own power of the vertex count."""
+    powers = dict(zip(METRICS, (0.6, 0.3, 0.05, -0.5, -0.8, -1.2), strict=True))
+    places = {metric: (COUNTS[:, None] * 1.0) ** (power + bend) for metric, power in powers.items()}
+    return Palette(
+        name, [forms.surface(forms.box([1, 1, 1]))] * 80, COUNTS, {key: cdist(x, x) for key, x in places.items()}
+    )
+
+
+@pytest.fixture(scope="module")
+def study():
+    return new_study([palette("=Santa <b>"), palette("Trilobite", 0.02), palette("Butterfly", 0.04)], 15, 2, 0)
+
+
+@pytest.fixture
+def folder(tmp_path, study):
+    write_study(tmp_path / "study", study)
+    return tmp_path / "study"
+
+
+def sit(folder, name, count, slider=0.4):
+    sitting = Sitting(folder, name)
+    for _ in range(count):
+        sitting.slide_to(slider)
+        sitting.accept()
+    return sitting
+
+
+def test_d_is_the_signed_distance_to_the_bisector_over_the_pairs_distance():
+    points = np.array([[0, 0, 0], [1, 2, 0], [2, -3, 1], [3.5, 0, 0], [5, 1, 1], [4, 0, 0]])
+    for scale in (1, 1000):
+        found = deviations(scale * cdist(points, points), Trial(0, 5, 0, False))
+        assert found == pytest.approx(np.array([-1, 0, 1.5, 3]) / 4)
+
+
+def test_likelihoods_are_the_papers():
+    by_choice = np.array([-0.3, -0.1, 0.05, 0.4])
+    density = stats.norm.pdf(by_choice, 0, 1 / 8)
+    assert np.exp(a_priori(by_choice)) == pytest.approx(density / density.sum())
+    mean, variance = 0.0125, np.var(by_choice, ddof=1)
+    assert a_posteriori(by_choice) == pytest.approx(-(mean**2) / (2 * variance) - np.log(2 * np.pi * variance) / 2)
+
+
+def test_anova_agrees_with_scipy(study):
+    groups = [np.random.default_rng(size).normal(size / 9, 1, size) for size in (4, 9, 6)]
+    assert f_ratio(groups) == pytest.approx(stats.f_oneway(*groups).statistic)
+
+    observers = simulate(study, "imn", 5)
+    by_model = [[], [], []]
+    for index, trial in enumerate(study.trials[6:], 6):
+        line = (COUNTS * 1.0) ** (-0.5 + 0.02 * trial.model)
+        chosen = line[[each.choices[index].level for each in observers]]
+        by_model[trial.model].append((chosen - line[trial.lighter]) / (line[trial.heavier] - line[trial.lighter]) - 0.5)
+    ratios = analyse(study, observers).f_ratios["mmn"]
+    assert ratios["deviation"] == pytest.approx(stats.f_oneway(*map(np.ravel, by_model)).statistic)
+    assert ratios["deviation_averaged"] == pytest.approx(stats.f_oneway(*np.mean(by_model, axis=2)).statistic)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_simulated_observers_make_their_metric_win(study, metric):
+    results = analyse(study, simulate(study, metric, 9))
+    assert results.ranking[0][0] == metric and not results.ranking[-1][2]
+    assert abs(results.bias[metric].mean) < 0.03 and "simulated" in results.verdict()
+
+
+def test_a_planted_bias_is_found_and_removed_on_trials_left_out(study):
+    models = [replace(each, distances={"mmn": corrected(each, "mmn", 0.25)}) for each in study.models]
+    results = analyse(study, simulate(replace(study, models=models), "mmn", 9))
+    correction = results.corrections["mmn"]
+    assert results.bias["mmn"].low > 0.02 and correction.exponent == pytest.approx(0.25, abs=0.05)
+    assert correction.gain.low > 0 and abs(correction.bias_after.mean) < results.bias["mmn"].mean / 3
+
+
+def test_what_cannot_be_computed_is_a_dash_with_its_reason(study):
+    one, two = simulate(study, "ssim", 2)
+    assert "two participants" in analyse(study, [one]).a_posteriori["ssim"][0]
+    assert "variance is zero" in analyse(study, [one, replace(one, sitting="b")]).f_ratios["ssim"]["a_posteriori"]
+    on_one = replace(two, choices={at: each for at, each in two.choices.items() if study.trials[at].model == 0})
+    results = analyse(study, [on_one])
+    assert "two models" in results.f_ratios["ssim"]["a_priori"] and "no trial" in results.a_priori["ssim"][1]
+
+    blind = [replace(each, distances={**each.distances, "mhaus": np.zeros((80, 80))}) for each in study.models]
+    results = analyse(replace(study, models=blind), [one, two])
+    assert all(
+        "zero distance" in each
+        for each in (results.a_priori["mhaus"][0], results.bias["mhaus"], results.corrections["mhaus"])
+    )
+    page = report_html(replace(study, models=blind), results).decode()
+    assert "&ndash;<sup>1</sup>" in page and "zero distance" in page and not re.search(r">-?(nan|inf)", page)
+    with pytest.raises(SoftnessError, match="no answers yet"):
+        analyse(study, [replace(one, choices={0: one.choices[0]})])
+
+
+def test_the_report_has_the_tables_says_simulated_and_keeps_names_as_text(study):
+    page = report_html(study, analyse(study, simulate(study, "irms", 9))).decode()
+    assert page.count("<table>") == 5 and page.count("<img") == 6 and "9 of the 9 are simulated" in page
+    assert "Santa &lt;b&gt;" in page and "Santa <b>" not in page
+
+
+def test_everyone_gets_practice_and_then_the_same_random_pairs(study, folder):
+    assert [trial.practice for trial in study.trials] == [True] * 6 + [False] * 45
+    assert np.bincount([trial.model for trial in study.trials]).tolist() == [17] * 3
+    assert len({trial.left < trial.right for trial in study.trials}) == 2
+    assert read_study(folder).trials == study.trials != new_study(study.models, 15, 2, 1).trials
+    with pytest.raises(SoftnessError, match="has a study already"):
+        write_study(folder, study)
+
+
+def test_the_slider_reaches_every_level_between_from_the_left_model_to_the_right(folder):
+    sitting = Sitting(folder, "Ann")
+    with pytest.raises(SoftnessError, match="Move the slider"):
+        sitting.accept()
+    sitting.slide_to(-1)
+    levels = [sitting.level] + [sitting.step(1) or sitting.level for _ in sitting.trial.choices[1:]]
+    assert levels == sorted(sitting.trial.choices, key=lambda level: abs(level - sitting.trial.left))
+
+
+def test_each_answer_is_saved_and_a_sitting_resumes(folder):
+    sit(folder, "=Ann", 7)
+    resumed = Sitting(folder, " =ann")
+    assert resumed.title == "Trial 2 of 45" and Sitting(folder, "Bo").title == "Practice 1 of 6"
+    (path,) = answers.answer_files(folder)
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    assert len(rows) == 7 and rows[0]["participant"] == "'=Ann"
+    assert sit(folder, "=Ann", 44).finished
+    with pytest.raises(SoftnessError, match="has finished"):
+        Sitting(folder, "=Ann")
+
+
+def test_merging_counts_no_answer_twice_and_keeps_namesakes_apart(study, folder, tmp_path):
+    write_study(other := tmp_path / "other", study)
+    sit(folder, "Ann", 8), sit(other, "Ann", 9, 0.9)
+    (theirs,) = answers.answer_files(other)
+    assert [answers.merge_into(folder, study, [theirs, theirs]) for _ in range(2)] == [(9, 2), (0, 2)]
+    sit(other, "Ann", 2)
+    theirs.write_text("Results\n\n" + theirs.read_text().replace(",", ";").upper(), encoding="utf-8-sig")
+    assert answers.merge_into(folder, study, [theirs]) == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"study": "s0"}, "another study"),
+        ({"trial": "99"}, "no trial 99"),
+        ({"chosen": "80"}, "not a choice"),
+        ({"version": "2"}, "newer"),
+    ],
+)
+def test_a_bad_answer_is_named_by_its_line_and_nothing_is_merged(study, folder, tmp_path, change, message):
+    rows = list(csv.DictReader(answers.answers_bytes(study, simulate(study, "ssim", 1)).decode().splitlines()))
+    rows[3] |= change
+    (path := tmp_path / "bad.csv").write_text(
+        "\n".join(",".join(row) for row in [rows[0], *(row.values() for row in rows)])
+    )
+    with pytest.raises(SoftnessError, match=f"bad.csv, line 5: .*{message}"):
+        answers.merge_into(folder, study, [path])
+    assert not answers.answer_files(folder)
+
+
+def test_a_damaged_study_is_refused_by_name(folder):
+    (path := folder / "study.safetensors").write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(SoftnessError, match=r"study\.safetensors is damaged"):
+        read_study(folder)
+
+
+def test_a_stored_study_opens_with_its_answers():
+    stored = read_study(folder := forms.STORED / "study_1")
+    (participant,) = answers.read_answers(stored, answers.answer_files(folder))
+    assert isinstance(stored, Study) and len(participant.choices) == len(stored.trials) == 4
+    assert len(stored.models[0].levels) == 12 and analyse(stored, [participant]).answers == 3
