@@ -2,13 +2,14 @@
 
 import argparse
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import pymeshlab
 
-from softness.cli.main import main as softness
 from softness.core.geometry.surface import Surface
 from softness.core.perception.analysis import Estimate
 from softness.core.perception.gaps import Gauge, Samples
@@ -30,8 +31,8 @@ def main() -> None:
         for path, model in zip(options.meshes, models, strict=True):
             against_meshlab(path, model)
         start = time.perf_counter()
-        if softness(["study", "make", *models, "--out", str(options.out)]):
-            raise SystemExit(1)
+        # Blender cannot load beside MeshLab.
+        subprocess.run([Path(sys.executable).with_name("softness"), "study", "make", *models, "--out", options.out], check=True)
     print(f"80 levels and six matrices: {(time.perf_counter() - start) / len(models):.0f} s a model")
     try_observers(read_study(options.out))
 
