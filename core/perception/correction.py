@@ -15,7 +15,7 @@ from .palette import Palette
 from .study import Study
 
 FOLDS = 5
-_EXPONENTS = np.linspace(-1, 2, 31)
+_EXPONENTS = np.linspace(-3, 3, 31)
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,12 @@ def fit_correction(study: Study, answered: Sequence[Answered], metric: str) -> C
 
     def fit(trials: Sequence[Answered]) -> float:
         def loss(exponent: float) -> float:
-            return -sum(float(each.log_likelihoods.sum()) for each in scores(trials, exponent))
+            """The squared bias. Of two exponents that remove it, the milder wins."""
+            bias = np.mean([each.deviations.mean() for each in scores(trials, exponent)])
+            return float(bias**2 + 1e-5 * exponent**2)
 
         start = min(_EXPONENTS, key=loss)
-        return float(minimize_scalar(loss, bounds=(start - 0.1, start + 0.1), method="bounded").x)
+        return float(minimize_scalar(loss, bounds=(start - 0.2, start + 0.2), method="bounded").x)
 
     if len(scores(answered, 0)) < len(answered):
         return "the metric puts a trial's two fixed models at zero distance"

@@ -37,7 +37,7 @@ def dot_plot(rows: dict[str, list[tuple[float, str]]], title: str, bars: dict[st
         drawing.add(Line(_LEFT, y, _WIDTH - 20, y, strokeColor=HexColor("#e4e4e4")))
         drawing.add(_words(name, _LEFT - 8, y - 4, "end"))
         for place, (value, colour) in enumerate(dots):
-            lift = (place * 0.618 % 1 - 0.5) * 0.55 * _ROW
+            lift = (place * 0.618 % 1 - 0.5) * 0.55 * _ROW * bool(bars)
             drawing.add(
                 Circle(axis.scale(value), y + lift, 2 if bars else 4, fillColor=HexColor(colour), strokeColor=None)
             )

@@ -16,7 +16,7 @@ _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em; color: #222 }
 table { border-collapse: collapse; margin: 0.8em 0; font-variant-numeric: tabular-nums }
 th, td { padding: 0.2em 0.7em; text-align: right; border-bottom: 1px solid #ddd }
-th:first-child { text-align: left } img { max-width: 100% } figure { display: inline-block; margin: 0.5em 0 }
+th:first-child { text-align: left; white-space: nowrap } img { max-width: 100% } figure { display: inline-block; margin: 0.5em 0 }
 .notice { background: #fff3cd; padding: 0.6em 1em } small { display: block }
 """
 _F_HEADS = ("A priori", "A priori, averaged", "A posteriori", "D", "D, averaged")
@@ -52,8 +52,8 @@ the a priori likelihood, and told apart by a paired t-test over trials at the 5%
 metric would. Each dot is a trial.</p>
 {_table(["Mean D"], {metric: [bias] for metric, bias in results.bias.items()})}{_bias_plot(results)}{key}
 <h2>Correcting the geometric metrics</h2>
-<p>Each distance is multiplied by the lighter mesh's share of the vertices, to the power of a fitted exponent. The
-likelihoods and the bias are of trials that were left out of the fit, in {FOLDS} folds.</p>
+<p>Each distance is multiplied by the lighter mesh's share of the vertices, to the power of the exponent that
+leaves no bias. The likelihoods and the bias are of trials that were left out of the fit, in {FOLDS} folds.</p>
 {_corrections(results)}
 <h2>The palettes</h2>
 <p>Each level's distance from the heaviest, as a share of the largest.</p>
