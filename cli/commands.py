@@ -6,15 +6,15 @@ from argparse import Namespace
 import numpy as np
 
 from ..core.errors import SoftnessError, count_of
-from ..core.files import write_atomically
+from ..core.files import check_kept, write_atomically
 from ..core.labels.label import for_training, label_set
 from ..core.labels.pairs import LabelledShape
 from ..core.maps import Spans, Stretch
 from ..core.measures.kinds import KINDS
 from ..core.measures.model_file import read_model
+from ..core.mesh_formats import mesh_files_in
 from ..core.ply import painted_ply
-from ..scene.mesh_files import mesh_files_in
-from .inputs import cache_for, check_distinct, check_kept, with_labels
+from .inputs import cache_for, check_distinct, with_labels
 from .running import run_task, warn
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..core.errors import SoftnessError, count_of
-from ..core.labels.label import Label
+from ..core.labels.label import Label, beyond
 from ..core.labels.matching import labels_from, rows_by_shape
 from ..core.labels.table import read_rows
 from ..scene.measures import analysis_cache
@@ -15,9 +15,12 @@ from .running import warn
 
 
 def with_labels(paths: Sequence[Path], options: Namespace, every_file: bool) -> Iterable[tuple[MeshFile, list[Label]]]:
-    """Files with their rows of --labels. A row names a file's stem or, as an export does, a shape in the file."""
+    """Files with their rows of --labels, and if it is every file, with the labels that a .blend holds too.
+
+    A row names a file's stem or, as an export does, a shape in the file.
+    """
     if not options.labels:
-        return ((read_mesh_file(path, options.up), []) for path in paths)
+        return ((file := read_mesh_file(path, options.up), file.labels) for path in paths)
     rows = read_rows(options.labels)
     by_stem = rows_by_shape(rows, {path.stem: [path.name] for path in paths})
     check_distinct(path for path in paths if path.stem in by_stem)
@@ -29,8 +32,9 @@ def with_labels(paths: Sequence[Path], options: Namespace, every_file: bool) -> 
             own = by_stem.get(path.stem) or [row for row in rows if row in unclaimed and row.shape in file.shape_names]
             unclaimed -= set(own)
             if own or every_file:
-                files.append((file, labels_from(own, file.shape)))
-    if not any(labels for _, labels in files):
+                stored = file.labels if every_file else []
+                files.append((file, stored + beyond(stored, labels_from(own, file.shape))))
+    if len(unclaimed) == len(set(rows)):
         example = rows[0].shape
         raise SoftnessError(f"{options.labels.name} has labels for shapes such as {example}, but none for these files")
     if unclaimed:
@@ -50,8 +54,3 @@ def check_distinct(paths: Iterable[Path]) -> None:
             raise SoftnessError(
                 f"{count} files are called {stem}, and a shape is known by that name. Rename or move all but one"
             )
-
-
-def check_kept(inputs: Iterable[Path], targets: Iterable[Path]) -> None:
-    if overwritten := {path.resolve() for path in targets} & {path.resolve() for path in inputs}:
-        raise SoftnessError(f"The result would replace {min(overwritten)}. Choose another --out")

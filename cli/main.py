@@ -9,9 +9,10 @@ from pathlib import Path
 
 from ..core import maps
 from ..core.errors import SoftnessError
-from ..core.measures.kinds import BUNDLED, KINDS
+from ..core.measures.kinds import KINDS
 from .felt_options import add_felt_options
-from .options import add_up
+from .library_options import add_export_options, add_rank_options
+from .options import add_model, add_up
 from .perception_options import add_compare_options, add_lod_options, add_study_options
 
 
@@ -73,12 +74,16 @@ def _parser() -> ArgumentParser:
         action="store_true",
         help="start field from random weights, or personal without its earlier labels",
     )
-    evaluate.add_argument("--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure")
+    add_model(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print the figures as JSON")
 
     felt = command("felt", "Make a mesh from felt layers: cut files, an assembly guide and plan.json", "felt")
     add_felt_options(felt)
 
+    add_rank_options(
+        command("rank", "Sort meshes from the hardest to the softest, as DIR/ranking.csv and a picture", "library")
+    )
+    add_export_options(command("export", "Write each mesh for a game engine, with its softness", "library"))
     add_compare_options(command("compare", "Measure how different two meshes look, by six distances", "perception"))
     add_lod_options(
         command("lod", "Make lighter meshes that look evenly spaced, as DIR/STEM_LOD1.glb, ...", "perception")
@@ -87,9 +92,7 @@ def _parser() -> ArgumentParser:
 
     for subparser in (paint, felt):
         subparser.add_argument("--out", type=Path, required=True, metavar="DIR")
-        subparser.add_argument(
-            "--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure"
-        )
+        add_model(subparser)
         subparser.add_argument("--labels", type=Path, metavar="CSV", help="labels for the map to follow")
         counts = range(maps.FEWEST_CLASSES, maps.MOST_CLASSES + 1)
         subparser.add_argument("--classes", type=int, choices=counts, default=maps.DEFAULT_CLASSES)

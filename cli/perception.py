@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ..core.errors import SoftnessError, count_of
-from ..core.files import check_empty, write_atomically
+from ..core.files import check_empty, check_kept, write_atomically
 from ..core.maps import DEFAULT_COLORMAP, DIFFERENCE, colours_of
 from ..core.perception import answers
 from ..core.perception.metrics import METRICS
@@ -15,11 +15,11 @@ from ..core.perception.palette import check_palette
 from ..core.perception.placing import placed_for_comparing
 from ..core.perception.study import ANSWERS, REPORT, check_no_study, read_study
 from ..core.ply import colour_columns, ply_bytes
-from ..scene.assets import asset_bytes
+from ..scene.assets import glb_with_map
 from ..scene.jobs import BlenderJob
 from ..scene.mesh_files import read_mesh_file
 from ..scene.perception.lods import add_lods, parcel_of
-from .inputs import check_distinct, check_kept
+from .inputs import check_distinct
 from .running import run_task
 
 
@@ -61,10 +61,8 @@ def lod(options: Namespace) -> None:
     else:
         made = run_task("lightest_lod", BlenderJob, distance=options.within, **given)
     lods = add_lods(bpy.context, file.group, made, beside=False)
-    targets = [options.out / f"{name}_LOD{number}.{options.format}" for number in range(1, len(lods) + 1)]
-    write_atomically(
-        {target: asset_bytes([each.obj], options.format, file.turn) for target, each in zip(targets, lods, strict=True)}
-    )
+    targets = [options.out / f"{name}_LOD{number}.glb" for number in range(1, len(lods) + 1)]
+    write_atomically({target: glb_with_map(bpy.context, each.obj) for target, each in zip(targets, lods, strict=True)})
     for each in lods:
         print(each.line(metric, "the one before" if options.within is None else "the shape"))
     print(f"Wrote {count_of(len(lods), 'file')} to {options.out}")
@@ -104,7 +102,10 @@ def _simulate(options: Namespace) -> None:
 
 
 def _report(options: Namespace) -> None:
-    page = options.out or options.folder / REPORT
+    # Other answers must not replace the report of the study's own.
+    page = options.out or (
+        options.answers[0].with_suffix(".report.html") if options.answers else options.folder / REPORT
+    )
     if page.suffix.lower() not in (".html", ".htm"):
         raise SoftnessError(f"The report is a web page: end --out in .html, not {page.name}")
     files = options.answers or answers.answer_files(options.folder)

@@ -37,7 +37,6 @@ def add_lod_options(lod: ArgumentParser) -> None:
         help="of the vertices (default: %(default)g)",
     )
     lod.add_argument("--metric", type=str.lower, choices=METRICS, default=DEFAULT_METRIC)
-    lod.add_argument("--format", type=str.lower, choices=("glb", "fbx"), default="glb")
     _add_levels(lod)
 
 
@@ -75,7 +74,7 @@ def add_study_options(parser: ArgumentParser) -> None:
     simulate.add_argument("--seed", type=between(0, 2**31), default=0, metavar="N")
     simulate.add_argument("--out", type=Path, required=True, metavar="CSV")
     report.add_argument("--answers", nargs="+", type=Path, metavar="CSV", help="default: those in the study's folder")
-    report.add_argument("--out", type=Path, metavar="HTML", help=f"default: STUDY/{study.REPORT}")
+    report.add_argument("--out", type=Path, metavar="HTML", help=f"default: STUDY/{study.REPORT}, or beside --answers")
 
 
 def _add_levels(parser: ArgumentParser) -> None:

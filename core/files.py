@@ -1,8 +1,10 @@
 """Writing files so that a failure leaves the earlier ones whole."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterable, Mapping
+from itertools import count
 from pathlib import Path
 
 from .errors import SoftnessError
@@ -41,6 +43,23 @@ def write_atomically(contents: Mapping[Path, bytes], removing: Iterable[Path] = 
                 temporary.unlink()
     for temporary in set_aside.values():
         temporary.unlink()
+
+
+def check_kept(inputs: Iterable[Path], targets: Iterable[Path]) -> None:
+    if overwritten := {path.resolve() for path in targets} & {path.resolve() for path in inputs}:
+        raise SoftnessError(f"The result would replace {min(overwritten)}. Choose another --out")
+
+
+def file_stems(names: Iterable[str]) -> list[str]:
+    """For names that users gave: stems that any system takes, and that differ even where case does not count."""
+    stems, taken = [], set[str]()
+    for name in names:
+        plain = re.sub(r"[^\w .()+-]", "_", name).strip(" .")[:100] or "shape"
+        plain += "_" * bool(re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", plain, re.IGNORECASE))
+        numbered = (f"{plain}_{number}" if number > 1 else plain for number in count(1))
+        stems.append(next(stem for stem in numbered if stem.casefold() not in taken))
+        taken.add(stems[-1].casefold())
+    return stems
 
 
 def check_empty(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """What travels to and from the worker: JSON, arrays and this package's dataclasses in one .npz file, with no pickle."""
 
+import io
 import json
 from dataclasses import fields
 from importlib import import_module
@@ -11,7 +12,12 @@ import numpy as np
 REQUEST, RESULT, PROGRESS, LOG = "request.npz", "result.npz", "progress.txt", "log.txt"
 
 
-def write_message(path: Path, message: Any) -> None:
+def message_bytes(message: Any) -> bytes:
+    write_message(file := io.BytesIO(), message)
+    return file.getvalue()
+
+
+def write_message(path: Path | io.BytesIO, message: Any) -> None:
     arrays: list[np.ndarray] = []
 
     def plain(value: Any) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """A measure's scores for each object of a shape."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from .arrays import Floats
+from .corrections import corrections_of, overruled, scale_for
 from .geometry.shape import Shape
 from .maps import Stretch
 
@@ -27,6 +28,14 @@ class Painting:
         shown = [len(part.shown.vertices) for part in shape.parts]
         unmodified = [0 if part.origins is None else len(part.mesh.vertices) for part in shape.parts]
         return cls(np.array([scores, confidence], np.float32), absolute, shown, unmodified, contradicted)
+
+    def corrected(self, shape: Shape) -> "Painting":
+        """With the shape's hand corrections, of which it is sure."""
+        if (corrections := corrections_of(shape)) is None:
+            return self
+        scores, confidence = self.whole
+        scores = overruled(scores, corrections, scale_for(scores[: sum(self.shown_counts)], self.absolute))
+        return replace(self, whole=np.array([scores, np.maximum(confidence, corrections[:, 1])], np.float32))
 
     @property
     def shown(self) -> list[Floats]:

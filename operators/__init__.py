@@ -3,11 +3,26 @@
 import bpy
 
 from ..scene.perception.booth import Booth
-from . import base, felt, grouping, label, label_files, measures, paint, perception, remove, shortcuts, teach, train
+from ..scene.uses.pressing import Press
+from . import (
+    base,
+    felt,
+    grouping,
+    label,
+    label_files,
+    measures,
+    paint,
+    perception,
+    remove,
+    shortcuts,
+    teach,
+    train,
+    uses,
+)
 
 _CLASSES = [
     operator
-    for module in (base, felt, grouping, label, label_files, measures, paint, perception, remove, teach, train)
+    for module in (base, felt, grouping, label, label_files, measures, paint, perception, remove, teach, train, uses)
     for operator in module.OPERATORS
 ]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
@@ -21,6 +36,8 @@ def register() -> None:
 def unregister() -> None:
     base.stop_window_job()
     teach.stop_teaching()
+    if Press.active:
+        Press.active.end(bpy.context)
     if Booth.active:
         Booth.active.leave(bpy.context)
     shortcuts.unregister()

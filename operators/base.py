@@ -43,7 +43,7 @@ class Action:
     def execute(self, context: Context) -> set[str]:
         return self._reporting(context, lambda: self.act(context))
 
-    def _reporting(self, context: Context, step: Callable[[], Sequence[str]], then: str = "FINISHED") -> set[str]:
+    def _reporting(self, context: Context, step: Callable[[], Sequence[str]]) -> set[str]:
         try:
             messages = step()
         except SoftnessError as error:
@@ -53,15 +53,17 @@ class Action:
             redraw(context)
         for index, message in enumerate(messages):
             self.report({"WARNING" if index else "INFO"}, message)
-        return {then}
+        return {"FINISHED"}
 
 
 class JobAction(Action):
     """Slow work. A script waits for it; from a button it runs behind a live window."""
 
     options: Any
+    _job: Any
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
+    def start(self, context: Context) -> tuple[Job | None, Finish]:
+        """The job is None if there turns out to be nothing slow to do."""
         raise NotImplementedError
 
     @classmethod
@@ -72,7 +74,7 @@ class JobAction(Action):
 
     def act(self, context: Context) -> Sequence[str]:
         job, finish = self.start(context)
-        return finish(context, job.result())
+        return finish(context, job and job.result())
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         return self.execute(context)
@@ -85,20 +87,23 @@ class JobAction(Action):
     def execute(self, context: Context) -> set[str]:
         if not self.is_from_window:
             return super().execute(context)
-        return self._reporting(context, lambda: self._start_behind_window(context), then="RUNNING_MODAL")
+        self._job = None
+        ended = self._reporting(context, lambda: self._start_behind_window(context))
+        return {"RUNNING_MODAL"} if self._job else ended
 
     def modal(self, context: Context, event: Event) -> set[str]:
-        if Job.in_window is not self._job:
+        job: Job = self._job
+        if Job.in_window is not job:
             self.cancel(context)
             self.report({"INFO"}, "Cancelled")
             return {"CANCELLED", "PASS_THROUGH"}
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
-        if not self._job.finished or is_being_changed():
+        if not job.finished or is_being_changed():
             redraw(context, only="UI")
             return {"PASS_THROUGH"}
         context.window_manager.event_timer_remove(self._timer)
-        return self._reporting(context, lambda: self._finish(context, self._job.result()))
+        return self._reporting(context, lambda: self._finish(context, job.result()))
 
     def cancel(self, context: Context) -> None:
         context.window_manager.event_timer_remove(self._timer)
@@ -107,6 +112,8 @@ class JobAction(Action):
 
     def _start_behind_window(self, context: Context) -> Sequence[str]:
         self._job, self._finish = self.start(context)
+        if not self._job:
+            return self._finish(context, None)
         Job.in_window = self._job
         self._timer = context.window_manager.event_timer_add(_POLL_SECONDS, window=context.window)
         context.window_manager.modal_handler_add(self)
@@ -150,6 +157,10 @@ def stop_window_job() -> None:
 
 def needs_selection(context: Context) -> str | None:
     return None if context.selected_objects or context.mode == "EDIT_MESH" else "Select a mesh"
+
+
+def needs_viewport(context: Context) -> str | None:
+    return None if context.area and context.area.type == "VIEW_3D" else "This needs a 3D viewport"
 
 
 def browse(operator: Operator, context: Context) -> set[str]:

@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-import bpy
 from bpy.types import Context, Operator
 
 from ..core.errors import count_of
-from ..scene import labels, maps, side_by_side
-from ..scene.felt.live_grid import LiveGrid
+from ..scene import side_by_side
 from ..scene.jobs import Job
-from ..scene.measures import analysis_cache, name_of, path_of
-from ..scene.meshes import outside_edit_mode
-from ..scene.provenance import same_groups
-from ..scene.shapes import read_shapes, selected_groups
+from ..scene.painting import begin_painting
+from ..scene.shapes import selected_groups
 from .base import Finish, ShapeJob
 
 
@@ -21,28 +17,16 @@ class _Painting(ShapeJob):
     measure_settings: tuple[str, ...] = ()
 
     def start(self, context: Context) -> tuple[Job, Finish]:
-        groups = selected_groups(context)
-        for group in groups:
-            maps.check_paintable(group)
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")  # That is where the map shows.
-        shapes = read_shapes(context, groups)
         chosen = [getattr(context.scene.softness, setting) for setting in self.measure_settings]
+        job, write = begin_painting(context, selected_groups(context), chosen)
 
-        def finish(context: Context, results: Any) -> Sequence[str]:
-            with outside_edit_mode(context):
-                groups = same_groups(context, shapes, "Paint again")
-                maps.write_maps(groups, shapes, results, [name_of(path) for path in chosen], context.scene.softness)
-            context.scene.softness.show_map, LiveGrid.active = True, None
-            if context.scene.softness.shows == "DIFFERENCE":
-                context.scene.softness.shows = "SOFTNESS"
+        def finish(context: Context, paintings: Any) -> Sequence[str]:
+            groups = write(context, paintings)
             if len(chosen) > 1:
                 side_by_side.frame_both(context, [obj for group in groups for obj in group.objects])
-            return [f"Painted {count_of(len(shapes), 'shape')}"]
+            return [f"Painted {count_of(len(groups), 'shape')}"]
 
-        upright = [shape.upright(context.scene.softness.up_axis) for shape in shapes]
-        given, models = labels.label_sets(groups, upright), [*map(path_of, chosen)]
-        return Job("paint", shapes=upright, labels=given, models=models, cache=analysis_cache()), finish
+        return job, finish
 
 
 class SOFTNESS_OT_paint(_Painting, Operator):

@@ -6,18 +6,22 @@ import bpy
 from bpy.types import Context, Event, Operator
 
 from ..scene import labels, maps
+from ..scene.corrections import remove_corrections
 from ..scene.felt.stack_preview import remove_previews
 from ..scene.felt.zones import remove_zones
-from ..scene.meshes import outside_edit_mode
+from ..scene.meshes import enter_object_mode, outside_edit_mode
 from ..scene.perception.difference import remove_difference
 from ..scene.shapes import PART_OF, selected_groups
+from ..scene.uses.line_up import remove_line_up
+from ..scene.uses.material import take_off
+from ..scene.uses.vertex_groups import forget_groups
 from .base import Action, needs_selection
 
 
 class SOFTNESS_OT_remove_map(Action, Operator):
     bl_idname = "softness.remove_map"
     bl_label = "Remove Map"
-    bl_description = "Remove the map from the selected shapes. Their labels stay"
+    bl_description = "Remove the map from the selected shapes. Their labels and corrections stay"
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
@@ -25,36 +29,39 @@ class SOFTNESS_OT_remove_map(Action, Operator):
 
     def act(self, context: Context) -> Sequence[str]:
         with outside_edit_mode(context):
-            for mesh in {mesh for group in selected_groups(context) for mesh in group.meshes if not mesh.library}:
-                maps.remove_map(mesh)
-                remove_difference(mesh)
+            for obj in (obj for group in selected_groups(context) for obj in group.objects if not obj.data.library):
+                maps.remove_map(obj.data)
+                remove_difference(obj.data)
+                take_off(obj)
         return []
 
 
 class SOFTNESS_OT_remove_all(Action, Operator):
     bl_idname = "softness.remove_all"
     bl_label = "Remove All Softness Data"
-    bl_description = (
-        "Remove every map, label, zone and setting that Softness wrote in this file. Trained measures stay on disk"
-    )
+    bl_description = "Remove every map, label, correction, zone and setting of Softness from this file"
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         message = "This removes the labels too, from every object in the file."
         return context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Remove")
 
     def act(self, context: Context) -> Sequence[str]:
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")  # Edit Mode's undo would not bring back other objects' labels.
+        enter_object_mode(context)  # Edit Mode's undo would not bring back other objects' labels.
         for mesh in bpy.data.meshes:
             if not mesh.library:
                 labels.remove_all(mesh)
                 maps.remove_map(mesh)
                 remove_difference(mesh)
                 remove_zones(mesh)
+                remove_corrections(mesh)
+                forget_groups(mesh)
         for obj in bpy.data.objects:
-            obj.pop(PART_OF, None)
+            if not obj.library:
+                obj.pop(PART_OF, None)
+                take_off(obj)
         for scene in bpy.data.scenes:
             remove_previews(scene)
+            remove_line_up(scene)
             scene.property_unset("softness")
         return ["Removed all Softness data from this file"]
 

@@ -4,21 +4,20 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import EnumProperty
 from bpy.types import Context, Event, Operator
-from mathutils import Vector
 
 from ..core.errors import SoftnessError, count_of
 from ..core.labels.pairs import Answer
-from ..scene.felt.live_grid import LiveGrid
 from ..scene.jobs import Job
+from ..scene.meshes import enter_object_mode
+from ..scene.painting import show_the_map
 from ..scene.shapes import one_selected_group
 from ..scene.teaching import Point, Session, prepare
 from ..scene.turning_view import TurningView
 from . import shortcuts
-from .base import Finish, ShapeJob, redraw
-from .mouse import ray_under
+from .base import Finish, ShapeJob, needs_viewport, redraw
+from .mouse import point_under
 
 _ACTIONS = {"A": "A softer", "B": "B softer", "SAME": "Same", "SKIP": "Skip", "BACK": "Back", "FINISH": "Finish"}
 _FRAME_SECONDS = 0.02
@@ -31,21 +30,15 @@ class SOFTNESS_OT_teach(ShapeJob, Operator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        if not context.area or context.area.type != "VIEW_3D":
-            return "Teaching needs a 3D viewport"
-        return super().obstacle(context)
+        return needs_viewport(context) or super().obstacle(context)
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         group = one_selected_group(context)
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
-        LiveGrid.active = None  # It would hide the map.
-        if context.scene.softness.shows == "DIFFERENCE":
-            context.scene.softness.shows = "SOFTNESS"
+        enter_object_mode(context)
         job, begin = prepare(context, group)
 
         def finish(context: Context, prepared: Any) -> Sequence[str]:
-            if not context.area or context.area.type != "VIEW_3D":
+            if needs_viewport(context):
                 raise SoftnessError("The viewport was closed. Press Teach again")
             Session.active = begin(context, prepared)
             bpy.ops.softness.teach_mode("INVOKE_DEFAULT")
@@ -72,7 +65,8 @@ class SOFTNESS_OT_teach_mode(Operator):
         self._view = TurningView(context.area, self._session.shape.surface, self._session.to_world)
         self._session.store_map(context)
         self._had_overlays = context.area.spaces.active.overlay.show_overlays
-        context.scene.softness.show_map = context.area.spaces.active.overlay.show_overlays = True
+        show_the_map(context)
+        context.area.spaces.active.overlay.show_overlays = True
         self._timer = context.window_manager.event_timer_add(_FRAME_SECONDS, window=context.window)
         self._workspace.status_text_set(_status(context))
         self._do("SKIP")
@@ -198,19 +192,8 @@ def _status(context: Context) -> str:
 def _clicked(context: Context, event: Event, session: Session) -> Point | None:
     if (event.type, event.value) != ("LEFTMOUSE", "PRESS") or event.alt or event.ctrl or event.shift:
         return None
-    if not (ray := ray_under(context, event, session.shape.surface.diagonal)):
-        return None
-    origin, direction = map(Vector, ray)
-    points = []
-    for obj in session.group.objects:
-        to_local = obj.matrix_world.inverted_safe()
-        hit, position, normal, _ = obj.ray_cast(to_local @ origin, to_local.to_3x3() @ direction)
-        if hit:
-            normal = (to_local.to_3x3().transposed() @ normal).normalized()
-            points.append(
-                Point(np.array(obj.matrix_world @ position), np.array(-normal if normal @ direction > 0 else normal))
-            )
-    return min(points, key=lambda point: point.position @ direction, default=None)
+    hit = point_under(context, event, session.group.objects, session.shape.surface.diagonal)
+    return Point(hit.position, hit.normal) if hit else None
 
 
 OPERATORS = [SOFTNESS_OT_teach, SOFTNESS_OT_teach_mode, SOFTNESS_OT_teach_key]

@@ -15,12 +15,17 @@ from ..core.maps import linear_rgba
 from ..core.painting import Painting
 from ..scene import maps, side_by_side
 from ..scene.felt.live_grid import LiveGrid
+from ..scene.meshes import is_being_changed
 from ..scene.perception.difference import has_difference, shown_difference
+from ..scene.shapes import groups_of
+from ..scene.shown_maps import MESH_CHANGED, changed_circumstances, shown_map
 from ..scene.teaching import Session
+from ..scene.uses.pressing import Press
 from . import drawing
 from .legend import draw_legend
 
 _RAMP_STEPS = 256
+_STALE_FADE = 0.85
 
 # The map is drawn a few pixels' worth nearer than the object, or the two would flicker through each other.
 _VERTEX = """
@@ -39,7 +44,8 @@ void main() {
     vec3 normal = normalize(cross(normalize(dFdx(inView)), normalize(dFdy(inView))));
     float light = 0.3 + 0.7 * abs(dot(normal, normalize(vec3(-0.3, 0.5, 0.8))));
     int steps = textureSize(ramp, 0).x - 1;
-    colour = vec4(light * texelFetch(ramp, ivec2(int(clamp(value, 0.0, 1.0) * float(steps)), 0), 0).rgb, 1.0);
+    vec3 hue = texelFetch(ramp, ivec2(int(clamp(value, 0.0, 1.0) * float(steps)), 0), 0).rgb;
+    colour = vec4(light * mix(hue, vec3(0.35), fade), 1.0);
 }
 """
 
@@ -59,6 +65,13 @@ class MapOverlay:
     def __init__(self) -> None:
         self._by_object: dict[int, _Drawn | None] = {}
         self._ramps: dict[str, GPUTexture] = {}
+        self._changes: dict[int, str] | None = None  # by object: what has made its shape's map stale
+        self._unpressed: tuple[Press, GPUBatch] | None = None
+
+    def reconsider(self) -> None:
+        """After any change to the scene. During a drag that can wait."""
+        if not is_being_changed():
+            self._changes = None
 
     def forget(self, obj: Object | None = None) -> None:
         if obj:
@@ -70,19 +83,21 @@ class MapOverlay:
             self._by_object.clear()
 
     def draw_maps(self, context: Context) -> None:
-        if not (painted := self._painted(context)):
+        if not (painted := self._painted(context)) and not Press.active:
             return
-        beside = _with_second_measure(painted)
+        beside, changes = _with_second_measure(painted), self._stale(context, painted)
         shift = Matrix.Translation(side_by_side.offset(beside, context.region_data)) if beside else None
         self._shader.bind()
         self._shader.uniform_sampler("ramp", self._ramp(context.scene.softness.colormap.lower()))
         gpu.state.depth_test_set("LESS_EQUAL")
         gpu.state.depth_mask_set(True)
         for obj, drawn in painted.items():
+            self._shader.uniform_float("fade", _STALE_FADE * (obj.session_uid in changes))
             for index, batch in enumerate(drawn.batches):
                 with gpu.matrix.push_pop():
                     gpu.matrix.multiply_matrix(shift @ obj.matrix_world if index else obj.matrix_world)
                     batch.draw(self._shader)
+        self._draw_press()
         gpu.state.depth_mask_set(False)
         gpu.state.depth_test_set("NONE")
 
@@ -100,10 +115,39 @@ class MapOverlay:
         for drawn in painted.values():
             for measure, scale in zip(drawn.measures, drawn.scales, strict=True):
                 by_scale[scale].add(measure)
-        outdated = any(drawn.outdated for drawn in painted.values())
+        change = min(self._stale(context, painted).values(), default=None)
         for row, (scale, names) in enumerate(sorted(by_scale.items())):
             title = min(names) if len(names) == 1 else f"{len(names)} measures"
-            draw_legend(context, row, "Mesh changed: paint again" if outdated else title, scale)
+            draw_legend(context, row, f"{change}: paint again" if change else title, scale)
+
+    def _draw_press(self) -> None:
+        if not (press := Press.active):
+            self._unpressed = None
+            return
+        if not self._unpressed or self._unpressed[0] is not press:
+            self._unpressed = press, _loose_triangles(press.dent.still[..., :3], press.dent.still[..., 3])
+        self._shader.uniform_float("fade", 0)
+        for batch in (
+            self._unpressed[1],
+            _loose_triangles(press.dent.pressed(press.amount), press.dent.moving[..., 3]),
+        ):
+            batch.draw(self._shader)
+
+    def _stale(self, context: Context, painted: dict[Object, _Drawn]) -> dict[int, str]:
+        if _shows_difference(context):
+            return {}
+        if self._changes is None:
+            self._changes = {obj.session_uid: MESH_CHANGED for obj, drawn in painted.items() if drawn.outdated}
+            for group in groups_of(context, painted):
+                edited = any(obj.session_uid in self._changes for obj in group.objects)
+                taught = Session.active and Session.active.group.name == group.name
+                if (
+                    change := MESH_CHANGED
+                    if edited
+                    else not taught and changed_circumstances(context.scene.softness, group)
+                ):
+                    self._changes |= {obj.session_uid: change for obj in group.objects if obj in painted}
+        return self._changes
 
     def _painted(self, context: Context) -> dict[Object, _Drawn]:
         if not context.scene.softness.show_map or LiveGrid.active:
@@ -112,13 +156,13 @@ class MapOverlay:
         for obj in context.visible_objects:
             if obj.type == "MESH" and obj.mode == "OBJECT" and has_values(obj.data):
                 if obj.session_uid not in self._by_object:
-                    self._by_object[obj.session_uid] = self._prepare(obj, context)
+                    self._by_object[obj.session_uid], self._changes = self._prepare(obj, context), None
                 if drawn := self._by_object[obj.session_uid]:
                     painted[obj] = self._by_object[obj.session_uid] = _following_session(drawn, obj, context)
         return painted
 
     def _prepare(self, obj: Object, context: Context) -> _Drawn | None:
-        read = shown_difference if _shows_difference(context) else maps.shown_map
+        read = shown_difference if _shows_difference(context) else shown_map
         if not (shown := read(obj, context.view_layer.depsgraph, context.scene.softness)):
             return None
         positions = _buffer("position", shown.surface.vertices)
@@ -141,6 +185,7 @@ class MapOverlay:
         info = gpu.types.GPUShaderCreateInfo()
         info.push_constant("MAT4", "ModelViewMatrix")
         info.push_constant("MAT4", "ProjectionMatrix")
+        info.push_constant("FLOAT", "fade")
         info.sampler(0, "FLOAT_2D", "ramp")
         info.vertex_in(0, "VEC3", "position")
         info.vertex_in(1, "FLOAT", "softness")
@@ -167,6 +212,13 @@ def _following_session(drawn: _Drawn, obj: Object, context: Context) -> _Drawn:
 def _batch(positions: GPUVertBuf, triangles: GPUIndexBuf, values: Floats) -> GPUBatch:
     batch = GPUBatch(type="TRIS", buf=positions, elem=triangles)
     batch.vertbuf_add(_buffer("softness", values))
+    return batch
+
+
+def _loose_triangles(corners: Floats, values: Floats) -> GPUBatch:
+    # An empty buffer is an error, so there is always a triangle without area.
+    batch = GPUBatch(type="TRIS", buf=_buffer("position", np.r_[corners.reshape(-1, 3), np.zeros((3, 3))]))
+    batch.vertbuf_add(_buffer("softness", np.r_[values.ravel(), 0, 0, 0]))
     return batch
 
 

@@ -32,6 +32,7 @@ def _draw_on_top() -> None:
 @persistent
 def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
     _labels.forget()
+    _maps.reconsider()
     for update in depsgraph.updates:
         if update.is_updated_geometry and isinstance(update.id, Object):
             _maps.forget(update.id.original)

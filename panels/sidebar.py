@@ -12,7 +12,7 @@ from ..scene import labels, measures
 from ..scene.label_notices import lost_notice, parted_notice
 from ..scene.teaching import Session
 from ..scene.troubles import troubles_of
-from . import felt, perception
+from . import felt, perception, uses
 from .widgets import Folded, InSidebar, active_group, paragraph, progress
 
 _ROWS_A_PAGE = 8
@@ -151,6 +151,7 @@ class SOFTNESS_PT_paint(InSidebar, Panel):
         row = layout.row(align=True)
         for choice in ("SOFTNESS", "CONFIDENCE"):
             row.prop_enum(settings, "shows", choice)
+        layout.operator("softness.press", icon="VIEW_PAN")
 
 
 class SOFTNESS_PT_colours(Folded, Panel):
@@ -205,6 +206,7 @@ CLASSES = [
     SOFTNESS_PT_label,
     SOFTNESS_PT_label_list,
     *felt.PANELS,
+    *uses.CLASSES,
     SOFTNESS_PT_train,
     SOFTNESS_PT_sources,
     *perception.PANELS,

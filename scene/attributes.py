@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import numpy as np
 from bpy.types import Mesh
 
+_FIELDS = {"FLOAT_COLOR": "color", "FLOAT_VECTOR": "vector", "FLOAT2": "vector"}
+
 
 def remove_attributes(mesh: Mesh, names: Sequence[str]) -> None:
     with choices_kept(mesh):
@@ -19,7 +21,7 @@ def write_attribute(mesh: Mesh, name: str, data_type: str, values: np.ndarray, d
     if name in mesh.attributes:
         mesh.attributes.remove(mesh.attributes[name])
     attribute = mesh.attributes.new(name, data_type, domain)
-    attribute.data.foreach_set("color" if data_type == "FLOAT_COLOR" else "value", values.ravel())
+    attribute.data.foreach_set(_FIELDS.get(data_type, "value"), values.ravel())
 
 
 @contextmanager

@@ -8,8 +8,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 
-import bpy
-
 from ..core.errors import SoftnessError
 from ..core.messages import LOG, PROGRESS, REQUEST, RESULT, read_message, write_message
 
@@ -115,10 +113,11 @@ class BlenderJob(Job):
     _tasks = "softness.scene.tasks"
 
     def _command(self) -> list[str]:
-        if not bpy.app.binary_path:  # The bpy module.
+        # Neither the bpy module nor a Python that has not loaded it has a program of Blender's to start.
+        if not (blender := "bpy" in sys.modules and sys.modules["bpy"].app.binary_path):
             return super()._command()
         plain = "--background", "--factory-startup", "--python-use-system-env"
-        return [bpy.app.binary_path, *plain, "--python-expr", _START_WORKER, "--"]
+        return [blender, *plain, "--python-expr", _START_WORKER, "--"]
 
     def _environment(self) -> dict[str, str]:
         # It must not touch the artist's extensions, or leave files behind when it is killed.

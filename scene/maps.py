@@ -6,35 +6,24 @@ viewport shows them in an overlay.
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import numpy as np
-from bpy.types import Context, Depsgraph, Mesh, Object, PropertyGroup
+from bpy.types import Mesh, PropertyGroup
 
 from ..core.arrays import Floats
 from ..core.errors import SoftnessError
 from ..core.geometry.shape import Shape
-from ..core.geometry.surface import Surface
 from ..core.maps import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, Spans, Stretch, classes_of, linear_rgba
 from ..core.painting import Painting, span_of
 from .attributes import choices_kept, remove_attributes, write_attribute
-from .meshes import as_shown, corner_vertices_of, read_floats, surface_of
+from .circumstances import Circumstances
+from .meshes import corner_vertices_of, read_floats
 from .shapes import Group
 
 RECORD = "softness_map"
 VERSION = 1
 _ATTRIBUTES = (SOFTNESS, SCORE, CONFIDENCE, CLASS, COLOR)
-
-
-@dataclass(frozen=True)
-class ShownMap:
-    """What the overlay draws for one object. The lists have an entry for each measure."""
-
-    surface: Surface  # in the object's space
-    measures: list[str]
-    scales: list[str]  # one of SCALES, or "confidence"
-    values: list[Floats]  # 0 to 1 at each vertex
-    outdated: bool
 
 
 def is_painted(mesh: Mesh) -> bool:
@@ -57,6 +46,7 @@ def write_maps(
     shapes: Sequence[Shape],
     paintings: Sequence[Sequence[Painting]],
     measures: list[str],
+    circumstances: Sequence[Sequence[Circumstances]],
     settings: PropertyGroup,
     shared: Stretch | None = None,
 ) -> None:
@@ -68,7 +58,7 @@ def write_maps(
         shared or span_of([part for each in column for part in each.shown]) for column in zip(*paintings, strict=True)
     ]
     written: set[Mesh] = set()
-    for group, shape, by_measure in zip(groups, shapes, paintings, strict=True):
+    for group, shape, by_measure, made_under in zip(groups, shapes, paintings, circumstances, strict=True):
         spans = [
             Spans(each.absolute, span_of(each.shown), span) for each, span in zip(by_measure, selection, strict=True)
         ]
@@ -79,13 +69,19 @@ def write_maps(
         for index, (obj, part) in enumerate(zip(group.objects, shape.parts, strict=True)):
             if obj.data in written:  # Linked duplicates share the first one's map.
                 obj.data[RECORD]["geometries"] += f" {part.shown.digest}"
+                others = json.loads(obj.data[RECORD]["circumstances"])
+                obj.data[RECORD]["circumstances"] = json.dumps([*others, asdict(made_under[index])])
                 continue
             written.add(obj.data)
             scores, confidence = stored[index]
             with choices_kept(obj.data):
                 for name, values in ((SOFTNESS, stretch(scores)), (SCORE, scores), (CONFIDENCE, confidence)):
                     write_attribute(obj.data, name, "FLOAT", values)
-            obj.data[RECORD] = {**record, "geometries": part.shown.digest}
+            obj.data[RECORD] = {
+                **record,
+                "geometries": part.shown.digest,
+                "circumstances": json.dumps([asdict(made_under[index])]),
+            }
             if len(measures) > 1 or part.origins is not None:
                 obj.data[RECORD]["shown"] = np.array([each.shown[index] for each in by_measure], "<f4").tobytes()
             restyle(obj.data, settings)
@@ -93,9 +89,9 @@ def write_maps(
 
 def restyle(mesh: Mesh, settings: PropertyGroup) -> None:
     """Derive the classes and colours from the scores."""
-    if mesh.is_editmode or mesh.library or not _has_map(mesh) or (scored := _scored(mesh)) is None:
+    if mesh.is_editmode or mesh.library or not has_map(mesh) or (scored := scored_in(mesh)) is None:
         return
-    spans = _spans(mesh)[0]
+    spans = spans_of(mesh)[0]
     colours = linear_rgba(to_show(scored, spans, settings)[1], settings.colormap.lower())
     with choices_kept(mesh):
         write_attribute(
@@ -114,76 +110,36 @@ def remove_map(mesh: Mesh) -> None:
         mesh.pop(RECORD, None)
 
 
-def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> ShownMap | None:
-    if not _has_map(obj.data):
-        return None
-    record = obj.data[RECORD]
-    with as_shown(obj, depsgraph) as mesh:
-        surface, carried = surface_of(mesh), _scored(mesh)
-    measures, geometries = record["measures"].split("\n"), record["geometries"].split()
-    if "shown" in record and surface.digest == geometries[0]:
-        scored = list(np.frombuffer(record["shown"], "<f4").reshape(len(measures), 2, -1))
-    else:
-        scored = [] if carried is None else [carried]
-    if not scored or not len(surface.triangles):
-        return None
-    shown = [to_show(each, spans, settings) for each, spans in zip(scored, _spans(obj.data), strict=False)]
-    scales, values = [scale for scale, _ in shown], [each for _, each in shown]
-    return ShownMap(surface, measures[: len(shown)], scales, values, surface.digest not in geometries)
-
-
-def carry_shown_scores(obj: Object, depsgraph: Depsgraph, copy: Mesh) -> None:
-    """Give a copy of the modified mesh the scores that were measured on it, which modifiers only interpolate."""
-    record = obj.data[RECORD] if _has_map(obj.data) else {}
-    with as_shown(obj, depsgraph) as mesh:
-        if "shown" not in record or surface_of(mesh).digest != record["geometries"].split()[0]:
-            return
-    scores, confidence = np.frombuffer(record["shown"], "<f4").reshape(-1, 2, len(copy.vertices))[0]
-    with choices_kept(copy):
-        for name, values in ((SOFTNESS, _spans(obj.data)[0].shape(scores)), (SCORE, scores), (CONFIDENCE, confidence)):
-            write_attribute(copy, name, "FLOAT", values)
-
-
-def inherit_map(context: Context, source: Group, obj: Object) -> None:
-    """For an object whose scores were carried over from the shape. Its map is as current as that one's."""
-    if not all(_has_map(mesh) for mesh in source.meshes) or not is_painted(obj.data):
-        return
-    shown = [shown_map(part, context.view_layer.depsgraph, context.scene.softness) for part in source.objects]
-    record = source.objects[0].data[RECORD]
-    obj.data[RECORD] = {
-        "version": VERSION,
-        "measures": record["measures"].split("\n")[0],
-        "spans": record["spans"],
-        "contradicted": "[]",
-        "geometries": "outdated" if any(each and each.outdated for each in shown) else surface_of(obj.data).digest,
-    }
-    restyle(obj.data, context.scene.softness)
+def on_scale(mesh: Mesh, settings: PropertyGroup | None) -> Floats:
+    """From 0 to 1 at the mesh's own vertices: on the scale that is shown, or without settings on the corrections'."""
+    scores = read_floats(mesh.attributes[SCORE].data, "value")
+    return spans_of(mesh)[0].on(settings.scale.lower() if settings else "absolute")[1](scores)
 
 
 def selection_span(mesh: Mesh, measure: str) -> Stretch | None:
     """The span that the mesh shares with other shapes that the measure painted with it, if any."""
-    if not _has_map(mesh) or mesh[RECORD]["measures"].split("\n")[0] != measure:
+    if not has_map(mesh) or mesh[RECORD]["measures"].split("\n")[0] != measure:
         return None
-    spans = _spans(mesh)[0]
+    spans = spans_of(mesh)[0]
     return spans.selection if spans.selection != spans.shape else None
 
 
 def contradicted_labels(mesh: Mesh) -> list[int]:
-    return json.loads(mesh[RECORD]["contradicted"]) if _has_map(mesh) else []
+    return json.loads(mesh[RECORD]["contradicted"]) if has_map(mesh) else []
 
 
-def _has_map(mesh: Mesh) -> bool:
+def has_map(mesh: Mesh) -> bool:
     return is_painted(mesh) and mesh.get(RECORD, {}).get("version") == VERSION
 
 
-def _spans(mesh: Mesh) -> list[Spans]:
+def spans_of(mesh: Mesh) -> list[Spans]:
     return [
         Spans(each["absolute"], Stretch(**each["shape"]), Stretch(**each["selection"]))
         for each in json.loads(mesh[RECORD]["spans"])
     ]
 
 
-def _scored(mesh: Mesh) -> Floats | None:
+def scored_in(mesh: Mesh) -> Floats | None:
     """(2, V): scores and confidence."""
     attributes = [mesh.attributes.get(name) for name in (SCORE, CONFIDENCE)]
     return np.array([read_floats(attribute.data, "value") for attribute in attributes]) if all(attributes) else None

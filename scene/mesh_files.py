@@ -14,19 +14,11 @@ import bpy
 from ..core.arrays import Floats
 from ..core.errors import SoftnessError
 from ..core.geometry.shape import Shape, turn_upright
+from ..core.labels.label import Label
+from ..core.mesh_formats import IMPORTERS
+from .labels import labels_of
 from .shapes import Group, all_groups, read_shapes
 from .units import mm_per_unit
-
-# By suffix: the operator, and the up axis that it assumes.
-_IMPORTERS = {
-    ".blend": ("wm.open_mainfile", "Z"),
-    ".fbx": ("import_scene.fbx", "Y"),
-    ".glb": ("import_scene.gltf", "Y"),
-    ".gltf": ("import_scene.gltf", "Y"),
-    ".obj": ("wm.obj_import", "Y"),
-    ".ply": ("wm.ply_import", "Z"),
-    ".stl": ("wm.stl_import", "Z"),
-}
 
 
 @dataclass(frozen=True)
@@ -37,23 +29,15 @@ class MeshFile:
     upright: Shape  # stood on its real up axis
     shape_names: list[str]  # what Blender calls the shapes in it
     mm_per_unit: float
-
-
-def mesh_files_in(folder: Path) -> list[Path]:
-    if not folder.is_dir():
-        raise SoftnessError(f"There is no folder at {folder}")
-    paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in _IMPORTERS and path.name[0] != ".")
-    if not paths:
-        raise SoftnessError(f"{folder} has no mesh files ({', '.join(_IMPORTERS)})")
-    return paths
+    labels: list[Label]  # that a .blend holds
 
 
 def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
     if not path.is_file():
         raise SoftnessError(f"There is no file at {path}")
-    if path.suffix.lower() not in _IMPORTERS:
-        raise SoftnessError(f"{path.name} is not a mesh file that Softness reads ({', '.join(_IMPORTERS)})")
-    operator, assumed_up = _IMPORTERS[path.suffix.lower()]
+    if path.suffix.lower() not in IMPORTERS:
+        raise SoftnessError(f"{path.name} is not a mesh file that Softness reads ({', '.join(IMPORTERS)})")
+    operator, assumed_up = IMPORTERS[path.suffix.lower()]
     options = {
         "wm.open_mainfile": {"load_ui": False, "use_scripts": False},
         # An FBX file states its own axes, which an axis given by the user overrules.
@@ -81,6 +65,7 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
         shape.upright(up or assumed_up, assumed_up),
         [group.name for group in groups],
         mm_per_unit(bpy.context.scene),
+        labels_of([whole])[whole],
     )
 
 

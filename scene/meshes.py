@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Context, Depsgraph, Mesh, Object, bpy_prop_collection
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 from ..core.geometry.surface import Surface
 
 
@@ -32,6 +32,12 @@ def positions_of(mesh: Mesh) -> Floats:
 
 def corner_vertices_of(mesh: Mesh) -> Ints:
     return read_ints(mesh.attributes[".corner_vert"].data, "value") if mesh.loops else np.empty(0, np.int32)
+
+
+def selected_vertices(mesh: Mesh) -> Bools:
+    selected = np.empty(len(mesh.vertices), bool)
+    mesh.vertices.foreach_get("select", selected)
+    return selected
 
 
 def surface_of(mesh: Mesh) -> Surface:
@@ -73,6 +79,19 @@ def as_shown(obj: Object, depsgraph: Depsgraph) -> Iterator[Mesh]:
         yield evaluated.to_mesh()
     finally:
         evaluated.to_mesh_clear()
+
+
+def modified_copy(context: Context, obj: Object) -> Mesh:
+    """A new mesh of the object as it is shown."""
+    depsgraph = context.evaluated_depsgraph_get()
+    return bpy.data.meshes.new_from_object(
+        obj.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
+    )
+
+
+def enter_object_mode(context: Context) -> None:
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
 
 
 @contextmanager

@@ -34,3 +34,14 @@ def unpack(parcel: bytes) -> list[Mesh]:
             loaded.meshes = sorted(stored.meshes)
     bpy.data.batch_remove(set(bpy.data.libraries) - known)
     return list(loaded.meshes)
+
+
+def copy_of_file() -> Path:
+    """In Blender's temporary folder."""
+    path = Path(bpy.app.tempdir) / "softness_copy.blend"
+    path.unlink(missing_ok=True)  # Or Blender would keep it as a backup.
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False)
+    except RuntimeError as error:
+        raise SoftnessError(f"Cannot copy the file for the background job: {str(error).strip()}") from error
+    return path

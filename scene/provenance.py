@@ -7,7 +7,7 @@ from bpy.types import Context
 
 from ..core.errors import SoftnessError
 from ..core.geometry.shape import Shape
-from .labels import last_seen
+from .circumstances import circumstances_of
 from .meshes import as_shown, surface_of
 from .shapes import Group, all_groups, groups_of, read_shapes
 
@@ -51,7 +51,7 @@ class Watched:
 def _facts(context: Context, group: Group) -> tuple[object, ...]:
     settings = context.scene.softness
     matrices = [(obj.name_full, [*map(tuple, obj.matrix_world)]) for obj in group.objects]
-    return settings.measure, settings.up_axis, matrices, {(label.id, label.answer) for label in last_seen(group)}
+    return matrices, circumstances_of(settings, group)
 
 
 def _geometry(context: Context, group: Group) -> list[str]:

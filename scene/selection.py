@@ -9,6 +9,7 @@ from bpy.types import Context, Object
 from mathutils import Vector
 
 from ..core.labels.label import Label
+from .meshes import enter_object_mode
 
 # A box around one point of an imported mesh takes a vertex for each face at its seam.
 _MOST_COINCIDENT = 64
@@ -45,8 +46,7 @@ def picked_pair(context: Context) -> tuple[Picked, Picked] | None:
 
 def select_pair(context: Context, label: Label) -> None:
     """Enter Edit Mode with the label's A and B selected, in that order."""
-    if context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
+    enter_object_mode(context)
     by_name = {obj.name_full: obj for obj in context.view_layer.objects}
     ends = [(by_name[place.part], place.spot.vertex) for place in (label.a, label.b)]
     for obj, _ in ends:

@@ -13,6 +13,7 @@ from .maps import restyle
 from .paths import PATH_OPTIONS
 from .perception.difference import has_difference
 from .perception.settings import PerceptionProperties, SoftnessDistances
+from .uses.settings import SoftnessRanked, UseProperties
 
 
 def _restyle(settings: "SoftnessSettings", context: Context) -> None:
@@ -30,7 +31,7 @@ def _change_classes(settings: "SoftnessSettings", context: Context) -> None:
     _restyle(settings, context)
 
 
-class SoftnessSettings(FeltProperties, PerceptionProperties, PropertyGroup):
+class SoftnessSettings(FeltProperties, PerceptionProperties, UseProperties, PropertyGroup):
     rater: StringProperty(name="Rater", description="The name recorded with new labels", default=DEFAULT_RATER)
     show_labels: BoolProperty(
         name="Show Labels", description="Draw the recorded pairs in Edit Mode and while teaching", default=True
@@ -102,13 +103,16 @@ class SoftnessSettings(FeltProperties, PerceptionProperties, PropertyGroup):
     )
 
 
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
+    [SoftnessDistances, SoftnessRanked, SoftnessSettings]
+)
+
+
 def register() -> None:
-    bpy.utils.register_class(SoftnessDistances)
-    bpy.utils.register_class(SoftnessSettings)
+    _register_classes()
     Scene.softness = PointerProperty(type=SoftnessSettings)
 
 
 def unregister() -> None:
     del Scene.softness
-    bpy.utils.unregister_class(SoftnessSettings)
-    bpy.utils.unregister_class(SoftnessDistances)
+    _unregister_classes()

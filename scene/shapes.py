@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import bpy
 import numpy as np
-from bpy.types import Context, Mesh, Object
+from bpy.types import Context, Mesh, Object, Scene
 
 from ..core.arrays import Floats
 from ..core.errors import SoftnessError
 from ..core.geometry.shape import Part, Shape
+from .corrections import read_corrections
 from .label_ledger import read_ledger
 from .meshes import as_shown, corner_vertices_of, outside_edit_mode, read_floats, surface_of
 
@@ -81,6 +83,31 @@ def all_groups(context: Context) -> list[Group]:
     return groups_of(context, filter(None, context.view_layer.objects))
 
 
+def groups_named(context: Context, names: Sequence[str]) -> list[Group]:
+    present = {group.name: group for group in all_groups(context)}
+    if gone := [name for name in names if name not in present]:
+        raise SoftnessError(f"{gone[0]} is no longer in the scene")
+    return [present[name] for name in names]
+
+
+def select_groups(context: Context, groups: Sequence[Group]) -> None:
+    chosen = [obj for group in groups for obj in group.objects]
+    for obj in {*context.selected_objects, *chosen}:
+        obj.select_set(obj in chosen)
+    if chosen:
+        context.view_layer.objects.active = chosen[-1]
+
+
+def stand_ins(scene: Scene, role: str) -> list[Object]:
+    return [obj for obj in scene.objects if obj.get(STAND_IN) == role]
+
+
+def remove_stand_ins(scene: Scene, role: str) -> None:
+    meshes = {obj.data for obj in stand_ins(scene, role)}
+    bpy.data.batch_remove(stand_ins(scene, role))
+    bpy.data.batch_remove([mesh for mesh in meshes if not mesh.users])
+
+
 def join(objects: Sequence[Object], leader: Object) -> None:
     """Make the objects' shapes one, named after the leader's."""
     root = root_of(leader)
@@ -101,17 +128,25 @@ def read_shapes(context: Context, groups: Iterable[Group]) -> list[Shape]:
 
 
 def _read_part(context: Context, obj: Object) -> Part:
-    mesh, modified, origins = surface_of(obj.data), None, None
+    mesh, modified, origins, shown_corrections = surface_of(obj.data), None, None, None
     # A parent can deform its child too, through an armature or a lattice.
     if obj.modifiers or obj.data.shape_keys or obj.parent_type in ("ARMATURE", "LATTICE"):
         with as_shown(obj, context.evaluated_depsgraph_get()) as shown:
-            modified = surface_of(shown)
+            modified, shown_corrections = surface_of(shown), read_corrections(shown)
             same_vertices = len(shown.vertices) == len(mesh.vertices) and np.array_equal(
                 corner_vertices_of(shown), corner_vertices_of(obj.data)
             )
         if not same_vertices:
             origins = _origins(context, obj, modified.vertices)
-    part = Part(obj.name_full, np.array(obj.matrix_world), mesh, modified, origins)
+    part = Part(
+        obj.name_full,
+        np.array(obj.matrix_world),
+        mesh,
+        modified,
+        origins,
+        read_corrections(obj.data),
+        shown_corrections,
+    )
     if not (np.isfinite(part.in_world.vertices).all() and np.isfinite(mesh.vertices).all()):
         raise SoftnessError(f"{obj.name} has vertices whose coordinates are not numbers")
     return part

@@ -4,5 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from .perception import tasks as perception
+from .uses import tasks as uses
 
-TASKS: dict[str, Callable[..., Any]] = {task.__name__: task for task in perception.TASKS}
+TASKS: dict[str, Callable[..., Any]] = {task.__name__: task for task in (*perception.TASKS, *uses.TASKS)}

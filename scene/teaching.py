@@ -16,6 +16,7 @@ from ..core.labels.pairs import Answer
 from ..core.maps import Spans
 from ..core.painting import Painting, span_of
 from . import labels, maps
+from .circumstances import circumstances_of
 from .jobs import Job
 from .measures import analysis_cache, name_of, path_of
 from .meshes import positions_of
@@ -71,7 +72,7 @@ class Session:
         places = canvas.cloud.places
         at_home = np.linalg.norm(self._placer.homes(places) - places, axis=1) < _AT_HOME * shape.surface.diagonal
         self._questioner = Questioner(canvas, seen & at_home[:, None], len(labels.last_seen(group)))
-        self._modifiers = _modifiers_of(group)
+        self._modifiers, self._circumstances = _modifiers_of(group), circumstances_of(settings, group)
         # Teaching one shape leaves the scale that it shares with those it was painted with.
         self._selection = maps.selection_span(group.objects[0].data, measure)
         self._answered: list[tuple[int, list[Point], Floats | None]] = []
@@ -165,8 +166,12 @@ class Session:
             return False
         self.store_answer()
         if unchanged := read_shapes(context, [self.group])[0].digest == self.shape.digest:
+            settings = context.scene.softness
+            # The sidebar may have been set to another measure or up axis in the meantime.
+            labelled = circumstances_of(settings, self.group)[0].labels
+            made_under = [replace(each, labels=labelled) for each in self._circumstances]
             maps.write_maps(
-                [self.group], [self.shape], [[self.painting]], [self.measure], context.scene.softness, self._selection
+                [self.group], [self.shape], [[self.painting]], [self.measure], [made_under], settings, self._selection
             )
         return unchanged
 
@@ -184,13 +189,14 @@ class Session:
     def _follow(self, present: list[Label]) -> None:
         self.labels, self._given = present, label_set(self._upright, present)
         self._correction = self._canvas.fit(self._given.ends, self._given.answers)
-        self.painting = self._uncorrected
+        painting = self._uncorrected
         if present:
-            scores, confidence = self._uncorrected.whole
-            others = self._correction.at(self._unmodified, scores[len(self._canvas.vertex_scores) :])
-            whole = np.array([np.concatenate([self._correction.at_vertices(), others]), confidence], np.float32)
-            contradicted = self._given.ids[self._correction.contradicted].tolist()
-            self.painting = replace(self._uncorrected, whole=whole, contradicted=contradicted)
+            scores, confidence = painting.whole
+            whole = np.array([self._correction.whole(self._unmodified, scores), confidence], np.float32)
+            painting = replace(
+                painting, whole=whole, contradicted=self._given.ids[self._correction.contradicted].tolist()
+            )
+        self.painting = painting.corrected(self.shape)
 
     def _place(self, position: Floats) -> Place:
         distances = np.linalg.norm(self._given.ends.reshape(-1, 3) - position, axis=1)
@@ -211,7 +217,10 @@ def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any
     measure, up = settings.measure, settings.up_axis
 
     def begin(context: Context, prepared: Any) -> Session:
-        if context.mode != "OBJECT" or context.scene.softness.up_axis != up:
+        if context.mode != "OBJECT" or (context.scene.softness.measure, context.scene.softness.up_axis) != (
+            measure,
+            up,
+        ):
             raise SoftnessError(f"{shape.name} changed while it was being measured. Press Teach again")
         present = same_groups(context, [shape], "Press Teach again")
         labels.refresh(present)

@@ -32,7 +32,9 @@ def main() -> None:
             against_meshlab(path, model)
         start = time.perf_counter()
         # Blender cannot load beside MeshLab.
-        subprocess.run([Path(sys.executable).with_name("softness"), "study", "make", *models, "--out", options.out], check=True)
+        subprocess.run(
+            [Path(sys.executable).with_name("softness"), "study", "make", *models, "--out", options.out], check=True
+        )
     print(f"80 levels and six matrices: {(time.perf_counter() - start) / len(models):.0f} s a model")
     try_observers(read_study(options.out))
 

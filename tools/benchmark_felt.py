@@ -23,9 +23,10 @@ from softness.core.felt.stack import build_stack
 from softness.core.geometry.surface import Surface
 from softness.core.labels.label import label_set
 from softness.core.measures.kinds import BUNDLED
+from softness.core.mesh_formats import mesh_files_in
 from softness.core.progress import SILENT
 from softness.core.tasks.felt import FeltOrder, plan_for
-from softness.scene.mesh_files import mesh_files_in, read_mesh_file
+from softness.scene.mesh_files import read_mesh_file
 
 SETTINGS = FeltSettings(length=200)
 LAYERS = 60

@@ -10,9 +10,9 @@ SAMPLES = Path(__file__).resolve().parents[1] / "samples"
 
 def main(out: Path) -> None:
     import bpy
-    from picture import picture
 
     import softness
+    from softness.core.ranking.pictures import coloured, entry_of
     from softness.scene.meshes import read_floats, surface_of
 
     softness.register()
@@ -26,7 +26,8 @@ def main(out: Path) -> None:
     settings.use_real_size, settings.length = False, 200
     bpy.ops.softness.export_felt(directory=str(out / "felt"))
 
-    picture(surface_of(mesh), read_floats(mesh.attributes["softness"].data, "value")).save(out / "sofa.png")
+    entry = entry_of(surface_of(mesh), read_floats(mesh.attributes["softness"].data, "value"), 800)
+    coloured(entry, entry.span).save(out / "sofa.png")
     bpy.ops.softness.save_measure(filepath=str(out / "sofa.safetensors"))
     settings.measure = "//sofa.safetensors"
     # So that the file shows its map in a Blender without the add-on too.

@@ -4,9 +4,10 @@ import numpy as np
 from scipy import ndimage
 
 from ..arrays import Bools, Floats, Ints
+from ..geometry.cells import spread
 from ..geometry.rays import RayCaster
 from ..geometry.surface import Surface
-from .probing import DOWN, Probe, spread
+from .probing import DOWN, Probe
 
 # Within one skin the map drifts from top to side, so a firmer side must differ by this much.
 _LEAST_STEP_IN_A_SKIN = 0.1

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from shapely import MultiPolygon, Polygon
 
-from .regions import TOLERANCE, grown, polygons_of, with_room_for
+from .regions import TOLERANCE, grown, mitred, polygons_of, with_room_for
 
 # A piece or a hole must be this wide somewhere, and so must what joins two parts of a piece.
 NARROWEST = 1.0
@@ -13,16 +13,14 @@ _HAIRLINE = 10 * TOLERANCE
 
 def without_hairlines(region: MultiPolygon) -> MultiPolygon:
     """Slits are closed, such as those between a section and the shadow of the same face. Corners stay sharp."""
-    closed = shapely.buffer(
-        shapely.buffer(region, _HAIRLINE / 2, join_style="mitre"), -_HAIRLINE / 2, join_style="mitre"
-    )
+    closed = mitred(region, _HAIRLINE / 2, -_HAIRLINE / 2)
     # The union puts back what the mitres' limit took from a sharp corner.
     return polygons_of((closed | region).simplify(TOLERANCE / 2))
 
 
 def with_stout_necks(piece: Polygon, width: float) -> Polygon:
     """Necks are made that wide. Hairs that lead nowhere are cut off."""
-    cores = shapely.get_parts(shapely.buffer(piece, -NARROWEST / 2, quad_segs=2))
+    cores = shapely.get_parts(grown(piece, -NARROWEST / 2))
     if len(cores) > 1:
         bodies = shapely.buffer(cores, 0.55 * NARROWEST, quad_segs=3)
         rest = shapely.get_parts(piece - shapely.union_all(bodies))
@@ -32,10 +30,8 @@ def with_stout_necks(piece: Polygon, width: float) -> Polygon:
         pinches = shapely.intersection(bodies[first[first < second]], bodies[second[first < second]])
         necks = shapely.union_all([*rest[joined > 1], *shapely.intersection(pinches, piece)])
         piece = piece | grown(necks, width / 2)
-    trimmed = shapely.buffer(
-        shapely.buffer(piece, -_HAIRLINE / 4, join_style="mitre"), _HAIRLINE / 4, join_style="mitre"
-    )
-    return trimmed if trimmed.geom_type == "Polygon" and trimmed.length < piece.length - 1 else piece
+    trimmed = mitred(piece, -_HAIRLINE / 4, _HAIRLINE / 4).geoms
+    return trimmed[0] if len(trimmed) == 1 and trimmed[0].length < piece.length - 1 else piece
 
 
 def pinholes_in(piece: Polygon, kerf: float) -> list[Polygon]:

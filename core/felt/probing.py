@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from ..arrays import Floats, Ints, transformed
+from ..geometry.cells import spread
 from ..geometry.connectivity import loose_parts
 from ..geometry.directions import sphere_directions
 from ..geometry.rays import RayCaster
@@ -61,10 +61,3 @@ def probe(surface: Surface, from_shape: Floats, softness_at: SoftnessAt) -> Prob
     return Probe(
         grid, surface, rays, part_of_face, top_parts, points[seen], values[len(tops) :], part_of_face[faces[seen]]
     )
-
-
-def spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Every other cell takes the value of the nearest known one."""
-    if not known.any():
-        return values
-    return values[tuple(ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True))]

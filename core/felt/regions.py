@@ -12,14 +12,26 @@ TOLERANCE = 0.01
 
 
 def polygons_of(geometry: Geometry) -> MultiPolygon:
-    """The parts that have area."""
+    """The parts that have area, and valid: buffering and simplifying now and then leave a ring that crosses itself."""
     parts = shapely.get_parts(shapely.get_parts(geometry))
-    return MultiPolygon(parts[shapely.area(parts) > 0].tolist())
+    region = MultiPolygon(parts[shapely.area(parts) > 0].tolist())
+    if region.is_valid:
+        return region
+    return MultiPolygon(
+        shapely.get_parts(shapely.make_valid(region, method="structure", keep_collapsed=False)).tolist()
+    )
 
 
 def grown(region: Geometry, distance: float) -> MultiPolygon:
     """Shrunk, if the distance is negative."""
     return polygons_of(shapely.buffer(region, distance, quad_segs=6))
+
+
+def mitred(region: Geometry, *distances: float) -> MultiPolygon:
+    """Grown by each distance in turn, with sharp corners."""
+    for distance in distances:
+        region = polygons_of(shapely.buffer(region, distance, join_style="mitre"))
+    return region
 
 
 def wider_than(region: Geometry, width: float) -> MultiPolygon:
@@ -44,7 +56,7 @@ def region_of_cells(cells: Bools, corner: Floats, cell: float) -> MultiPolygon:
     (columns, starts), (_, ends) = np.nonzero(steps > 0), np.nonzero(steps < 0)
     # Simplifying by most of a cell turns the grid's staircase into straight runs.
     region = shapely.union_all(shapely.box(columns, starts, columns + 1, ends)).simplify(0.9)
-    return polygons_of(shapely.make_valid(shapely.transform(region, lambda points: corner + points * cell)))
+    return polygons_of(shapely.transform(region, lambda points: corner + points * cell))
 
 
 def mirrored(geometry: Geometry) -> Geometry:

@@ -12,7 +12,7 @@ from ..geometry.closure import CHUNK, closed_parts, joined_parts
 from ..geometry.sampling import sample_by_areas
 from ..geometry.surface import Surface
 from ..geometry.tidy import tidy
-from .regions import NOTHING, TOLERANCE, covers, grown, polygons_of, wider_than
+from .regions import NOTHING, TOLERANCE, covers, grown, mitred, polygons_of, wider_than
 from .shadows import shadow
 from .slicing import slice_tidy
 
@@ -71,8 +71,7 @@ def thin_parts(
 
 def _without_hairs(section: MultiPolygon, width: float) -> MultiPolygon:
     """The section where it is that wide, with its corners, and grown enough to cover points on its outline."""
-    inner = shapely.buffer(section.simplify(_ON_OUTLINE / 2), -width / 2, join_style="mitre")
-    return polygons_of(shapely.buffer(inner, width / 2 + _ON_OUTLINE, join_style="mitre"))
+    return mitred(section.simplify(_ON_OUTLINE / 2), -width / 2, width / 2 + _ON_OUTLINE)
 
 
 def _samples(surface: Surface) -> tuple[Floats, Ints]:

@@ -20,6 +20,10 @@ class Hits:
     faces: Ints
     points: SurfacePoints
 
+    @classmethod
+    def none(cls, rays: int) -> "Hits":
+        return cls(np.zeros(rays, bool), np.empty(0), np.empty(0, int), SurfacePoints.at_vertices(np.empty(0, int)))
+
 
 class RayCaster:
     """Directions are unit vectors: one for all rays, or one a ray."""

@@ -34,6 +34,9 @@ class Part:
     modified: Surface | None = None  # what modifiers and shape keys make of it, if anything else
     # Where on the mesh each modified vertex came from. None if they are still the mesh's own vertices.
     origins: Floats | None = None
+    # (V, 2) hand corrections of the mesh, and what modifiers make of them if they carry them along.
+    corrections: Floats | None = None
+    shown_corrections: Floats | None = None
 
     @property
     def shown(self) -> Surface:

@@ -19,7 +19,7 @@ LEVEL = 0.05
 _NO_ANSWERS = "no trial of this model has been answered"
 _ZERO_DISTANCE = "the metric puts a trial's two fixed models at zero distance"
 _ZERO_VARIANCE = "every participant's choice in some trial has the same D, so its variance is zero"
-_ONE_PARTICIPANT = "it needs two participants or more"
+_ONE_PARTICIPANT = "it needs two participants or more in at least half of the trials"
 _ONE_MODEL = "it needs answers on two models or more"
 _ONE_TRIAL = "it needs more trials"
 _NO_VARIANCE_WITHIN = "the values do not vary within any model"
@@ -135,18 +135,15 @@ class MetricAnalysis:
     @property
     def _a_posteriori(self) -> list[Floats | str]:
         def fitted(scored: Scored) -> Floats:
-            return np.array([a_posteriori(scored.deviations)] if len(scored.deviations) > 1 else [], float)
+            """NaN where nothing varies, and infinite for a single answer."""
+            return np.array([a_posteriori(scored.deviations) if len(scored.deviations) > 1 else np.inf], float)
 
-        return [
-            each
-            if isinstance(each, str)
-            else _ONE_PARTICIPANT
-            if not len(each)
-            else _ZERO_VARIANCE
-            if np.isnan(each).any()
-            else each
-            for each in self._values(fitted)
-        ]
+        def usable(by_trial: Floats) -> Floats | str:
+            if np.isinf(by_trial).mean() > 0.5:
+                return _ONE_PARTICIPANT
+            return _ZERO_VARIANCE if np.isnan(by_trial).any() else by_trial[np.isfinite(by_trial)]
+
+        return [each if isinstance(each, str) else usable(each) for each in self._values(fitted)]
 
     def _values(self, of: Callable[[Scored], Floats]) -> list[Floats | str]:
         """By model."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import SoftnessError
-from ..files import write_atomically
+from ..files import file_stems, write_atomically
 from ..tables import Cells, filled, number, read_table, table_bytes, whole_number
 from .study import ANSWERS, Study
 
@@ -43,10 +43,11 @@ def answers_bytes(study: Study, participants: Iterable[Participant]) -> bytes:
 
 def store(folder: Path, study: Study, participants: Sequence[Participant]) -> None:
     """Each in a file of their own."""
-    paths = [re.sub(r"\W+", "_", each.name)[:40] + f"_{each.sitting}.csv" for each in participants]
-    write_atomically(
-        {folder / ANSWERS / path: answers_bytes(study, [each]) for path, each in zip(paths, participants, strict=True)}
-    )
+    present, files = answer_files(folder), {}
+    for each in participants:
+        new = folder / ANSWERS / f"{file_stems([each.name[:40]])[0]}_{each.sitting}.csv"
+        files[next((path for path in present if path.stem.endswith(each.sitting)), new)] = answers_bytes(study, [each])
+    write_atomically(files)
 
 
 def answer_files(folder: Path) -> list[Path]:
@@ -74,7 +75,9 @@ def read_answers(study: Study, paths: Iterable[Path]) -> list[Participant]:
             merged[sitting] = replace(each, simulates=cells["simulates"])
         choice = Choice(level, number(cells, "seconds") if cells.get("seconds") else 0)
         if each.choices.setdefault(index, choice).level != level:
-            raise ValueError(f"{each.name} has another answer to trial {index + 1} elsewhere. Keep one of the two")
+            raise ValueError(
+                f"{each.name} has another answer to trial {index + 1}, in the study's own folder or an earlier file"
+            )
 
     for path in paths:
         read_table(path, _REQUIRED, add, VERSION)
@@ -86,6 +89,8 @@ def merge_into(folder: Path, study: Study, paths: Sequence[Path]) -> tuple[int, 
     own = answer_files(folder)
     before = {each.sitting: len(each.choices) for each in read_answers(study, own)}
     after = read_answers(study, [*own, *paths])
+    if any(each.simulates and each.sitting not in before for each in after):
+        raise SoftnessError("Simulated answers do not belong among the participants'. Report on their file by itself")
     store(folder, study, [each for each in after if len(each.choices) > before.get(each.sitting, 0)])
     return sum(len(each.choices) for each in after) - sum(before.values()), len(after)
 

@@ -16,7 +16,8 @@ _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em; color: #222 }
 table { border-collapse: collapse; margin: 0.8em 0; font-variant-numeric: tabular-nums }
 th, td { padding: 0.2em 0.7em; text-align: right; border-bottom: 1px solid #ddd }
-th:first-child { text-align: left; white-space: nowrap } img { max-width: 100% } figure { display: inline-block; margin: 0.5em 0 }
+th:first-child { text-align: left; white-space: nowrap }
+img { max-width: 100% } figure { display: inline-block; margin: 0.5em 0 }
 .notice { background: #fff3cd; padding: 0.6em 1em } small { display: block }
 """
 _F_HEADS = ("A priori", "A priori, averaged", "A posteriori", "D", "D, averaged")

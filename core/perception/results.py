@@ -31,7 +31,8 @@ class Results:
         if not self.ranking:
             return "No metric can be scored, as each puts some trial's fixed models at zero distance"
         best, *others = [METRICS[name].label for name, _, level in self.ranking if level]
-        whose = "the simulated observers'" if len(self.simulated) == self.participants else "the"
+        whose = "the simulated observers'" if len(self.simulated) == self.participants else "the partly simulated"
+        whose = whose if self.simulated else "the"
         tied = f"; not clearly better than {', '.join(others)}" if others else ""
         return f"{best} predicts {whose} choices best{tied}"
 

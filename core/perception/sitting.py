@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import SoftnessError
-from .answers import Choice, participant_called, store
+from .answers import Choice, answer_files, participant_called, read_answers, store
 from .study import Trial, read_study
 
 
@@ -46,7 +46,10 @@ class Sitting:
         if not self.touched:
             raise SoftnessError("Move the slider first")
         choice = Choice(self.level, time.monotonic() - self._since)
-        answered = replace(self.participant, choices={**self.participant.choices, self._index: choice})
+        # The same sitting may be open in another window too.
+        everyone = read_answers(self.study, answer_files(self._folder))
+        saved = next((each for each in everyone if each.sitting == self.participant.sitting), self.participant)
+        answered = replace(saved, choices={self._index: choice, **saved.choices})
         store(self._folder, self.study, [answered])
         self.participant = answered
         if not self.finished:

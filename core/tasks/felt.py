@@ -16,7 +16,7 @@ from ..geometry.shape import Shape
 from ..labels.pairs import Answer, LabelSet
 from ..measures.model_file import read_model
 from ..progress import Progress
-from .sampling import corrected_sample
+from .sampling import scores_at
 
 if TYPE_CHECKING:
     from ..felt.plan import FeltPlan
@@ -88,15 +88,13 @@ def plan_for(order: FeltOrder, progress: Progress, for_sheets: bool = True) -> "
 
 
 def _softness(order: FeltOrder, positions: Floats, progress: Progress) -> tuple[Floats, float]:
-    measure, surface = read_model(order.model)[0], order.shape.surface
-    ends = order.labels.ends[order.labels.answers != Answer.SAME].reshape(-1, 3)
-    scores = corrected_sample(measure, surface, np.r_[positions, ends], order.labels, progress, order.cache)[0].values
-    scores, step = scores[len(surface.vertices) :], _LEAST_STEP
+    measure, ends = read_model(order.model)[0], order.labels.ends[order.labels.answers != Answer.SAME].reshape(-1, 3)
+    scores, by_hand = scores_at(measure, order.shape, np.r_[positions, ends], order.labels, progress, order.cache)
+    step, span = _LEAST_STEP, 1.0
     if not measure.absolute:
         span = max(float(np.ptp(scores)), 1)
         scores, step = 0.5 + (scores - (scores.min() + scores.max()) / 2) / span, _LEAST_SHARE_OF_MARGIN / span
-    if len(ends):
-        # A difference that the maker has labelled is no noise, however small the map makes it.
-        gaps = np.abs(np.diff(scores[len(positions) :].reshape(-1, 2)))
-        step = float(np.clip(0.4 * np.median(gaps), step / 8, step))
-    return scores[: len(positions)], step
+    # A difference that the maker has labelled or set is no noise, however small it is.
+    meant = np.diff(scores[len(positions) :].reshape(-1, 2)).ravel(), by_hand[by_hand != 0] / span
+    steps = [np.clip(0.4 * np.median(np.abs(gaps)), step / 8, step) for gaps in meant if len(gaps)]
+    return scores[: len(positions)], float(min(steps, default=step))

@@ -10,11 +10,12 @@ import numpy as np
 from ..errors import about
 from ..geometry.shape import Shape
 from ..labels.pairs import LabelledShape, LabelSet, Pairs
+from ..maps import Stretch
 from ..measures.kinds import BUNDLED, KINDS
 from ..measures.model_file import read_model, write_model
 from ..painting import Painting
 from ..progress import Progress
-from .sampling import corrected_sample, on_scale
+from .sampling import painting_of
 
 
 def train(
@@ -43,10 +44,7 @@ def paint(
         paintings.append([])
         for measure, part in step.each(measures):
             with about(shape.name):
-                scores, contradicted = corrected_sample(
-                    measure, shape.surface, shape.unmodified_vertices, given, part, cache
-                )
-            paintings[-1].append(Painting.of(shape, scores.values, scores.confidence, measure.absolute, contradicted))
+                paintings[-1].append(painting_of(measure, shape, given, part, cache))
     return paintings
 
 
@@ -70,7 +68,8 @@ def evaluate(progress: Progress, shapes: list[LabelledShape], model: Path) -> di
     for shape, step in progress.part(0, 1, "Measuring softness").each(shapes):
         with about(shape.name):
             scores = measure.sample(shape.surface, shape.ends.reshape(-1, 3), step)
-        softness = on_scale(scores, shape.surface, measure.absolute, "shape")
+        at_vertices, at_ends = np.split(scores.values, [len(shape.surface.vertices)])
+        softness = Stretch.of(at_vertices)(at_ends)
         judged.append((Pairs.from_answers(np.arange(len(softness)).reshape(-1, 2), shape.answers), softness))
     trained_on = [shape.name for shape in shapes if report.knows(shape.surface)]
     return {**asdict(evaluation.evaluate(judged)), "trained_on": trained_on}

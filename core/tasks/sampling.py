@@ -1,4 +1,4 @@
-"""Sampling a measure as the tasks need it."""
+"""A shape's softness as the artist has it: the measure's, bent by their labels, and overruled by their corrections."""
 
 from pathlib import Path
 from typing import Any
@@ -6,30 +6,46 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
+from ..corrections import corrections_of, overruled, scale_for
+from ..geometry.shape import Shape
 from ..geometry.surface import Surface
 from ..labels.pairs import LabelSet
-from ..maps import Spans, Stretch
 from ..measures.measure import Measure, Scores
+from ..painting import Painting
 from ..progress import Progress
 
 
-def corrected_sample(
+def painting_of(
+    measure: Measure[Any], shape: Shape, labels: LabelSet, progress: Progress, cache: Path | None
+) -> Painting:
+    scores, contradicted = _following(measure, shape.surface, shape.unmodified_vertices, labels, progress, cache)
+    return Painting.of(shape, scores.values, scores.confidence, measure.absolute, contradicted).corrected(shape)
+
+
+def scores_at(
+    measure: Measure[Any], shape: Shape, positions: Floats, labels: LabelSet, progress: Progress, cache: Path | None
+) -> tuple[Floats, Floats]:
+    """The scores at positions on the shape, and by how much hand corrections have changed each."""
+    scores = _following(measure, shape.surface, positions, labels, progress, cache)[0].values
+    at_vertices, scores = np.split(scores, [len(shape.surface.vertices)])
+    if (corrections := corrections_of(shape)) is None:
+        return scores, 0 * scores
+    from ..geometry.nearest import Locator
+
+    there = Locator(shape.surface).locate(positions).interpolate(corrections)
+    corrected = overruled(scores, there, scale_for(at_vertices, measure.absolute))
+    return corrected, corrected - scores
+
+
+def _following(
     measure: Measure[Any], surface: Surface, others: Floats, labels: LabelSet, progress: Progress, cache: Path | None
 ) -> tuple[Scores, list[int]]:
-    """`measure.sample`, corrected to follow the labels, and the ids of those that it still contradicts."""
+    """`measure.sample`, bent to follow the labels, and the ids of those that it still contradicts."""
     if not len(labels.answers):
         return measure.sample(surface, others, progress, cache), []
     from ..teaching.preparing import canvas_for
 
     canvas, scores = canvas_for(measure, surface, others, progress, cache)
     correction = canvas.fit(labels.ends, labels.answers)
-    at_others = correction.at(canvas.cloud.to_positions(others), scores.values[len(surface.vertices) :])
-    corrected = Scores(np.concatenate([correction.at_vertices(), at_others]), scores.confidence)
-    return corrected, labels.ids[correction.contradicted].tolist()
-
-
-def on_scale(scores: Scores, surface: Surface, absolute: bool, scale: str) -> Floats:
-    """The 0..1 map at the positions that were sampled after the surface's vertices."""
-    at_vertices, at_others = np.split(scores.values, [len(surface.vertices)])
-    span = Stretch.of(at_vertices)
-    return Spans(absolute, span, span).on(scale)[1](at_others)
+    values = correction.whole(canvas.cloud.to_positions(others), scores.values)
+    return Scores(values, scores.confidence), labels.ids[correction.contradicted].tolist()

@@ -125,9 +125,10 @@ class Correction:
     def at_vertices(self) -> Floats:
         return self._in_range(self._vertex_scores)
 
-    def at(self, blend: csr_array, scores: Floats) -> Floats:
-        """Correct the scores of other positions, given their `Cloud.to_positions`."""
-        return self._in_range(self._corrected(scores, blend @ self._bend))
+    def whole(self, to_others: csr_array, scores: Floats) -> Floats:
+        """Correct the scores of the vertices and then of other positions, given their `Cloud.to_positions`."""
+        others = self._corrected(scores[len(self.canvas.vertex_scores) :], to_others @ self._bend)
+        return self._in_range(np.concatenate([self._vertex_scores, others]))
 
     @cached_property
     def _bend(self) -> Floats:

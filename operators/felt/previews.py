@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import bpy
 from bpy.types import Context, Operator
 
 from ...core.errors import SoftnessError
@@ -12,6 +11,7 @@ from ...scene.felt import stack_preview
 from ...scene.felt.live_grid import LiveGrid
 from ...scene.felt.orders import order_from_scene
 from ...scene.jobs import Job
+from ...scene.meshes import enter_object_mode
 from ...scene.provenance import Watched
 from ...scene.shapes import Group, one_selected_group
 from ..base import Action, Finish, ShapeJob
@@ -22,8 +22,7 @@ class _Preview(ShapeJob):
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         group = one_selected_group(context)
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
+        enter_object_mode(context)
         order, warnings = order_from_scene(context, group)
         source = Watched.of(context, group)
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import bpy
 from bpy.props import EnumProperty
 from bpy.types import Context, Operator
 
@@ -11,6 +10,7 @@ from ...core.errors import SoftnessError, count_of
 from ...core.perception.placing import PLACINGS, placed_for_comparing
 from ...scene.felt.live_grid import LiveGrid
 from ...scene.jobs import Job
+from ...scene.meshes import enter_object_mode
 from ...scene.perception.difference import write_differences
 from ...scene.provenance import same_groups
 from ...scene.shapes import read_shapes, selected_groups
@@ -37,15 +37,13 @@ class SOFTNESS_OT_compare(ShapeJob, Operator):
             raise SoftnessError(
                 f"The selection is {count_of(len(groups), 'shape')}. Select two, or press Split under Shape"
             )
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
+        enter_object_mode(context)
         first, second = shapes = read_shapes(context, groups)
         placed = placed_for_comparing(first, second, self.placing.lower(), groups[0].origin - groups[1].origin)
 
         def finish(context: Context, result: Any) -> Sequence[str]:
             (distances, gaps), settings = result, context.scene.softness
-            if context.mode != "OBJECT":
-                bpy.ops.object.mode_set(mode="OBJECT")
+            enter_object_mode(context)
             write_differences(same_groups(context, shapes, "Compare again"), shapes, gaps, distances["mhaus"])
             for name, distance in distances.items():
                 setattr(settings.distances, name, distance)

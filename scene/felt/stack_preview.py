@@ -8,7 +8,7 @@ from ...core.arrays import Floats
 from ...core.felt.stack_mesh import StackMesh
 from ...core.geometry.surface import Surface
 from ..meshes import mesh_from
-from ..shapes import STAND_IN, Group
+from ..shapes import STAND_IN, Group, remove_stand_ins, stand_ins
 from ..side_by_side import box_corners
 
 _ROLE = "felt stack"
@@ -17,7 +17,7 @@ _MATERIALS = {"Felt": (0.78, 0.55, 0.25, 1), "Felt, Next Layer": (0.62, 0.38, 0.
 
 
 def previews_in(scene: Scene) -> list[Object]:
-    return [obj for obj in scene.objects if obj.get(STAND_IN) == _ROLE]
+    return stand_ins(scene, _ROLE)
 
 
 def show_stack(context: Context, group: Group, stack: StackMesh, turn: Floats) -> Object:
@@ -60,8 +60,4 @@ def set_explosion(scene: Scene, amount: float) -> None:
 
 
 def remove_previews(scene: Scene) -> None:
-    for obj in previews_in(scene):
-        mesh = obj.data
-        bpy.data.objects.remove(obj)
-        if not mesh.users:
-            bpy.data.meshes.remove(mesh)
+    remove_stand_ins(scene, _ROLE)

@@ -11,9 +11,9 @@ from ...core.geometry.shape import Shape
 from ...core.maps import DIFFERENCE
 from ...core.painting import Painting
 from ..attributes import choices_kept, remove_attributes, write_attribute
-from ..maps import ShownMap
 from ..meshes import as_shown, surface_of
 from ..shapes import Group
+from ..shown_maps import ShownMap
 
 # Only the overlay reads this record, and a later Softness may drop it.
 _RECORD = "softness_comparison"

@@ -9,15 +9,11 @@ from mathutils import Matrix
 
 from ...core.errors import count_of
 from ...core.perception.metrics import METRICS
-from .. import maps
-from ..label_attributes import remove_slots
+from ..copies import baked_mesh, inherit_map
 from ..meshes import outside_edit_mode, read_ints
 from ..parcels import pack, unpack
 from ..shapes import Group
 from ..side_by_side import box_corners
-from .difference import remove_difference
-
-_OWN_RECORDS = "softness_"
 
 
 @dataclass(frozen=True)
@@ -37,23 +33,19 @@ def parcel_of(context: Context, group: Group) -> bytes:
         meshes = []
         for obj in group.objects:
             shown = obj.evaluated_get(depsgraph)
-            mesh = bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=depsgraph)
+            mesh = baked_mesh(context, obj)
             mesh.transform(Matrix.Translation(-group.origin) @ obj.matrix_world)
             if obj.matrix_world.is_negative:
                 mesh.flip_normals()
             _renumber_slots(mesh, [materials.index(each) for each in _slots(shown)], len(materials))
-            remove_slots(mesh)
-            remove_difference(mesh)
-            maps.carry_shown_scores(obj, depsgraph, mesh)
-            for key in [key for key in mesh.keys() if key.startswith(_OWN_RECORDS)]:  # noqa: SIM118
-                del mesh[key]
             meshes.append(mesh)
         return pack(meshes)
 
 
 def add_lods(context: Context, group: Group, made: tuple[bytes, list[float]], beside: bool) -> list[Lod]:
     (parcel, distances), first, lods = made, group.objects[0], []
-    materials, step = _materials(context, group), 1.15 * np.ptp(box_corners(group.objects)[:, 0])
+    materials, sides = _materials(context, group), np.ptp(box_corners(group.objects), axis=0)
+    step = sides[0] + 0.12 * np.linalg.norm(sides)
     for number, (mesh, distance) in enumerate(zip(unpack(parcel), distances, strict=True), 1):
         obj = bpy.data.objects.new(f"{group.name}_LOD{number}", mesh)
         mesh.name, obj.location = obj.name, group.origin
@@ -64,8 +56,9 @@ def add_lods(context: Context, group: Group, made: tuple[bytes, list[float]], be
             mesh.materials.clear()
         collections = [each for each in first.users_collection if not (each.library or each.override_library)]
         (collections or [context.scene.collection])[0].objects.link(obj)
-        maps.inherit_map(context, group, obj)
         lods.append(Lod(obj, distance))
+    context.view_layer.update()
+    inherit_map(context, group, [lod.obj for lod in lods])
     return lods
 
 

@@ -15,13 +15,13 @@ from ...core.perception.distances import Yardstick, distance_matrices
 from ...core.perception.metrics import METRICS
 from ...core.perception.palette import Palette, evenly_spaced, fewest_within, target_counts
 from ...core.perception.palette_files import palette_files
-from ...core.perception.study import FEWEST_LEVELS, new_study, write_study
+from ...core.perception.study import new_study, write_study
 from ...core.progress import Progress
 from ..meshes import mesh_from, surface_of
 from ..parcels import pack, unpack
 from .simplifier import Simplifier
 
-_LEVELS_FOR_LODS = 40
+_LEVELS_FOR_LODS, _FEWEST_DISTINCT = 40, 5
 
 
 def even_lods(
@@ -34,7 +34,10 @@ def even_lods(
         levels = simplifier.levels(_each(wanted, progress.part(0, 0.3, "Simplifying")))
         aims, surfaces = [0, *reversed(levels)], [whole, *reversed(levels.values())]
         distances = distance_matrices(surfaces, [metric], progress.part(0.3, 0.95))[metric]
-        path = evenly_spaced(distances, count)
+        # Where all levels look the same, as a flat mesh's do, their sizes decide.
+        sizes = np.log([len(each.vertices) for each in surfaces])
+        negligible = 1e-4 * (1 if METRICS[metric].from_pictures else 0.01 * whole.diagonal)
+        path = evenly_spaced(np.maximum(distances, negligible * np.abs(sizes - sizes[:, None])), count)
     return pack([simplifier.mesh(aims[index]) for index in path[1:]]), distances[path[:-1], path[1:]].tolist()
 
 
@@ -94,13 +97,16 @@ def _opened(parcel: bytes) -> tuple[Simplifier, Surface]:
 
 def _palette(name: str, surface: Surface, count: int, progress: Progress) -> Palette:
     with about(name):
-        surface = Surface(surface.vertices - surface.bounds.mean(axis=0), surface.triangles)
+        # Blender holds positions in single precision.
+        middle = surface.bounds.mean(axis=0)
+        surface = Surface(surface.vertices - middle, surface.triangles)
         simplifier = Simplifier([mesh_from(surface, name)], surface)
         wanted = target_counts(simplifier.vertices, count)
         levels = list(simplifier.levels(_each(wanted, progress.part(0, 0.05, "Simplifying"))).values())
-        if len(levels) < FEWEST_LEVELS:
-            raise SoftnessError(f"It has only {len(levels)} lighter forms. A palette needs {FEWEST_LEVELS}")
+        if len(levels) < _FEWEST_DISTINCT:
+            raise SoftnessError(f"Only {len(levels)} of its {count} levels differ. It is too light for a palette")
         distances = distance_matrices(levels, progress=progress.part(0.05, 1))
+    levels = [Surface(level.vertices + middle, level.triangles) for level in levels]
     return Palette(name, levels, np.array([len(level.vertices) for level in levels]), distances)
 
 

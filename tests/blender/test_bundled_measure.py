@@ -8,7 +8,7 @@ import pytest
 import scenes
 import trimesh
 
-from softness.scene import maps
+from softness.scene.shown_maps import shown_map
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def pair_of_shapes():
 
 
 def shown(obj):
-    found = maps.shown_map(obj, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
+    found = shown_map(obj, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
     colours = scenes.attribute(obj, "softness_color", "color_srgb")
     assert np.allclose(colours, matplotlib.colormaps["turbo"](found.values[0]), atol=0.04)
     return found.scales[0], found.values[0]
@@ -71,6 +71,6 @@ def test_a_cushion_of_eight_vertices_is_measured_as_it_is_shown():
     cushion = scenes.add(forms.box([1, 1, 0.4]), "Cushion")
     cushion.modifiers.new("Round", "SUBSURF").levels = 3
     bpy.ops.softness.paint()
-    found = maps.shown_map(cushion, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
+    found = shown_map(cushion, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
     corners = scenes.attribute(cushion, "softness_score")
     assert len(corners) == 8 < len(found.values[0]) and np.ptp(found.values[0]) > np.ptp(corners)

@@ -7,7 +7,7 @@ import scenes
 import trimesh
 from mathutils import Matrix
 
-from softness.scene import maps
+from softness.scene.shown_maps import shown_map
 
 NAMES = {"softness", "softness_score", "softness_confidence", "softness_class", "softness_color"}
 
@@ -19,7 +19,7 @@ def painted_scores(obj):
 
 
 def shown(obj):
-    return maps.shown_map(obj, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
+    return shown_map(obj, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
 
 
 def test_the_attributes_hold_what_is_documented(stool):

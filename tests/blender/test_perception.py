@@ -4,13 +4,14 @@ import csv
 import json
 
 import bpy
+import forms
 import numpy as np
 import pytest
 import scenes
 import trimesh
 
 from softness.cli.main import main
-from softness.scene import maps
+from softness.scene.shown_maps import shown_map
 
 
 def softness(*arguments):
@@ -104,7 +105,7 @@ def test_lods_are_evenly_spaced_and_keep_uvs_materials_and_the_map(dressed):
         assert np.mean(worn == np.where(middles[:, 2] < -1.3, "C", np.where(middles[:, 0] > 0, "B", "A"))) > 0.9
         nearest = np.linalg.norm(vertices[on_top, None] - places, axis=2).argmin(axis=1)
         assert np.corrcoef(scenes.attribute(lod, "softness_score")[on_top], scores[nearest])[0, 1] > 0.9
-        assert not maps.shown_map(lod, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness).outdated
+        assert not shown_map(lod, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness).outdated
     assert len(scenes.all_labels()) == 1
 
 
@@ -129,6 +130,34 @@ def test_the_command_writes_lods_with_their_map(dressed, tmp_path):
     assert all(each.visual.uv is not None and "_SOFTNESS" in each.vertex_attributes for each in read[1])
 
 
+def test_a_lod_keeps_hard_edges_both_sides_of_a_sheet_and_uvs_of_any_name_and_drops_loose_vertices(tmp_path):
+    prism = trimesh.creation.cylinder(1, 1, sections=8).subdivide().subdivide()
+    prism.unmerge_vertices()
+    nut = scenes.add(prism, "Nut")
+    nut.data.shade_smooth()
+    nut.data.vertices.add(300)
+    front = trimesh.creation.icosphere(2).slice_plane([0, 0, 0], [0, 0, 1]).apply_translation([3, 0, 0])
+    cloth = scenes.add(front + trimesh.Trimesh(front.vertices, front.faces[:, ::-1]), "Cloth")
+    cloth.parent = nut
+    for obj, name in ((nut, "UVMap"), (cloth, "map1")):
+        obj.data.uv_layers.new(name=name).data.foreach_set("uv", np.full(2 * len(obj.data.loops), 0.5))
+    bpy.ops.softness.lightest_mesh(distance=1e-3, metric="MHAUS")
+    mesh = bpy.data.objects["Nut_LOD1"].data
+    assert sum(face.area for face in mesh.polygons) == pytest.approx(prism.area + 2 * front.area, rel=0.01)
+    assert len({loop.vertex_index for loop in mesh.loops}) == len(mesh.vertices) < 350
+    on_nut = [face for face in mesh.polygons if face.center.x < 1.5]
+    assert min(mesh.corner_normals[loop].vector @ face.normal for face in on_nut for loop in face.loop_indices) > 0.99
+    rendered = next(layer for layer in mesh.uv_layers if layer.active_render)
+    assert np.array([each.uv for each in rendered.data]) == pytest.approx(0.5)
+
+
+def test_a_lod_of_a_plain_file_lies_on_its_source(tmp_path, capfd):
+    assert softness("lod", forms.SANDAL, "--within", 0.001, "--metric", "mhaus", "--out", tmp_path) == 0
+    capfd.readouterr()
+    assert softness("compare", forms.SANDAL, tmp_path / "sandal_sole_LOD1.glb", "--json") == 0
+    assert 0.0005 < json.loads(capfd.readouterr().out)["mhaus"] < 0.00101
+
+
 def test_a_palette_has_its_levels_and_six_matrices(tmp_path):
     scenes.add(bumpy(), "Thing")
     bpy.ops.softness.export_palette(directory=str(tmp_path), levels=8)
@@ -149,9 +178,12 @@ def test_a_study_from_making_to_report(tmp_path, capfd):
     assert softness("study", "make", tmp_path / "thing.ply", "--levels", 14, "--out", study) == 0
     assert softness("study", "report", study) == 1 and "no answers yet" in capfd.readouterr().err
     assert softness("study", "simulate", study, "--metric", "mmn", "--out", simulated) == 0
+    assert softness("study", "report", study, "--answers", simulated) == 0 and not (study / "report.html").exists()
+    figures = json.loads((tmp_path / "simulated.report.json").read_text())
+    assert figures["answers"] == 9 * 15 and {name: level for name, _, level in figures["ranking"]}["mmn"]
+
+    simulated.write_text(simulated.read_text().replace(",mmn,", ",,"))
     bpy.context.scene.softness.study_folder = str(study)
     bpy.ops.softness.merge_answers(filepath=str(simulated))
     bpy.ops.softness.report_study()
-    figures = json.loads((study / "report.json").read_text())
-    assert figures["answers"] == 9 * 15 and {name: level for name, _, level in figures["ranking"]}["mmn"]
-    assert "simulated observers" in (study / "report.html").read_text()
+    assert "9 participants gave 135 answers" in (study / "report.html").read_text()

@@ -185,6 +185,20 @@ def test_a_bad_answer_is_named_by_its_line_and_nothing_is_merged(study, folder, 
     assert not answers.answer_files(folder)
 
 
+def test_simulated_answers_are_not_merged_with_real_ones(study, folder, tmp_path):
+    (path := tmp_path / "made_up.csv").write_bytes(answers.answers_bytes(study, simulate(study, "ssim", 1)))
+    with pytest.raises(SoftnessError, match="Simulated answers"):
+        answers.merge_into(folder, study, [path])
+
+
+def test_two_windows_on_one_sitting_lose_no_answer(study, folder):
+    early = sit(folder, "Ann", 2)
+    sit(folder, "Ann", 6)
+    early.slide_to(0.5)
+    early.accept()
+    assert len(answers.read_answers(study, answers.answer_files(folder))[0].choices) == 8
+
+
 def test_a_damaged_study_is_refused_by_name(folder):
     (path := folder / "study.safetensors").write_bytes(path.read_bytes()[:-100])
     with pytest.raises(SoftnessError, match=r"study\.safetensors is damaged"):

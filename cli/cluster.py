@@ -1,0 +1,85 @@
+"""Ranking on a Dask cluster. Files travel with their task, so the machines need no shared disk.
+
+A Dask worker runs tasks in threads, where bpy cannot live, so each task starts a process of its own.
+"""
+
+import json
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from ..core.errors import SoftnessError
+from .batches import Named, Outcome, on_all_cores
+
+_FILES_A_TASK, _CONNECT_SECONDS = 8, 10
+# A file's name in the ranking, and the bytes of it and of the buffers that it needs, by relative path.
+_Parcel = tuple[str, dict[str, bytes]]
+
+
+def on_cluster(address: str, files: Sequence[Named], model: Path, up: str | None) -> Iterator[Outcome]:
+    try:
+        from distributed import Client, as_completed
+    except ImportError:
+        raise SoftnessError('A cluster needs Dask, here and on its workers: pip install ".[cluster]"') from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SoftnessError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        if not (threads := sum(client.nthreads().values())):
+            raise SoftnessError(f"The scheduler at {address} has no workers")
+        size, weights = min(_FILES_A_TASK, -(-len(files) // threads)), model.read_bytes()
+        chunks, names = (files[start : start + size] for start in range(0, len(files), size)), {}
+
+        def submit(chunk: Sequence[Named]) -> Any:
+            (work,) = client.scatter(
+                [_Work(weights, [(name, _contents(path)) for name, path in chunk], up)], hash=False
+            )
+            names[(future := client.submit(_rank, work, pure=False)).key] = [name for name, _ in chunk]
+            return future
+
+        # Only a few tasks are out at a time, so memory stays flat.
+        running = as_completed(map(submit, islice(chunks, 2 * threads)), loop=client.loop)
+        for future in running:
+            theirs = names.pop(future.key)
+            try:
+                outcomes = future.result()
+            except Exception as error:  # Whatever the worker raised, or its loss.
+                outcomes = [(name, None, f"The cluster failed on it: {error}") for name in theirs]
+            yield from outcomes
+            running.update(map(submit, islice(chunks, 1)))
+
+
+class _Work:
+    """Dask would look inside a list or a dictionary."""
+
+    def __init__(self, model: bytes, parcels: list[_Parcel], up: str | None) -> None:
+        self.model, self.parcels, self.up = model, parcels, up
+
+
+def _contents(path: Path) -> dict[str, bytes]:
+    """A file that cannot be read is left for the worker to report."""
+    contents = {path.name: b""}
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        contents[path.name] = path.read_bytes()
+        for buffer in json.loads(contents[path.name])["buffers"] if path.suffix.lower() == ".gltf" else ():
+            name = Path(unquote(buffer["uri"]))
+            if not buffer["uri"].startswith("data:") and not name.anchor and ".." not in name.parts:
+                contents[name.as_posix()] = (path.parent / name).read_bytes()
+    return contents
+
+
+def _rank(work: _Work) -> list[Outcome]:
+    with tempfile.TemporaryDirectory(prefix="softness-") as temporary:
+        (model := Path(temporary, "model.safetensors")).write_bytes(work.model)
+        files = []
+        for index, (name, contents) in enumerate(work.parcels):
+            for relative, data in contents.items():
+                (path := Path(temporary, str(index), relative)).parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(data)
+            files.append((name, Path(temporary, str(index), next(iter(contents)))))
+        return list(on_all_cores(files, 1, work="rank", model=model, up=work.up))

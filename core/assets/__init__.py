@@ -1,0 +1,1 @@
+"""Putting the score into a game engine's files."""

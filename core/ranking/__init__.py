@@ -1,0 +1,1 @@
+"""Whole shapes, from the hardest to the softest."""

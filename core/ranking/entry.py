@@ -1,0 +1,22 @@
+"""One shape's place in a ranking."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.surface import Surface
+from ..maps import Stretch
+
+
+@dataclass(frozen=True)
+class Entry:
+    softness: float
+    span: Stretch
+    thumbnail: bytes
+
+
+def mean_softness(surface: Surface, scores: Floats) -> float:
+    """Each face counts by its area."""
+    surface.check_has_area()
+    return float(np.average(scores[surface.triangles].mean(axis=1), weights=surface.face_areas))

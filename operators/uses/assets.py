@@ -1,0 +1,69 @@
+"""Exporting assets for a game engine."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty
+from bpy.types import Context, Operator
+
+from ...core.assets.options import CARRIERS, FORMATS, MOST_SIZE, SIZE, AssetOptions
+from ...core.errors import SoftnessError, count_of
+from ...core.files import file_stems
+from ...core.geometry.shape import turn_upright
+from ...scene.jobs import BlenderJob, Job
+from ...scene.labels import label_sets
+from ...scene.measures import path_of
+from ...scene.meshes import enter_object_mode
+from ...scene.parcels import copy_of_file
+from ...scene.paths import absolute
+from ...scene.shapes import read_shapes, selected_groups
+from ..base import Finish, IntoFolder, ShapeJob
+
+
+class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
+    bl_idname = "softness.export_assets"
+    bl_label = "Export for a Game"
+    bl_description = "Write each selected shape as a file with its materials, its hierarchy and its softness"
+    bl_options: set[str] = set()
+
+    format: EnumProperty(
+        name="Format",
+        description="One file for each shape",
+        items=[(name.upper(), name.upper(), f"A .{name} file") for name in FORMATS],
+    )
+    carrier: EnumProperty(
+        name="Softness In",
+        description="Where the score goes, as a plain linear number from 0 to 1",
+        items=[(name.upper(), name.title(), words) for name, words in CARRIERS.items()],
+    )
+    size: IntProperty(name="Image Size", description="In pixels", default=SIZE, min=16, max=MOST_SIZE)
+    replace: BoolProperty(name="Replace Files", description="Write over files of the same names", options={"SKIP_SAVE"})
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        groups, settings = selected_groups(context), context.scene.softness
+        options = AssetOptions(
+            absolute(self.directory), self.format.lower(), self.carrier.lower(), self.size, self.replace
+        )
+        options.check_free(stems := file_stems([group.name for group in groups]), "turn on Replace Files")
+        enter_object_mode(context)
+        labels = label_sets(groups, [shape.upright(settings.up_axis) for shape in read_shapes(context, groups)])
+        unsaved = [
+            f"The image {each.name} has unsaved changes, which are not exported"
+            for each in bpy.data.images
+            if each.is_dirty
+        ]
+        blend = copy_of_file()
+
+        def finish(_context: Context, result: Any) -> Sequence[str]:
+            blend.unlink(missing_ok=True)
+            if not result[0]:
+                raise SoftnessError(result[1][0])
+            return [f"Wrote {count_of(result[0], 'asset')} to {options.folder}", *result[1], *unsaved]
+
+        assets = list(zip([group.name for group in groups], stems, labels, strict=True))
+        turn, model = turn_upright(settings.up_axis), path_of(settings.measure)
+        return BlenderJob("export_assets", blend=blend, assets=assets, model=model, turn=turn, options=options), finish
+
+
+OPERATORS = [SOFTNESS_OT_export_assets]

@@ -1,0 +1,60 @@
+"""The map as vertex groups and as a material."""
+
+from collections.abc import Sequence
+
+from bpy.types import Context, Operator
+
+from ...core.errors import SoftnessError, count_of
+from ...scene import maps
+from ...scene.shapes import Group, selected_groups
+from ...scene.uses import material
+from ...scene.uses.vertex_groups import write_group
+from ..base import Action, needs_selection
+from ..with_map import WithMap
+
+
+class SOFTNESS_OT_make_vertex_groups(WithMap, Operator):
+    bl_idname = "softness.make_vertex_groups"
+    bl_label = "Vertex Groups"
+    bl_description = (
+        "Write the map as the group Softness, and its opposite as Firmness for cloth pinning and soft-body goals"
+    )
+
+    def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
+        names = set()
+        for mesh, obj in {mesh: obj for group in groups for mesh, obj in group.meshes.items()}.items():
+            softness = maps.on_scale(mesh, context.scene.softness)
+            names |= {write_group(context, obj, *each) for each in (("Softness", softness), ("Firmness", 1 - softness))}
+        return [f"Wrote the vertex groups {', '.join(sorted(names, reverse=True))}"]
+
+
+class SOFTNESS_OT_use_material(WithMap, Operator):
+    bl_idname = "softness.use_material"
+    bl_label = "Map Material"
+    bl_description = "Render the selected shapes in the map's colours. Their own materials are kept, to put back"
+
+    def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
+        objects = [obj for group in groups for obj in group.objects]
+        if linked := [obj.name for obj in objects if obj.library]:
+            raise SoftnessError(f"{linked[0]} is linked from another file. Make it local to change its material")
+        for obj in objects:
+            material.put_on(obj)
+        return [f"{count_of(len(groups), 'shape')} will render with the map"]
+
+
+class SOFTNESS_OT_restore_materials(Action, Operator):
+    bl_idname = "softness.restore_materials"
+    bl_label = "Own Materials"
+    bl_description = "Take the map's material off the selected shapes, and put their own back"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_selection(context)
+
+    def act(self, context: Context) -> Sequence[str]:
+        for obj in (obj for group in selected_groups(context) for obj in group.objects if not obj.library):
+            material.take_off(obj)
+        return []
+
+
+OPERATORS = [SOFTNESS_OT_make_vertex_groups, SOFTNESS_OT_use_material, SOFTNESS_OT_restore_materials]

@@ -1,0 +1,47 @@
+"""The base of operators that use a map."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bpy.types import Context
+
+from ..core.errors import SoftnessError
+from ..scene.jobs import Job
+from ..scene.labels import refresh
+from ..scene.meshes import outside_edit_mode
+from ..scene.painting import begin_painting
+from ..scene.shapes import Group, groups_named, selected_groups
+from ..scene.shown_maps import staleness
+from .base import Finish, ShapeJob
+
+
+class WithMap(ShapeJob):
+    """Paints first wherever the map is missing or stale."""
+
+    def groups(self, context: Context) -> list[Group]:
+        return selected_groups(context)
+
+    def to_paint(self, context: Context, groups: list[Group]) -> list[Group]:
+        return [group for group in groups if staleness(context, group)]
+
+    def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
+        raise NotImplementedError
+
+    def start(self, context: Context) -> tuple[Job | None, Finish]:
+        groups = self.groups(context)
+        with outside_edit_mode(context):
+            refresh(groups)
+            stale = self.to_paint(context, groups)
+        job, write = begin_painting(context, stale, [context.scene.softness.measure]) if stale else (None, None)
+        names = [group.name for group in groups]
+
+        def finish(context: Context, paintings: Any) -> Sequence[str]:
+            if write:
+                write(context, paintings)
+            with outside_edit_mode(context):
+                groups = groups_named(context, names)
+                if changed := [group.name for group in groups if staleness(context, group)]:
+                    raise SoftnessError(f"{changed[0]} changed while it was being measured. Try again")
+                return self.use(context, groups)
+
+        return job, finish

@@ -1,0 +1,1 @@
+"""Putting a map to work."""

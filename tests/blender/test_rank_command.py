@@ -1,0 +1,83 @@
+"""Ranking a folder, on this machine and on a Dask cluster."""
+
+import csv
+import os
+import signal
+
+import forms
+import numpy as np
+import pytest
+import trimesh
+from distributed import LocalCluster
+from PIL import Image
+
+from softness.cli import batches
+from softness.cli.main import main
+
+
+@pytest.fixture
+def library(tmp_path):
+    (folder := tmp_path / "library/more").mkdir(parents=True)
+    forms.stool(0)[0].export(folder.parent / "=stool.ply")
+    trimesh.creation.icosphere(3).apply_scale([1, 0.7, 0.25]).export(folder.parent / "thing.ply")
+    for name, data in trimesh.exchange.gltf.export_gltf(forms.box([1, 1, 1])).items():
+        (folder / name.replace("model", "thing")).write_bytes(data)
+    (folder.parent / "broken.glb").write_text("not a mesh")
+    return folder.parent
+
+
+def rank(library, *options):
+    code = main(["rank", str(library), "--out", str(library / "out"), *options])
+    return code, {
+        row["shape"]: float(row["softness"])
+        for row in csv.DictReader((library / "out/ranking.csv").read_text().splitlines())
+    }
+
+
+def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_new(library, capfd, monkeypatch):
+    code, ranking = rank(library)
+    assert code == 1 and "broken: Cannot read broken.glb" in capfd.readouterr().err
+    assert list(ranking.values()) == sorted(ranking.values()) and list(ranking)[-1] == "thing.ply"
+    assert set(ranking) == {"'=stool", "thing.ply", "more/thing.gltf"}
+    red, _, blue = np.array(Image.open(library / "out/ranking.png"), int)[60:].T
+    assert (red > blue + 80)[400:].mean() > 0.1 > (red > blue + 80)[:200].mean()
+
+    main(["paint", str(library / "=stool.ply"), "--out", str(library.parent)])
+    stool = trimesh.load(library.parent / "=stool.ply", process=False)
+    scores = stool.metadata["_ply_raw"]["vertex"]["data"]["softness_score"]
+    assert ranking["'=stool"] == pytest.approx(
+        np.average(scores[stool.faces].mean(axis=1), weights=stool.area_faces), abs=1e-5
+    )
+
+    (library / "broken.glb").unlink()
+    forms.stool(1)[0].export(library / "=stool.ply")
+    sent, start = [], batches._Worker.__init__
+    monkeypatch.setattr(
+        batches._Worker, "__init__", lambda self, files, given: sent.extend(files) or start(self, files, given)
+    )
+    code, again = rank(library)
+    assert code == 0 and [name for name, _ in sent] == ["=stool"] and again["'=stool"] != ranking["'=stool"]
+    assert not (library / "out/failed.csv").exists() and len(list((library / "out/.ranking").iterdir())) == 3
+
+
+def test_a_crash_costs_only_the_file_that_it_happened_on(library, monkeypatch):
+    (library / "broken.glb").unlink()
+    killed, start = [], batches._Worker.__init__
+
+    def dying_once(self, files, given):
+        start(self, files, given)
+        if not killed:
+            killed.append(os.kill(self.job.process.pid, signal.SIGKILL))
+
+    monkeypatch.setattr(batches._Worker, "__init__", dying_once)
+    code, ranking = rank(library, "--jobs", "1")
+    assert code == 1 and len(ranking) == 2 and "'=stool" in (library / "out/failed.csv").read_text()
+
+
+def test_a_cluster_ranks_in_threads_what_one_machine_does(library):
+    with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
+        code, ranking = rank(library, "--scheduler", cluster.scheduler_address)
+    assert code == 1 and "broken" in (library / "out/failed.csv").read_text()
+    for path in (library / "out/.ranking").iterdir():
+        path.write_bytes(b"")
+    assert ranking == pytest.approx(rank(library)[1], abs=1e-4) and len(ranking) == 3

@@ -1,0 +1,189 @@
+"""Hand corrections, stale maps, vertex groups, the material, and ranking in the scene."""
+
+import json
+
+import bpy
+import forms
+import numpy as np
+import pytest
+import scenes
+import trimesh
+
+from softness.scene.shapes import all_groups, groups_of
+from softness.scene.shown_maps import shown_map, staleness
+
+
+@pytest.fixture
+def obj():
+    return scenes.add(forms.stool(0)[0], "Stool")
+
+
+def scores(obj):
+    scenes.mode("OBJECT")
+    return scenes.attribute(obj, "softness_score")
+
+
+def where(obj, test):
+    return np.array([test(vertex.co) for vertex in obj.data.vertices])
+
+
+def weights(obj, name):
+    return np.array([obj.vertex_groups[name].weight(vertex.index) for vertex in obj.data.vertices])
+
+
+def stale(obj):
+    bpy.context.view_layer.update()
+    return staleness(bpy.context, groups_of(bpy.context, [obj])[0])
+
+
+def test_a_set_softness_wins_over_labels_and_outlives_painting_and_edits(obj):
+    foot, top = np.argsort([vertex.co.z for vertex in obj.data.vertices])[[0, -1]].tolist()
+    scenes.label(obj, top, foot)
+    scenes.pick_where(obj, lambda co: co.z < 0.01)
+    bpy.ops.softness.set_softness(value=1)
+    assert (scores(obj)[where(obj, lambda co: co.z < 0.01)] == 1).all() and scores(obj)[top] < 1
+
+    scenes.pick_where(obj, lambda co: True)
+    bpy.ops.mesh.subdivide()
+    bpy.ops.softness.paint()
+    assert scores(obj)[where(obj, lambda co: co.z < 0.01)] == pytest.approx(1)
+    bpy.ops.softness.clear_corrections()
+    assert scores(obj)[foot] < 0.3 and not stale(obj)
+
+
+@pytest.mark.parametrize("modifier", ["SUBSURF", "REMESH"])
+def test_corrections_reach_the_modified_surface(modifier):
+    cube = scenes.add(forms.box([1, 1, 1]), "Cube")
+    cube.modifiers.new("Modifier", modifier)
+    bpy.ops.softness.set_softness(value=0.9)
+    assert shown_map(cube, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness).values[
+        0
+    ] == pytest.approx(0.9, abs=1e-5)
+
+
+def test_smoothing_evens_out_the_selection_only():
+    ball = scenes.add(trimesh.creation.icosphere(5), "Ball")
+    scenes.pick_where(ball, lambda co: co.x > 0)
+    bpy.ops.softness.set_softness(value=1)
+    before, band = scores(ball), where(ball, lambda co: abs(co.x) < 0.3)
+    scenes.pick_where(ball, lambda co: abs(co.x) < 0.3)
+    bpy.ops.softness.smooth_softness()
+    edges = np.array([edge.vertices[:] for edge in ball.data.edges])
+    assert np.ptp(scores(ball)[edges], axis=1).max() < 0.5 * np.ptp(before[edges], axis=1).max()
+    assert np.array_equal(scores(ball)[~band], before[~band])
+
+
+def test_a_painted_group_gives_its_members_softness(obj):
+    bpy.ops.softness.paint()
+    before, group = scores(obj), obj.vertex_groups.new(name="Mine")
+    obj.shape_key_add()
+    with pytest.raises(RuntimeError, match='No vertex of Stool is in a group called "Mine"'):
+        bpy.ops.softness.softness_from_group()
+    group.add([3, 4], 0.625, "REPLACE"), group.add([5], 0, "REPLACE")
+    bpy.ops.softness.softness_from_group()
+    assert scores(obj)[3:6].tolist() == [0.625, 0.625, 0] and np.array_equal(scores(obj)[6:], before[6:])
+
+
+def test_felt_follows_corrections(tmp_path):
+    slab = scenes.add(forms.box([0.16, 0.06, 0.012]).subdivide().subdivide().subdivide(), "Slab")
+    for value, side in ((0.05, -1), (0.95, 1)):
+        scenes.pick_where(slab, lambda co, side=side: co.x * side >= 0)
+        bpy.ops.softness.set_softness(value=value)
+    bpy.context.scene.softness.classes = 2
+    bpy.ops.softness.export_felt(directory=str(tmp_path))
+    hard, soft = json.loads((tmp_path / "plan.json").read_text())["layers"][1]["class_areas_mm2"]
+    assert [hard, soft] == pytest.approx([70 * 60, 90 * 60], rel=0.03)
+
+
+def test_a_map_goes_stale_with_what_it_was_made_from_and_with_nothing_else(obj):
+    bpy.ops.softness.paint()
+    obj.location, obj.rotation_euler.z, obj.scale, obj.name = (5, 0, 0), 1, (3, 3, 3), "Renamed"
+    assert not stale(obj)
+    settings = bpy.context.scene.softness
+    for owner, name, value, change in (
+        (obj, "rotation_euler", (1, 0, 0), "Shape"),
+        (obj, "scale", (1, 1, 2), "Shape"),
+        (settings, "up_axis", "Y", "Shape"),
+        (settings, "measure", str(forms.STORED / "linear_1.safetensors"), "Measure"),
+        (obj.data.vertices[0], "co", (0, 0, 9), "Mesh"),
+    ):
+        before = getattr(owner, name)[:]
+        setattr(owner, name, value)
+        assert stale(obj) == f"{change} changed"
+        setattr(owner, name, before)
+        assert not stale(obj)
+    scenes.label(obj, 0, 200)
+    scenes.mode("OBJECT")
+    assert stale(obj) == "Labels changed"
+
+
+def test_a_map_that_is_joined_into_another_mesh_shows_as_stale(obj):
+    bpy.ops.softness.paint()
+    scenes.select(obj, other := scenes.add(forms.box([1, 1, 1]), "Box"))
+    bpy.ops.object.join()
+    assert stale(other) and shown_map(other, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness).outdated
+
+
+def test_vertex_groups_are_of_a_current_map_and_spare_the_artists_work(obj):
+    bpy.ops.softness.make_vertex_groups()
+    obj.scale.z = 0.3
+    bpy.ops.softness.make_vertex_groups()
+    assert not stale(obj) and [group.name for group in obj.vertex_groups] == ["Softness", "Firmness"]
+    assert weights(obj, "Softness") == pytest.approx(scores(obj), abs=2e-4)
+    assert weights(obj, "Firmness") == pytest.approx(1 - scores(obj), abs=2e-4)
+    obj.vertex_groups["Softness"].add([0], 0.123, "REPLACE")
+    bpy.ops.softness.make_vertex_groups()
+    assert weights(obj, "Softness")[0] == pytest.approx(0.123) and len(obj.vertex_groups) == 3
+
+
+def test_the_material_renders_the_map_and_comes_off(obj, tmp_path):
+    obj.data.materials.append(own := bpy.data.materials.new("Own"))
+    bpy.ops.softness.set_softness(value=0.9)
+    bpy.ops.softness.use_material()
+    scene = bpy.context.scene
+    bpy.ops.object.camera_add(location=(0, 0, 3))
+    scene.camera, scene.world = bpy.context.object, bpy.data.worlds.new("White")
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 4, False
+    scene.render.resolution_x = scene.render.resolution_y = 16
+    scene.render.filepath = str(tmp_path / "render.png")
+    bpy.ops.render.render(write_still=True)
+    red, green, blue, _ = np.reshape(bpy.data.images.load(scene.render.filepath).pixels, (16, 16, 4))[8, 8]
+    assert red > 2 * max(green, blue)
+    scenes.select(obj)
+    bpy.ops.softness.restore_materials()
+    assert [(slot.link, slot.material) for slot in obj.material_slots] == [("DATA", own)]
+
+
+def test_shapes_are_ranked_by_area_selected_and_lined_up(obj):
+    meshes = {"Soft": trimesh.creation.icosphere(2), "Hard": forms.box([9, 9, 9], [20, 0, 0])}
+    for (name, mesh), value in zip(meshes.items(), (1, 0), strict=True):
+        scenes.add(mesh, name)
+        bpy.ops.softness.set_softness(value=value)
+    scenes.select(*bpy.data.objects)
+    settings = bpy.context.scene.softness
+    settings.scale = "SHAPE"
+    bpy.ops.softness.rank()
+    stool = forms.stool(0)[0]
+    by_area = np.average(scores(obj)[stool.faces].mean(axis=1), weights=stool.area_faces)
+    assert [(each.name, each.softness) for each in settings.ranking] == [
+        ("Hard", 0),
+        ("Stool", pytest.approx(by_area)),
+        ("Soft", 1),
+    ]
+    assert settings.scale == "SELECTION"
+
+    bpy.ops.softness.select_by_softness(least=0.9, most=1)
+    assert [each.name for each in bpy.context.selected_objects] == ["Soft"]
+    settings.ranked_index = 1
+    assert bpy.context.selected_objects == [obj]
+
+    for _ in range(2):
+        bpy.ops.softness.line_up()
+    bpy.context.view_layer.update()
+    spans = [
+        [(each.matrix_world @ vertex.co).x for vertex in each.data.vertices] for each in bpy.data.collections[0].objects
+    ]
+    assert [each.name for each in bpy.data.collections[0].objects] == ["Hard in Line", "Stool in Line", "Soft in Line"]
+    assert max(spans[0]) < min(spans[1]) and max(spans[1]) < min(spans[2]) and len(all_groups(bpy.context)) == 3
+    bpy.ops.softness.clear_ranking()
+    assert len(bpy.data.objects) == 3 and not bpy.data.collections
