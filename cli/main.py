@@ -14,6 +14,7 @@ from .felt_options import add_felt_options
 from .library_options import add_export_options, add_rank_options
 from .options import add_model, add_up
 from .perception_options import add_compare_options, add_lod_options, add_study_options
+from .survey_options import add_survey_options
 
 
 def run() -> None:
@@ -48,7 +49,7 @@ def _parser() -> ArgumentParser:
     def command(name: str, summary: str, module: str = "commands") -> ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=summary)
         subparser.set_defaults(module=module)
-        if name != "study":  # Its steps differ.
+        if name not in ("study", "survey"):  # Their steps differ.
             add_up(subparser)
         return subparser
 
@@ -84,6 +85,7 @@ def _parser() -> ArgumentParser:
         command("rank", "Sort meshes from the hardest to the softest, as DIR/ranking.csv and a picture", "library")
     )
     add_export_options(command("export", "Write each mesh for a game engine, with its softness", "library"))
+    add_survey_options(command("survey", "Ask other people, by a web page or Mechanical Turk", "surveys"))
     add_compare_options(command("compare", "Measure how different two meshes look, by six distances", "perception"))
     add_lod_options(
         command("lod", "Make lighter meshes that look evenly spaced, as DIR/STEM_LOD1.glb, ...", "perception")

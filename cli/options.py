@@ -17,6 +17,10 @@ def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure")
 
 
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=between(0, 2**31), default=0, metavar="N", help="of the random choices")
+
+
 def between(least: float, most: float) -> Callable[[str], float]:
     """A number of the same type as the bounds."""
 

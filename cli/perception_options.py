@@ -6,7 +6,7 @@ from pathlib import Path
 from ..core.perception import palette, study
 from ..core.perception.metrics import DEFAULT_METRIC, METRICS
 from ..core.perception.placing import PLACINGS
-from .options import add_up, between
+from .options import add_seed, add_up, between
 
 
 def add_compare_options(compare: ArgumentParser) -> None:
@@ -59,7 +59,7 @@ def add_study_options(parser: ArgumentParser) -> None:
         metavar="N",
         help="for each mesh (default: %(default)s)",
     )
-    make.add_argument("--seed", type=between(0, 2**31), default=0, metavar="N")
+    add_seed(make)
     _add_levels(make)
     add_up(make)
 
@@ -71,7 +71,7 @@ def add_study_options(parser: ArgumentParser) -> None:
     merge.add_argument("files", nargs="+", type=Path, metavar="CSV")
     simulate.add_argument("--metric", type=str.lower, choices=METRICS, required=True)
     simulate.add_argument("--observers", type=between(1, 1000), default=9, metavar="N")
-    simulate.add_argument("--seed", type=between(0, 2**31), default=0, metavar="N")
+    add_seed(simulate)
     simulate.add_argument("--out", type=Path, required=True, metavar="CSV")
     report.add_argument("--answers", nargs="+", type=Path, metavar="CSV", help="default: those in the study's folder")
     report.add_argument("--out", type=Path, metavar="HTML", help=f"default: STUDY/{study.REPORT}, or beside --answers")

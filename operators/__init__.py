@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..scene.perception.booth import Booth
+from ..scene.booth import Booth
 from ..scene.uses.pressing import Press
 from . import (
     base,
@@ -15,16 +15,14 @@ from . import (
     perception,
     remove,
     shortcuts,
+    surveys,
     teach,
     train,
     uses,
 )
 
-_CLASSES = [
-    operator
-    for module in (base, felt, grouping, label, label_files, measures, paint, perception, remove, teach, train, uses)
-    for operator in module.OPERATORS
-]
+_MODULES = base, felt, grouping, label, label_files, measures, paint, perception, remove, surveys, teach, train, uses
+_CLASSES = [operator for module in _MODULES for operator in module.OPERATORS]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
 
 

@@ -1,16 +1,18 @@
 """What the operators share: reporting errors, and running jobs."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.props import BoolProperty, CollectionProperty, StringProperty
+from bpy.types import Context, Event, Operator, OperatorFileListElement
 
 from ..core.errors import SoftnessError
 from ..scene.jobs import Job
 from ..scene.meshes import is_being_changed
-from ..scene.paths import PATH_OPTIONS
+from ..scene.paths import PATH_OPTIONS, absolute
+from ..scene.selection import selected_count
 from ..scene.teaching import Session
 
 # Takes a job's result, and returns what to tell the artist: the outcome, then any warnings.
@@ -139,6 +141,21 @@ class IntoFolder:
         return self.execute(context) if given else browse(self, context)
 
 
+class FromFiles:
+    """An operator that asks for files."""
+
+    filepath: StringProperty(name="File", subtype="FILE_PATH", options=PATH_OPTIONS)
+    files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+
+    @property
+    def paths(self) -> list[Path]:
+        chosen = absolute(self.filepath)
+        return [chosen.parent / each.name for each in self.files if each.name] or [chosen]
+
+    def invoke(self: Operator, context: Context, _event: Event) -> set[str]:
+        return browse(self, context)
+
+
 class SOFTNESS_OT_cancel(Action, Operator):
     bl_idname = "softness.cancel"
     bl_label = "Cancel"
@@ -157,6 +174,10 @@ def stop_window_job() -> None:
 
 def needs_selection(context: Context) -> str | None:
     return None if context.selected_objects or context.mode == "EDIT_MESH" else "Select a mesh"
+
+
+def needs_vertices(context: Context) -> str | None:
+    return None if context.mode == "EDIT_MESH" and selected_count(context) else "Select vertices in Edit Mode"
 
 
 def needs_viewport(context: Context) -> str | None:

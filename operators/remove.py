@@ -12,6 +12,7 @@ from ..scene.felt.zones import remove_zones
 from ..scene.meshes import enter_object_mode, outside_edit_mode
 from ..scene.perception.difference import remove_difference
 from ..scene.shapes import PART_OF, selected_groups
+from ..scene.surveys import rankings
 from ..scene.uses.line_up import remove_line_up
 from ..scene.uses.material import take_off
 from ..scene.uses.vertex_groups import forget_groups
@@ -55,6 +56,7 @@ class SOFTNESS_OT_remove_all(Action, Operator):
                 remove_zones(mesh)
                 remove_corrections(mesh)
                 forget_groups(mesh)
+                mesh.pop(rankings.RECORD, None)
         for obj in bpy.data.objects:
             if not obj.library:
                 obj.pop(PART_OF, None)

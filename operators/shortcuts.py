@@ -5,13 +5,13 @@ import sys
 import bpy
 from bpy.types import Context, Event, KeyMap, KeyMapItem
 
-TEACH_KEY = "softness.teach_key"
-_TEACH_KEYMAP = "Object Mode"
+from ..scene.teach_keys import TEACH_KEY, TEACH_KEYMAP
+
 # The keymap, the operator, its one property, and for each value of that the key with its modifiers.
 _DEFAULTS = (
     ("Mesh", "softness.label", "answer", [("A", "shift alt A"), ("B", "shift alt B"), ("SAME", "shift alt E")]),
     (
-        _TEACH_KEYMAP,
+        TEACH_KEYMAP,
         TEACH_KEY,
         "action",
         [
@@ -44,17 +44,6 @@ def unregister() -> None:
     while _added:
         keymap, item = _added.pop()
         keymap.keymap_items.remove(item)
-
-
-def teach_keys(context: Context) -> list[KeyMapItem]:
-    """As the artist has bound them."""
-    items = context.window_manager.keyconfigs.user.keymaps[_TEACH_KEYMAP].keymap_items
-    return [item for item in items if item.idname == TEACH_KEY and item.active]
-
-
-def matches(item: KeyMapItem, event: Event) -> bool:
-    held = all(bool(getattr(item, key)) == getattr(event, key) for key in ("shift", "ctrl", "alt", "oskey"))
-    return item.type == event.type and event.value == "PRESS" and (item.any or held)
 
 
 def is_for_the_view(context: Context, event: Event) -> bool:

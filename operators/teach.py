@@ -13,13 +13,13 @@ from ..scene.jobs import Job
 from ..scene.meshes import enter_object_mode
 from ..scene.painting import show_the_map
 from ..scene.shapes import one_selected_group
+from ..scene.teach_keys import ACTIONS, TEACH_KEY, teach_action, teach_hints
 from ..scene.teaching import Point, Session, prepare
 from ..scene.turning_view import TurningView
 from . import shortcuts
 from .base import Finish, ShapeJob, needs_viewport, redraw
 from .mouse import point_under
 
-_ACTIONS = {"A": "A softer", "B": "B softer", "SAME": "Same", "SKIP": "Skip", "BACK": "Back", "FINISH": "Finish"}
 _FRAME_SECONDS = 0.02
 
 
@@ -68,7 +68,7 @@ class SOFTNESS_OT_teach_mode(Operator):
         show_the_map(context)
         context.area.spaces.active.overlay.show_overlays = True
         self._timer = context.window_manager.event_timer_add(_FRAME_SECONDS, window=context.window)
-        self._workspace.status_text_set(_status(context))
+        self._workspace.status_text_set(f"{teach_hints(context)}     [Click twice] Your own pair")
         self._do("SKIP")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -107,9 +107,7 @@ class SOFTNESS_OT_teach_mode(Operator):
         if event.value == "PRESS":
             self._catch_up()
 
-        action = next(
-            (item.properties.action for item in shortcuts.teach_keys(context) if shortcuts.matches(item, event)), None
-        )
+        action = teach_action(context, event)
         if action == "FINISH":
             stored = session.store_map(context)
             self._leave(context)
@@ -163,11 +161,11 @@ class SOFTNESS_OT_teach_mode(Operator):
 class SOFTNESS_OT_teach_key(Operator):
     """Holds the teaching mode's keys in the keymap. It never runs, so outside that mode they do as they did."""
 
-    bl_idname = shortcuts.TEACH_KEY
+    bl_idname = TEACH_KEY
     bl_label = "Softness: Key While Teaching"
     bl_options = {"INTERNAL"}
 
-    action: EnumProperty(name="Action", items=[(action, text, text) for action, text in _ACTIONS.items()])
+    action: EnumProperty(name="Action", items=[(action, text, text) for action, text in ACTIONS.items()])
 
     @classmethod
     def poll(cls, _context: Context) -> bool:
@@ -180,13 +178,6 @@ def stop_teaching() -> None:
         Session.active.end()
         for workspace in bpy.data.workspaces:
             workspace.status_text_set(None)
-
-
-def _status(context: Context) -> str:
-    items = shortcuts.teach_keys(context)
-    keys = {action: [item.to_string() for item in items if item.properties.action == action] for action in _ACTIONS}
-    hints = [f"[{' / '.join(keys[action])}] {text}" for action, text in _ACTIONS.items() if keys[action]]
-    return "     ".join([*hints, "[Click twice] Your own pair"])
 
 
 def _clicked(context: Context, event: Event, session: Session) -> Point | None:

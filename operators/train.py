@@ -7,6 +7,7 @@ from bpy.types import Context, Operator, OperatorProperties
 
 from ..core.errors import SoftnessError
 from ..core.measures.kinds import KINDS
+from ..core.surveys.results import label_sets
 from ..scene import measures
 from ..scene.jobs import Job
 from ..scene.label_files import training_set
@@ -40,6 +41,12 @@ class SOFTNESS_OT_train(JobAction, Operator):
             raise SoftnessError(_NO_TORCH)
         csv = absolute(settings.labels_csv) if settings.labels_csv else None
         shapes, warnings = training_set(context, settings.use_file_labels, csv)
+        if settings.use_survey_labels:
+            shapes += label_sets(absolute(settings.survey_folder), settings.most_wrong)
+        if not shapes:
+            raise SoftnessError(
+                "There are no labels to learn from. Press Teach, label pairs in Edit Mode, or choose a CSV"
+            )
         subject = shapes[0].name if len(shapes) == 1 else f"{len(shapes)} shapes"
         named = kind.name == "personal"
         path = measures.named_path(settings.personal_name) if named else measures.unused_path(subject, kind.name)

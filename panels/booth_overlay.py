@@ -1,5 +1,7 @@
-"""A study's three views and its slider, over the whole viewport. Nothing here tells a level or a vertex count."""
+"""What a guest sees, over the whole viewport. Nothing here tells a level, a vertex count or a softness."""
 
+import textwrap
+from collections.abc import Callable
 from functools import cached_property
 
 import gpu
@@ -9,9 +11,13 @@ from gpu.types import GPUBatch, GPUOffScreen, GPUShader
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
+from ..core.geometry.surface import Surface
 from ..core.geometry.views import ball_around
 from ..core.perception.metrics import AMBIENT, DIFFUSE, SHININESS, SPECULAR
-from ..scene.perception.booth import Booth, Box, Layout
+from ..core.surveys.in_person import Visit
+from ..core.surveys.survey import INSTRUCTIONS
+from ..scene.booth import Booth, Box, Layout
+from ..scene.teach_keys import teach_hints
 from . import drawing
 
 _VERTEX = """
@@ -29,6 +35,7 @@ void main() {{
 }}
 """
 _BACKDROP, _TRACK, _KNOB = (0.13, 0.13, 0.13, 1), (0.35, 0.35, 0.35, 1), (0.3, 0.5, 0.8, 1)
+_LINE = 0.13  # of the shape's radius
 _TASK = "Slide until the middle model looks as different from the left one as from the right one."
 _KEYS = "Drag: turn     Wheel: zoom     Arrow keys: fine steps     Enter: next     Esc: pause"
 
@@ -40,11 +47,40 @@ class BoothOverlay:
         self._canvas: GPUOffScreen | None = None
 
     def draw(self, context: Context) -> None:
-        booth, scale = Booth.active, drawing.ui_scale(context)
-        if not booth or booth.area != context.area or booth.sitting.finished:
+        booth = Booth.active
+        if not booth or booth.area != context.area or booth.guest.finished:
             return
-        sitting, layout, middle = booth.sitting, Layout.of(context, context.area), context.region.width / 2
         _fill(Box(0, 0, context.region.width, context.region.height), _BACKDROP)
+        (self._draw_visit if isinstance(booth.guest, Visit) else self._draw_sitting)(context, booth)
+
+    def _draw_visit(self, context: Context, booth: Booth) -> None:
+        visit, scale, middle = booth.guest, drawing.ui_scale(context), context.region.width // 2
+        side = max(32, int(min(context.region.width, context.region.height - 130 * scale)))
+        box = Box(middle - side // 2, int(35 * scale), side, side)
+        self._show(booth, visit.question.shape, lambda: [visit.survey.shapes[visit.question.shape].shaded])
+        self._draw_model(booth, 0, box)
+        centre, radius = self._ball
+        for letter, point in zip("AB", np.array(visit.question.points), strict=True):
+            foot, normal = (np.array([point[:3] - centre, _LINE * radius * point[3:]]) @ booth.frame[:2].T) * (
+                booth.zoom * side / 2 / radius
+            )
+            drawing.marker(letter, foot + np.array([middle, box.y + side / 2]), normal, scale)
+        top = box.y + side
+        drawing.text(f"Pair {visit.place + 1} of {len(visit.questions)}", middle, top + 65 * scale, 17 * scale, 0.5)
+        for row, line in enumerate(textwrap.wrap(booth.notice or INSTRUCTIONS, 115)):
+            drawing.text(line, middle, top + (38 - 19 * row) * scale, 13 * scale, 0.5)
+        drawing.text(
+            f"{teach_hints(context, ('A', 'B', 'SAME', 'BACK'))}     [Drag] Turn     [Esc] Pause",
+            middle,
+            12 * scale,
+            12 * scale,
+            0.5,
+        )
+
+    def _draw_sitting(self, context: Context, booth: Booth) -> None:
+        sitting, layout, middle = booth.guest, Layout.of(context, context.area), context.region.width / 2
+        scale = drawing.ui_scale(context)
+        self._show(booth, sitting.trial.model, lambda: sitting.study.models[sitting.trial.model].levels)
         for box, level in zip(layout.views, (sitting.trial.left, sitting.level, sitting.trial.right), strict=True):
             self._draw_model(booth, level, box)
 
@@ -61,14 +97,15 @@ class BoothOverlay:
         drawing.text("Next", middle, button.y + 10 * scale, 13 * scale, 0.5)
         drawing.text(_KEYS, middle, 10 * scale, 11 * scale, 0.5, (0.7, 0.7, 0.7, 1))
 
-    def _draw_model(self, booth: Booth, level: int, box: Box) -> None:
-        model = booth.sitting.trial.model
-        levels = booth.sitting.study.models[model].levels
+    def _show(self, booth: Booth, model: int, levels: Callable[[], list[Surface]]) -> None:
         if self._shown != (booth, model):
-            self._shown, self._batches, self._ball = (booth, model), {}, ball_around(levels)
+            self._shown, self._batches, self._levels = (booth, model), {}, levels()
+            self._ball = ball_around(self._levels)
+
+    def _draw_model(self, booth: Booth, level: int, box: Box) -> None:
         centre, radius = self._ball
         if level not in self._batches:
-            surface = levels[level]
+            surface = self._levels[level]
             content = {"position": (surface.vertices - centre) / radius, "normal": surface.vertex_normals}
             content = {name: np.ascontiguousarray(values, np.float32) for name, values in content.items()}
             self._batches[level] = batch_for_shader(self._shader, "TRIS", content, indices=surface.triangles)

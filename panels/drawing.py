@@ -14,6 +14,7 @@ from ..core.arrays import Floats
 
 Colour = Sequence[float]
 WHITE, DARK = (1.0, 1.0, 1.0, 1.0), (0.08, 0.08, 0.08, 0.8)
+_MARKER, _OUTLINE = (1.0, 0.85, 0.2, 1.0), (0.0, 0.0, 0.0, 1.0)
 _RIM = np.column_stack([np.cos(np.linspace(0, 2 * np.pi, 17)), np.sin(np.linspace(0, 2 * np.pi, 17))])
 _DISC = np.stack([np.zeros((16, 2)), _RIM[:-1], _RIM[1:]], axis=1).reshape(-1, 2)
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]])
@@ -58,6 +59,19 @@ def caption(words: str, x: float, y: float, size: float, colour: Colour = WHITE)
     width = blf.dimensions(0, words)[0] + size
     boxes(np.array([[x - width / 2, y - size / 2]]), (width, 1.8 * size), DARK)
     text(words, x, y, size, 0.5, colour)
+
+
+def marker(letter: str, foot: Floats, stalk: Floats, scale: float) -> None:
+    """A line from the point, with the letter at its end. A line that is seen end on still clears the point."""
+    if not np.isfinite([foot, stalk]).all():
+        return
+    length = float(np.linalg.norm(stalk))
+    badge = foot + (stalk / length if length > 1e-3 else np.array([0, 1])) * (max(length, 10 * scale) + 12 * scale)
+    for colour, outline in ((_OUTLINE, 1.5 * scale), (_MARKER, 0)):
+        lines(foot[None], badge[None], 2 * scale + 2 * outline, colour)
+        discs(foot[None], 3 * scale + outline, colour)
+        discs(badge[None], 12 * scale + outline, colour)
+    text(letter, badge[0], badge[1] - 6 * scale, 16 * scale, 0.5, _OUTLINE)
 
 
 def picture(texture: GPUTexture, x: float, y: float) -> None:

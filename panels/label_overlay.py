@@ -12,14 +12,14 @@ from ..scene import labels
 from ..scene.label_notices import lost_notice
 from ..scene.selection import picked_pair
 from ..scene.shapes import Group, groups_of
+from ..scene.surveys import rankings
 from ..scene.teaching import Session
 from ..scene.troubles import CONTRADICTED, CYCLE, troubles_of
 from . import drawing
 
 _SOFTER, _HARDER, _SAME = (0.95, 0.25, 0.15, 1.0), (0.25, 0.5, 1.0, 1.0), (0.85, 0.85, 0.85, 1.0)
 _END_COLOURS = {Answer.A: (_SOFTER, _HARDER), Answer.B: (_HARDER, _SOFTER), Answer.SAME: (_SAME, _SAME)}
-_MARKER, _WARNING = (1.0, 0.85, 0.2, 1.0), (1.0, 0.7, 0.3, 1.0)
-_OUTLINE = (0.0, 0.0, 0.0, 1.0)
+_WARNING = (1.0, 0.7, 0.3, 1.0)
 _LINES = {None: (1, 1, 1, 0.45), CONTRADICTED: (1.0, 0.1, 0.9, 1.0), CYCLE: (1.0, 0.55, 0.0, 1.0)}
 _NORMAL_LENGTH = 0.05  # of the shape's diagonal
 
@@ -54,6 +54,8 @@ class LabelOverlay:
             self._found = _picked(context), _recorded(by_group)
             self._found_for = session and session.labels
         picked, recorded = self._found
+        if not session and _sidebar_is_ours(context):
+            _draw_ranks(context, scale)
         if len(recorded.ends) and context.scene.softness.show_labels:
             _draw_recorded(context, recorded, scale)
         if session:
@@ -62,10 +64,20 @@ class LabelOverlay:
                 foot, tip = drawing.on_screen(
                     context, np.array([point.position, point.position + length * point.normal])
                 )
-                _draw_marker(letter, foot, tip - foot, scale)
+                drawing.marker(letter, foot, tip - foot, scale)
         elif _sidebar_is_ours(context) or len(recorded.ends):
             for letter, foot in zip("AB", drawing.on_screen(context, picked), strict=False):
-                _draw_marker(letter, foot, np.array([0, 14 * scale]), scale)
+                drawing.marker(letter, foot, np.array([0, 14 * scale]), scale)
+
+
+def _draw_ranks(context: Context, scale: float) -> None:
+    ranked = [obj for obj in context.objects_in_mode if rankings.RECORD in obj.data]
+    for group in groups_of(context, ranked) if ranked else ():
+        for point in rankings.rankings_of(group).get(context.scene.softness.visitor.strip(), ()):
+            (foot,) = drawing.on_screen(
+                context, transformed(np.array([point.position]), np.array(point.obj.matrix_world))
+            )
+            drawing.marker(str(point.rank), foot, np.array([0, -10 * scale]), scale)
 
 
 def _sidebar_is_ours(context: Context) -> bool:
@@ -99,19 +111,6 @@ def _draw_recorded(context: Context, recorded: _Recorded, scale: float) -> None:
             starts, ends = pixels[0::2][chosen], pixels[1::2][chosen]
             drawing.lines(starts, ends, (4 if trouble else 1.5) * scale, colour)
             if trouble and np.isfinite(middle := (starts[0] + ends[0]) / 2).all():
-                drawing.caption(trouble, middle[0], middle[1], 11 * scale, colour)
+                drawing.caption(trouble, middle[0], middle[1] + 10 * scale, 12 * scale)
     drawing.discs(pixels, 5.5 * scale, drawing.DARK)
     drawing.discs(pixels, 4 * scale, recorded.colours)
-
-
-def _draw_marker(letter: str, foot: Floats, stalk: Floats, scale: float) -> None:
-    """A line from the point, with the letter at its end. A line that is seen end on still clears the point."""
-    if not np.isfinite([foot, stalk]).all():
-        return
-    length = float(np.linalg.norm(stalk))
-    badge = foot + (stalk / length if length > 1e-3 else np.array([0, 1])) * (max(length, 10 * scale) + 12 * scale)
-    for colour, outline in ((_OUTLINE, 1.5 * scale), (_MARKER, 0)):
-        drawing.lines(foot[None], badge[None], 2 * scale + 2 * outline, colour)
-        drawing.discs(foot[None], 3 * scale + outline, colour)
-        drawing.discs(badge[None], 12 * scale + outline, colour)
-    drawing.text(letter, badge[0], badge[1] - 6 * scale, 16 * scale, 0.5, _OUTLINE)

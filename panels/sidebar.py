@@ -12,7 +12,7 @@ from ..scene import labels, measures
 from ..scene.label_notices import lost_notice, parted_notice
 from ..scene.teaching import Session
 from ..scene.troubles import troubles_of
-from . import felt, perception, uses
+from . import felt, perception, surveys, uses
 from .widgets import Folded, InSidebar, active_group, paragraph, progress
 
 _ROWS_A_PAGE = 8
@@ -106,6 +106,7 @@ class SOFTNESS_PT_sources(Folded, Panel):
 
     def draw(self, context: Context) -> None:
         self.layout.prop(context.scene.softness, "use_file_labels")
+        self.layout.prop(context.scene.softness, "use_survey_labels")
         self.layout.prop(context.scene.softness, "labels_csv")
 
 
@@ -209,6 +210,7 @@ CLASSES = [
     *uses.CLASSES,
     SOFTNESS_PT_train,
     SOFTNESS_PT_sources,
+    *surveys.PANELS,
     *perception.PANELS,
     SOFTNESS_PT_shape,
     SOFTNESS_PT_remove,

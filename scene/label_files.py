@@ -49,8 +49,6 @@ def training_set(context: Context, from_file: bool, csv: Path | None) -> tuple[l
     for group, more in arriving.items():
         found[group] += beyond(labels.last_seen(group) if from_file else [], more)
     labelled = [group for group in groups if found[group]]
-    if not labelled:
-        raise SoftnessError("There are no labels to learn from. Label pairs of vertices in Edit Mode, or choose a CSV")
     shapes, up = read_shapes(context, labelled), context.scene.softness.up_axis
     warnings = notices() if from_file else []
     if skipped := len(rows) - sum(map(len, arriving.values())):

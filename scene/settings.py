@@ -13,6 +13,7 @@ from .maps import restyle
 from .paths import PATH_OPTIONS
 from .perception.difference import has_difference
 from .perception.settings import PerceptionProperties, SoftnessDistances
+from .surveys.settings import SurveyProperties
 from .uses.settings import SoftnessRanked, UseProperties
 
 
@@ -31,7 +32,7 @@ def _change_classes(settings: "SoftnessSettings", context: Context) -> None:
     _restyle(settings, context)
 
 
-class SoftnessSettings(FeltProperties, PerceptionProperties, UseProperties, PropertyGroup):
+class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, UseProperties, PropertyGroup):
     rater: StringProperty(name="Rater", description="The name recorded with new labels", default=DEFAULT_RATER)
     show_labels: BoolProperty(
         name="Show Labels", description="Draw the recorded pairs in Edit Mode and while teaching", default=True
@@ -40,6 +41,9 @@ class SoftnessSettings(FeltProperties, PerceptionProperties, UseProperties, Prop
 
     use_file_labels: BoolProperty(
         name="Labels in This File", description="Learn from the labels of every shape in the scene", default=True
+    )
+    use_survey_labels: BoolProperty(
+        name="The Survey's Answers", description="Learn from the accepted answers of the survey under Ask Other People"
     )
     labels_csv: StringProperty(
         name="CSV",

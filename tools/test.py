@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import window_blender
-from environments import ROOT, bare, development, run
+from environments import ROOT, bare, development, install_system_packages, run
 
 # By stage: the Python, and the folders of tests. The longest come first, as two run at a time.
 TESTS = {
@@ -21,6 +21,7 @@ TESTS = {
     "blender5": ("3.13", ["tests/core", "tests/blender"]),
     "core": ("3.11", ["tests/core"]),
     "blender4": ("3.11", ["tests/blender"]),
+    "browser": ("3.11", ["tests/browser"]),
 }
 STAGES = ["lint", *TESTS]
 
@@ -43,6 +44,8 @@ def main() -> None:
         lint(pythons["3.11"])
     if "blender5" in chosen:
         pythons["3.13"] = development("3.13")
+    if "browser" in chosen:
+        install_system_packages([] if shutil.which("chromedriver") else ["chromium", "chromium-driver"])
     if chosen & {"package", "window"}:
         bare("3.11")
     with ThreadPoolExecutor(2) as pool:

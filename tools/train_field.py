@@ -24,7 +24,7 @@ from softness.core.measures.field.measure import FieldMeasure
 from softness.core.measures.field.network import ORDER_MEMBERS, SCALE_MEMBERS
 from softness.core.measures.field.training import Schedule, fit_familiarity, fit_softness, untrained
 from softness.core.measures.kinds import BUNDLED
-from softness.core.measures.model_file import TrainingReport, fingerprint, write_model
+from softness.core.measures.model_file import TrainingReport, write_model
 from softness.core.progress import SILENT
 
 SCALE = Schedule(steps=1800, members=SCALE_MEMBERS)
@@ -109,7 +109,7 @@ def _study(name: str, forms: Sequence[tuple[Path, list[Row], int]], random: np.r
     strange = [strangers.tumbled(surfaces[int(random.random() < 0.3)], random)]
     strange += [strangers.made_up(random) for _ in range(_MADE_UP)]
     features = [analyse(surface, _TRAINING_PROBES // 2).features for surface in strange]
-    return Studied(name, len(lessons[0].same), lessons, features, [fingerprint(surface) for surface in surfaces])
+    return Studied(name, len(lessons[0].same), lessons, features, [surface.fingerprint for surface in surfaces])
 
 
 def _lesson(surface: Surface, pairs: Pairs, face_grades: Floats, random: np.random.Generator) -> Lesson:

@@ -81,6 +81,13 @@ class Surface:
         digest.update(np.ascontiguousarray(self.triangles, np.int32).data)
         return digest.hexdigest()[:32]
 
+    @property
+    def fingerprint(self) -> list[float]:
+        """Two numbers that moving, turning, scaling and renumbering leave alone."""
+        shares = self.face_areas / self.face_areas.sum()
+        offsets = self.face_centres - shares @ self.face_centres
+        return [float(np.sqrt(shares).sum()), float(shares @ (offsets**2).sum(axis=1) / self.face_areas.sum())]
+
     def check_has_area(self) -> None:
         if not self.face_areas.any():
             raise SoftnessError("The mesh has no faces with any area")

@@ -1,5 +1,6 @@
 """Labels that cannot all be true: A over B, B over C, and C over A."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -28,3 +29,8 @@ def in_cycles(labels: tuple[Label, ...]) -> frozenset[int]:
         if not (loose := troubled & (uses[points] == 1).any(axis=1)).any():
             return frozenset(label.id for label, found in zip(labels, troubled, strict=True) if found)
         troubled &= ~loose
+
+
+def without_cycles(labels: Sequence[Label]) -> list[Label]:
+    contradictory = in_cycles(tuple(labels))
+    return [label for label in labels if label.id not in contradictory]

@@ -38,6 +38,10 @@ class Row:
 
 
 def write_rows(path: Path, rows: Iterable[Row]) -> None:
+    write_atomically({path: rows_bytes(rows)})
+
+
+def rows_bytes(rows: Iterable[Row]) -> bytes:
     lines = []
     for row in rows:
         a, b = row.a, row.b
@@ -46,7 +50,7 @@ def write_rows(path: Path, rows: Iterable[Row]) -> None:
         pair = f"p{row.id:010x}" if row.id else ""  # The letter keeps a spreadsheet from rounding it.
         answer = row.answer.name.lower()
         lines.append([row.shape, a.vertex, b.vertex, answer, a.part, b.part, *numbers, row.rater, pair, VERSION])
-    write_atomically({path: table_bytes([*_COLUMNS, "id", "version"], lines)})
+    return table_bytes([*_COLUMNS, "id", "version"], lines)
 
 
 def read_rows(path: Path) -> list[Row]:

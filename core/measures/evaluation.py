@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..labels.pairs import Pairs
 
 
@@ -62,6 +62,11 @@ def ndcg(grades: Floats, scores: Floats) -> float:
     _, tie, tied = np.unique(-scores, return_inverse=True, return_counts=True)
     ranked_gains = np.repeat(np.bincount(tie, gains) / tied, tied)
     return float(ranked_gains @ discounts / (np.sort(gains)[::-1] @ discounts))
+
+
+def ranking_ndcg(ranks: Ints, scores: Floats) -> float | None:
+    """Ranks count from the softest, and are spread over the grades 4 to 0. None if all points tie."""
+    return ndcg(4 * (ranks.max() - ranks) / np.ptp(ranks), scores) if np.ptp(ranks) else None
 
 
 def _mean(values: Floats) -> float | None:

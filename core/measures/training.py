@@ -11,7 +11,7 @@ from ..progress import SILENT, Progress
 from .evaluation import rightness
 from .folds import folds, has_shapes_to_spare
 from .measure import Measure
-from .model_file import TrainingReport, fingerprint
+from .model_file import TrainingReport
 
 # Once this many pairs are checked, more folds would only add time.
 _ENOUGH_CHECKED = 200
@@ -42,7 +42,7 @@ def train(
         right.extend(rightness(pairs[out & testable].gaps(scores)))
 
     measure = kind.fit(examples, pairs, progress.part(split, 1, "Learning"), start)
-    known = [*(earlier[1].fingerprints if earlier else []), *(fingerprint(shape.surface) for shape in shapes)]
+    known = [*(earlier[1].fingerprints if earlier else []), *(shape.surface.fingerprint for shape in shapes)]
     names, by_shape = [shape.name for shape in shapes], bool(checks) and has_shapes_to_spare(pairs)
     if earlier and earlier[0].remembered_pairs:
         names = [*(name for name in earlier[1].shapes if name not in names), *names]

@@ -6,16 +6,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
 from ..errors import SoftnessError
 from ..files import write_atomically
 from ..geometry.surface import Surface
+from ..stored import Format
 from .metrics import METRICS
 from .palette import Palette
 
-FORMAT, VERSION = "softness-study", 1
+FORMAT = Format("study", 1)
 FILE, ANSWERS, REPORT = "study.safetensors", "answers", "report.html"
 TRIALS, PRACTICE, MOST_TRIALS = 15, 2, 500  # for each model
 FEWEST_LEVELS = 8
@@ -71,39 +70,24 @@ def check_no_study(folder: Path) -> None:
 
 def write_study(folder: Path, study: Study) -> None:
     check_no_study(folder)
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for model, palette in enumerate(study.models):
         arrays[f"{model}/vertex_counts"] = palette.vertex_counts
-        arrays |= {f"{model}/{metric}": np.ascontiguousarray(matrix) for metric, matrix in palette.distances.items()}
+        arrays |= {f"{model}/{metric}": matrix for metric, matrix in palette.distances.items()}
         for level, surface in enumerate(palette.levels):
             arrays[f"{model}/{level}/vertices"] = surface.vertices.astype(np.float32)
             arrays[f"{model}/{level}/triangles"] = surface.triangles.astype(np.int32)
     facts = {"models": [each.name for each in study.models], "trials": [*map(asdict, study.trials)]}
-    header = {"format": FORMAT, "version": str(VERSION), "id": study.id, "study": json.dumps(facts)}
-    write_atomically({folder / FILE: save(arrays, header)})
+    write_atomically({folder / FILE: FORMAT.to_bytes(arrays, id=study.id, study=json.dumps(facts))})
 
 
 def read_study(folder: Path) -> Study:
-    if not (path := folder / FILE).is_file():
-        raise SoftnessError(f"There is no study in {folder}")
-    try:
-        with safe_open(path, framework="numpy") as file:
-            header = file.metadata() or {}
-            if header["format"] != FORMAT:
-                raise ValueError("another format")
-            if int(header["version"]) > VERSION:
-                raise SoftnessError(f"{path} was made by a newer Softness. Update the add-on to use it")
-            facts, models = json.loads(header["study"]), []
-            for model, name in enumerate(facts["models"]):
-                counts = file.get_tensor(f"{model}/vertex_counts")
-                levels = [
-                    Surface(*(file.get_tensor(f"{model}/{level}/{part}") for part in ("vertices", "triangles")))
-                    for level in range(len(counts))
-                ]
-                distances = {metric: file.get_tensor(f"{model}/{metric}") for metric in METRICS}
-                models.append(Palette(name, levels, counts, distances))
+    with FORMAT.opened(folder / FILE) as (header, array):
+        facts, models = json.loads(header["study"]), []
+        for model, name in enumerate(facts["models"]):
+            counts = array(f"{model}/vertex_counts")
+            levels = [
+                Surface(array(f"{model}/{at}/vertices"), array(f"{model}/{at}/triangles")) for at in range(len(counts))
+            ]
+            models.append(Palette(name, levels, counts, {metric: array(f"{model}/{metric}") for metric in METRICS}))
         return Study(header["id"], models, [Trial(**trial) for trial in facts["trials"]])
-    except (SafetensorError, KeyError, ValueError, TypeError) as error:
-        raise SoftnessError(f"{path} is damaged, or is not a Softness study") from error
-    except OSError as error:
-        raise SoftnessError(f"Cannot read {path}: {error}") from error

@@ -6,8 +6,8 @@ A job waits for its imports, so each task brings in only its own.
 from collections.abc import Callable
 from typing import Any
 
-from . import felt, measuring, perception
+from . import felt, measuring, perception, surveys
 
 TASKS: dict[str, Callable[..., Any]] = {
-    task.__name__: task for module in (felt, measuring, perception) for task in module.TASKS
+    task.__name__: task for module in (felt, measuring, perception, surveys) for task in module.TASKS
 }

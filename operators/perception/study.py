@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Operator, OperatorFileListElement
+from bpy.props import IntProperty, StringProperty
+from bpy.types import Context, Operator
 
 from ...core.errors import count_of
 from ...core.files import check_empty, write_atomically
@@ -15,7 +15,7 @@ from ...core.perception.palette import LEVELS, MOST_LEVELS, check_palette
 from ...scene.jobs import BlenderJob, Job
 from ...scene.paths import absolute
 from ...scene.shapes import one_selected_group, read_shapes, selected_groups
-from ..base import Action, Finish, IntoFolder, JobAction, ShapeJob, browse
+from ..base import Action, Finish, FromFiles, IntoFolder, JobAction, ShapeJob
 
 
 class _WithPalettes(IntoFolder, ShapeJob):
@@ -79,27 +79,21 @@ def needs_study(context: Context) -> str | None:
     return None if context.scene.softness.study_folder else "Make a study, or choose a study's folder"
 
 
-class SOFTNESS_OT_merge_answers(Action, Operator):
+class SOFTNESS_OT_merge_answers(FromFiles, Action, Operator):
     bl_idname = "softness.merge_answers"
     bl_label = "Add Answers"
     bl_description = "Bring in participants' files from other computers. An answer never counts twice"
     bl_options: set[str] = set()
 
-    filepath: StringProperty(name="File", subtype="FILE_PATH")
-    files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
     filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
         return needs_study(context)
 
-    def invoke(self, context: Context, _event: Event) -> set[str]:
-        return browse(self, context)
-
     def act(self, context: Context) -> Sequence[str]:
-        folder, chosen = absolute(context.scene.softness.study_folder), absolute(self.filepath)
-        paths = [chosen.parent / each.name for each in self.files if each.name] or [chosen]
-        added, participants = merge_into(folder, studies.read_study(folder), paths)
+        folder = absolute(context.scene.softness.study_folder)
+        added, participants = merge_into(folder, studies.read_study(folder), self.paths)
         return [f"Added {count_of(added, 'answer')}. The study has {count_of(participants, 'participant')}"]
 
 

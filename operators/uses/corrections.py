@@ -17,17 +17,12 @@ from ...scene.corrections import correct
 from ...scene.jobs import Job
 from ...scene.meshes import enter_object_mode, selected_vertices, surface_of
 from ...scene.painting import begin_painting
-from ...scene.selection import selected_count
 from ...scene.shapes import Group, selected_groups
 from ...scene.uses.vertex_groups import read_group
-from ..base import Finish, ShapeJob
+from ..base import Finish, ShapeJob, needs_vertices
 from ..with_map import WithMap
 
 _SMOOTHING = 0.03  # of the shape's diagonal
-
-
-def _needs_vertices(context: Context) -> str | None:
-    return None if context.mode == "EDIT_MESH" and selected_count(context) else "Select vertices in Edit Mode"
 
 
 def _edited(context: Context) -> set[str]:
@@ -69,7 +64,7 @@ class SOFTNESS_OT_set_softness(_Correcting, Operator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return (context.mode == "EDIT_MESH" and _needs_vertices(context)) or super().obstacle(context)
+        return (context.mode == "EDIT_MESH" and needs_vertices(context)) or super().obstacle(context)
 
     def change(self, context: Context, groups: list[Group], edited: set[str]) -> int:
         for mesh, chosen in (selection := _chosen(groups, edited)).items():
@@ -115,7 +110,7 @@ class SOFTNESS_OT_smooth_softness(WithMap, Operator):
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
-        return _needs_vertices(context) or super().obstacle(context)
+        return needs_vertices(context) or super().obstacle(context)
 
     def groups(self, context: Context) -> list[Group]:
         self._edited = _edited(context)

@@ -9,13 +9,13 @@ from softness.core.perception.answers import answer_files, read_answers
 from softness.core.perception.pictures import Sitter
 from softness.core.perception.study import read_study
 
-BOOTH = f"{ADD_ON}.scene.perception.booth.Booth.active"
+BOOTH = f"{ADD_ON}.scene.booth.Booth.active"
 
 
 def boxes(window):
     """The three views, the slider and the button: left, top, width and height on the screen."""
     return window.ask(f"""
-        layout, main = {ADD_ON}.scene.perception.booth.Layout.of(bpy.context, area()), region("WINDOW")
+        layout, main = {ADD_ON}.scene.booth.Layout.of(bpy.context, area()), region("WINDOW")
         every = [*layout.views, layout.slider, layout.button]
         top = window().height - main.y
         [[round(n) for n in (main.x + b.x, top - b.y - b.height, b.width, b.height)] for b in every]
@@ -25,7 +25,7 @@ def boxes(window):
 def assert_the_views_show(window, study, picture):
     """As the metrics' own pictures would, from where the participant has turned to."""
     towards, zoom, levels = window.ask(f"""
-        sitting = {BOOTH}.sitting
+        sitting = {BOOTH}.guest
         {BOOTH}.frame[2].tolist(), {BOOTH}.zoom, (sitting.trial.left, sitting.level, sitting.trial.right)
     """)
     centre, radius = ball_around(surfaces := study.models[0].levels)
@@ -63,7 +63,7 @@ def test_a_study_is_made_taken_paused_and_resumed(window, screenshot):
     assert read_answers(study, answer_files(folder))[0].choices[0].level == chosen
 
     window.press("softness.sit_study")
-    assert window.ask(f"{BOOTH}.sitting.title") == "Trial 1 of 2"
+    assert window.ask(f"{BOOTH}.guest.title") == "Trial 1 of 2"
     for key in ("Left", "Return", "Right", "Return"):
         window.key(key)
     assert window.ask(f"{BOOTH} is None") and len(read_answers(study, answer_files(folder))[0].choices) == 3

@@ -1,16 +1,15 @@
-"""A sitting as it is on screen: where things are, and how the three views are turned."""
+"""The viewport while a guest has it: where things are, and how the view is turned."""
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from bpy.types import Area, Context, Region
 
-from ...core.arrays import Floats
-from ...core.geometry.directions import upright_frames
-from ...core.perception.metrics import PIXELS
-from ...core.perception.sitting import Sitting
+from ..core.arrays import Floats
+from ..core.geometry.directions import upright_frames
+from ..core.perception.metrics import PIXELS
 
 _START_TURN, _START_TILT = math.radians(30), math.radians(20)
 _RADIANS_A_PIXEL = 0.01
@@ -46,10 +45,12 @@ class Layout:
 
 
 class Booth:
+    """`guest` is a study's Sitting or a survey's Visit."""
+
     active: ClassVar["Booth | None"] = None
 
-    def __init__(self, sitting: Sitting, area: Area) -> None:
-        self.sitting, self.area = sitting, area
+    def __init__(self, guest: Any, area: Area) -> None:
+        self.guest, self.area = guest, area
         self.notice = ""
         self.reset_view()
 
@@ -82,6 +83,10 @@ class Booth:
 
     def reset_view(self) -> None:
         self._turn, self._tilt, self.zoom = _START_TURN, _START_TILT, 1.0
+
+    def look_from(self, towards_camera: Floats) -> None:
+        x, y, z = towards_camera.tolist()
+        self._turn, self._tilt, self.zoom = math.atan2(x, -y), math.asin(z), 1.0
 
     def turn(self, right: float, up: float) -> None:
         self._turn -= _RADIANS_A_PIXEL * right

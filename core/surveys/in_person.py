@@ -1,0 +1,69 @@
+"""A rater who comes in person: random pairs on a few shapes, with controls among them."""
+
+import hashlib
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import SoftnessError
+from ..files import write_atomically
+from .answers import IN_PERSON, RAW, RawAnswer, raw_bytes, read_raw
+from .survey import CONTROLS, Question, Survey, read_survey
+
+# The paper's: on each of five shapes, 15 pairs and a control. It rejects a rater who gets two controls wrong.
+SHAPES_A_RATER, PAIRS_A_SHAPE, MOST_WRONG_IN_PERSON = 5, 15, 1
+
+
+def questions_for(survey: Survey, sitting: str) -> list[Question]:
+    """Shape by shape. The sitting's id is the seed, so they can be drawn again to go on, or to mark."""
+    random = np.random.Generator(np.random.PCG64(list(sitting.encode())))
+
+    def shuffled(questions: list[Question]) -> list[Question]:
+        # Sorting by raw bits, as numpy promises those for good but not its permutations.
+        return [questions[index] for index in np.argsort(random.bit_generator.random_raw(len(questions)))]
+
+    checks = shuffled([survey.by_id[name] for batch in survey.batches for name in batch if survey.by_id[name].expected])
+    # One label stands behind several controls.
+    controls = list({frozenset(map(tuple, each.positions.tolist())): each for each in checks}.values())[:CONTROLS]
+    pairs = shuffled([each for each in survey.questions if not each.expected])
+    shapes = list(dict.fromkeys(each.shape for each in (*controls, *pairs)))[:SHAPES_A_RATER]
+    asked = []
+    for shape in shapes:
+        own = [each for each in pairs if each.shape == shape][:PAIRS_A_SHAPE]
+        asked += shuffled(own + [each for each in controls if each.shape == shape])
+    return asked
+
+
+class Visit:
+    """Each answer is saved as it is given."""
+
+    def __init__(self, folder: Path, rater: str) -> None:
+        self._folder, self.survey, self._rater = folder, read_survey(folder), " ".join(rater.split())
+        if not self._rater:
+            raise SoftnessError("Give the rater a name or a code")
+        self._sitting = "p" + hashlib.sha256(self._rater.casefold().encode()).hexdigest()[:10]
+        self.questions = questions_for(self.survey, self._sitting)
+        answered = {each.picture for each in read_raw(folder, self.survey) if each.sitting == self._sitting}
+        self.place = next(
+            (at for at, each in enumerate(self.questions) if each.id not in answered), len(self.questions)
+        )
+        if self.finished:
+            raise SoftnessError(f"{self._rater} has finished this survey. Give the next rater another name")
+
+    @property
+    def finished(self) -> bool:
+        return self.place == len(self.questions)
+
+    @property
+    def question(self) -> Question:
+        return self.questions[self.place]
+
+    def answer(self, answer: str) -> None:
+        now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        given = RawAnswer(IN_PERSON, self._sitting, self._rater, self.question.id, answer, now)
+        write_atomically({self._folder / RAW: raw_bytes([*read_raw(self._folder, self.survey), given])})
+        self.place += 1
+
+    def back(self) -> None:
+        self.place = max(self.place - 1, 0)

@@ -1,0 +1,106 @@
+"""A survey's key: its shapes, its questions and the controls' answers. Raters must not get this file."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.shape import Shape
+from ..geometry.surface import Surface
+from ..stored import Format
+
+FORMAT = Format("survey", 1)
+KEY, PAGE, PICTURES, SHAPES = "survey.safetensors", "survey.html", "pictures", "shapes"
+BATCH, CONTROLS, QUALIFYING, QUALIFYING_RIGHT, MOST_WRONG = 50, 5, 5, 4, 2
+BATCHES, MOST_BATCHES = 2, 40
+INSTRUCTIONS = (
+    "Think of the object as a real one, and of pushing a finger into it at A and then at B, along the short line."
+    " Which of the two would feel softer, or would they feel the same? Go by your best guess."
+)
+CHOICES = {"a": "A is softer", "same": "The same", "b": "B is softer"}
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str  # tells nothing, as raters can see it
+    shape: int
+    points: list[list[float]]  # A and B: each a position and its normal
+    towards_camera: list[float]
+    expected: str = ""  # the artist's answer, for a control
+
+    @property
+    def positions(self) -> Floats:
+        return np.array(self.points)[:, :3]
+
+
+@dataclass(frozen=True, eq=False)
+class SurveyedShape:
+    name: str
+    stem: str  # of its file
+    surface: Surface  # upright
+    shaded: Surface  # split at creases
+    meshes: list[str]  # the digests of its parts
+    source: str  # the file that it was read from, if any
+
+    def is_still(self, shape: Shape) -> bool:
+        """Moving, turning or scaling all of it is no change."""
+        same_meshes = self.meshes == sorted(part.shown.digest for part in shape.parts)
+        return same_meshes and np.allclose(self.surface.fingerprint, shape.surface.fingerprint, rtol=1e-3)
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    id: str
+    shapes: list[SurveyedShape]
+    questions: list[Question]  # with spare ones for raters who come in person
+    qualifying: list[str]
+    batches: list[list[str]]
+
+    @cached_property
+    def by_id(self) -> dict[str, Question]:
+        return {question.id: question for question in self.questions}
+
+
+def changed_since(survey: Survey, shapes: list[Shape]) -> list[str]:
+    """A warning for each of the shapes that is no longer the one of its name that the raters saw."""
+    return [
+        f"{shape.name} has changed since the export. Its answers stay with the copy that the raters saw"
+        for surveyed in survey.shapes
+        for shape in shapes
+        if shape.name == surveyed.name and not surveyed.is_still(shape)
+    ]
+
+
+def survey_bytes(survey: Survey) -> bytes:
+    arrays: dict[str, np.ndarray] = {}
+    for index, shape in enumerate(survey.shapes):
+        for name, surface in (("surface", shape.surface), ("shaded", shape.shaded)):
+            arrays[f"{index}/{name}/vertices"] = surface.vertices
+            arrays[f"{index}/{name}/triangles"] = surface.triangles.astype(np.int32)
+    facts = {
+        "shapes": [
+            {name: getattr(each, name) for name in ("name", "stem", "meshes", "source")} for each in survey.shapes
+        ],
+        "questions": [*map(asdict, survey.questions)],
+        "qualifying": survey.qualifying,
+        "batches": survey.batches,
+    }
+    return FORMAT.to_bytes(arrays, id=survey.id, survey=json.dumps(facts))
+
+
+def read_survey(folder: Path) -> Survey:
+    with FORMAT.opened(folder / KEY) as (header, array):
+        facts = json.loads(header["survey"])
+
+        def surface(name: str) -> Surface:
+            return Surface(array(f"{name}/vertices"), array(f"{name}/triangles"))
+
+        shapes = [
+            SurveyedShape(surface=surface(f"{index}/surface"), shaded=surface(f"{index}/shaded"), **each)
+            for index, each in enumerate(facts["shapes"])
+        ]
+        questions = [Question(**each) for each in facts["questions"]]
+        return Survey(header["id"], shapes, questions, facts["qualifying"], facts["batches"])

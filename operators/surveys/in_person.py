@@ -1,0 +1,42 @@
+"""The labelling mode as the paper's in-person study has it: Teach's keys, random pairs, controls and no map."""
+
+import numpy as np
+from bpy.types import Context, Event, Operator
+
+from ...core.surveys.in_person import Visit
+from ...scene.paths import absolute
+from ...scene.teach_keys import teach_action
+from ..booth import BoothMode
+from .survey import needs_survey
+
+
+class SOFTNESS_OT_ask_in_person(BoothMode, Operator):
+    bl_idname = "softness.ask_in_person"
+    bl_label = "Ask in Person"
+    bl_description = "Hand the viewport to a rater, for random pairs with controls and no map. Esc pauses"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        unnamed = None if context.scene.softness.visitor else "Name the rater"
+        return needs_survey(context) or unnamed or super().obstacle(context)
+
+    def guest(self, context: Context) -> Visit:
+        return Visit(absolute(context.scene.softness.survey_folder), context.scene.softness.visitor)
+
+    def begun(self) -> None:
+        if not self.booth.guest.finished:
+            self.booth.look_from(np.array(self.booth.guest.question.towards_camera))
+
+    def handle(self, context: Context, event: Event) -> bool:
+        action = None if event.is_repeat else teach_action(context, event)
+        if action == "BACK":
+            self.booth.guest.back()
+        elif action in ("A", "B", "SAME"):
+            self.booth.guest.answer(action.lower())
+        else:
+            return False
+        self.begun()
+        return True
+
+
+OPERATORS = [SOFTNESS_OT_ask_in_person]

@@ -1,0 +1,145 @@
+"""Making a survey, and what is done with its answers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from bpy.props import IntProperty, StringProperty
+from bpy.types import Context, Operator
+
+from ...core.errors import count_of
+from ...core.files import check_empty, write_atomically
+from ...core.labels.cycles import without_cycles
+from ...core.labels.label import label_set
+from ...core.surveys import turk
+from ...core.surveys.results import label_sets
+from ...core.surveys.survey import BATCH, BATCHES, MOST_BATCHES, PAGE, changed_since, read_survey
+from ...scene.jobs import Job
+from ...scene.labels import last_seen, refresh
+from ...scene.measures import path_of
+from ...scene.paths import absolute
+from ...scene.shapes import all_groups, read_shapes, selected_groups
+from ..base import Action, Finish, FromFiles, IntoFolder, JobAction, ShapeJob
+
+
+def needs_survey(context: Context) -> str | None:
+    return None if context.scene.softness.survey_folder else "Make a survey, or choose a survey's folder"
+
+
+class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
+    bl_idname = "softness.export_survey"
+    bl_label = "New Survey"
+    bl_description = (
+        "Write a web page that asks people about the selected shapes, into an empty folder. It needs 5 of your labels"
+    )
+
+    batches: IntProperty(
+        name="Batches", description=f"Of {BATCH} pictures each", default=BATCHES, min=1, max=MOST_BATCHES
+    )
+    seed: IntProperty(name="Seed", description="Another number draws other pairs", min=0)
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        settings = context.scene.softness
+        check_empty(folder := absolute(self.directory))
+        refresh(groups := selected_groups(context))
+        shapes = [shape.upright(settings.up_axis) for shape in read_shapes(context, groups)]
+        # A label that contradicts others would fail honest raters.
+        labels = [
+            label_set(shape, without_cycles(last_seen(group))) for shape, group in zip(shapes, groups, strict=True)
+        ]
+
+        def finish(context: Context, files: Any) -> Sequence[str]:
+            check_empty(folder)
+            write_atomically({folder / name: data for name, data in files.items()})
+            context.scene.softness.survey_folder, context.scene.softness.survey_notes = str(folder), ""
+            return [f"Send {folder / PAGE} to your raters, and keep the rest"]
+
+        design = {
+            "batches": self.batches,
+            "seed": self.seed,
+            "base_url": settings.base_url and turk.checked_url(settings.base_url),
+        }
+        return Job("make_survey", shapes=shapes, labels=labels, sources=[""] * len(shapes), **design), finish
+
+
+class SOFTNESS_OT_export_turk(Action, Operator):
+    bl_idname = "softness.export_turk"
+    bl_label = "Write Mechanical Turk Files"
+    bl_description = "Write the batch file, the task's layout and the qualification, for pictures at this address"
+    bl_options: set[str] = set()
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_survey(context) or (None if context.scene.softness.base_url else "Give the pictures' address")
+
+    def act(self, context: Context) -> Sequence[str]:
+        folder = absolute(context.scene.softness.survey_folder)
+        files = turk.turk_files(read_survey(folder), context.scene.softness.base_url)
+        write_atomically({folder / name: data for name, data in files.items()})
+        return [f"Wrote {folder / turk.FOLDER}"]
+
+
+class _OnSurvey(JobAction):
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_survey(context) or super().obstacle(context)
+
+
+class SOFTNESS_OT_tally_answers(_OnSurvey, Operator):
+    bl_idname = "softness.tally_answers"
+    bl_label = "Tally"
+    bl_description = "Mark all of the survey's answers again, and write its labels and agreement"
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        return _marking(context, [])
+
+
+class SOFTNESS_OT_import_answers(FromFiles, _OnSurvey, Operator):
+    bl_idname = "softness.import_answers"
+    bl_label = "Import"
+    bl_description = "Read raters' files or Mechanical Turk's results. No answer counts twice"
+
+    filter_glob: StringProperty(default="*.json;*.csv", options={"HIDDEN"})
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        return _marking(context, self.paths)
+
+
+class SOFTNESS_OT_evaluate_on_survey(_OnSurvey, Operator):
+    bl_idname = "softness.evaluate_on_survey"
+    bl_label = "Check the Measure"
+    bl_description = "How often the active measure agrees with the survey's accepted answers"
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        settings = context.scene.softness
+        shapes = label_sets(absolute(settings.survey_folder), settings.most_wrong)
+
+        def finish(context: Context, figures: Any) -> Sequence[str]:
+            pairs = count_of(figures["ordered_pairs"], "A/B answer")
+            lines = [f"The measure agrees with {figures['pair_accuracy'] or 0:.0%} of {pairs}"]
+            lines += ["It was trained on some of these shapes, which flatters it"] * bool(figures["trained_on"])
+            context.scene.softness.survey_notes = "\n".join(lines)
+            return lines
+
+        return Job("evaluate", shapes=shapes, model=path_of(settings.measure)), finish
+
+
+def _marking(context: Context, paths: list[Path]) -> tuple[Job, Finish]:
+    survey = read_survey(folder := absolute(context.scene.softness.survey_folder))
+    surveyed = [group for group in all_groups(context) if group.name in {shape.name for shape in survey.shapes}]
+    warnings = changed_since(survey, read_shapes(context, surveyed))
+
+    def finish(context: Context, lines: Any) -> Sequence[str]:
+        context.scene.softness.survey_notes = "\n".join([*lines, *warnings])
+        return [lines[0], *warnings]
+
+    return Job("import_answers", folder=folder, paths=paths, most_wrong=context.scene.softness.most_wrong), finish
+
+
+OPERATORS = [
+    SOFTNESS_OT_export_survey,
+    SOFTNESS_OT_export_turk,
+    SOFTNESS_OT_tally_answers,
+    SOFTNESS_OT_import_answers,
+    SOFTNESS_OT_evaluate_on_survey,
+]

@@ -1,0 +1,1 @@
+"""Surveys and raters' rankings in the scene."""

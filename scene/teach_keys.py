@@ -1,0 +1,29 @@
+"""The labelling mode's keys, as the artist has bound them."""
+
+from collections.abc import Iterable
+
+from bpy.types import Context, Event, KeyMapItem
+
+TEACH_KEY, TEACH_KEYMAP = "softness.teach_key", "Object Mode"
+ACTIONS = {"A": "A softer", "B": "B softer", "SAME": "Same", "SKIP": "Skip", "BACK": "Back", "FINISH": "Finish"}
+
+
+def teach_action(context: Context, event: Event) -> str | None:
+    return next((item.properties.action for item in _items(context) if _matches(item, event)), None)
+
+
+def teach_hints(context: Context, actions: Iterable[str] = ACTIONS) -> str:
+    keys = {
+        action: [item.to_string() for item in _items(context) if item.properties.action == action] for action in actions
+    }
+    return "     ".join(f"[{' / '.join(bound)}] {ACTIONS[action]}" for action, bound in keys.items() if bound)
+
+
+def _items(context: Context) -> list[KeyMapItem]:
+    items = context.window_manager.keyconfigs.user.keymaps[TEACH_KEYMAP].keymap_items
+    return [item for item in items if item.idname == TEACH_KEY and item.active]
+
+
+def _matches(item: KeyMapItem, event: Event) -> bool:
+    held = all(bool(getattr(item, key)) == getattr(event, key) for key in ("shift", "ctrl", "alt", "oskey"))
+    return item.type == event.type and event.value == "PRESS" and (item.any or held)

@@ -1,0 +1,87 @@
+"""Surveys and rankings of points, from the scene and the command."""
+
+import json
+
+import bpy
+import forms
+import numpy as np
+import pytest
+import scenes
+from surveys import page_file
+
+from softness.cli.main import main
+from softness.core.surveys.survey import read_survey
+
+
+def answered(folder):
+    survey = read_survey(folder)
+    return page_file(folder.parent / "ann.json", survey, "Ann", [*survey.qualifying, *survey.batches[0]])
+
+
+def test_a_surveys_answers_train_a_measure_apart_from_the_artists_labels(tmp_path):
+    bpy.ops.wm.ply_import(filepath=str(forms.SOFA))
+    sofa, settings = bpy.context.object, bpy.context.scene.softness
+    with pytest.raises(RuntimeError, match="needs 5 of your own labels"):
+        bpy.ops.softness.export_survey(directory=str(tmp_path / "survey"))
+    bpy.ops.softness.import_labels(filepath=str(forms.SOFA_LABELS))
+    own = len(scenes.all_labels())
+    bpy.ops.softness.export_survey(directory=str(tmp_path / "survey"), batches=1)
+    sofa.location.x = 3
+    bpy.ops.softness.import_answers(filepath=str(answered(tmp_path / "survey")))
+    assert "45 labels" in settings.survey_notes and "changed" not in settings.survey_notes
+    sofa.data.vertices[0].co.z += 0.1
+    bpy.ops.softness.tally_answers()
+    assert "sofa has changed since the export" in settings.survey_notes and len(scenes.all_labels()) == own
+
+    settings.use_file_labels, settings.use_survey_labels = False, True
+    bpy.ops.softness.train(measure="LINEAR")
+    bpy.ops.softness.evaluate_on_survey()
+    assert (
+        "45 labels" in settings.report
+        and "of 45 A/B answers" in settings.survey_notes
+        and "flatters" in settings.survey_notes
+    )
+    settings.base_url = "example.org/pictures"
+    with pytest.raises(RuntimeError, match="not the https:// address"):
+        bpy.ops.softness.export_turk()
+
+
+def test_the_command_makes_a_survey_and_evaluates_on_its_labels(tmp_path, capfd):
+    (mesh := tmp_path / "sofa.ply").write_bytes(forms.SOFA.read_bytes())
+    folder = tmp_path / "survey"
+
+    def softness(*arguments):
+        assert main([str(each) for each in arguments]) == 0
+        return capfd.readouterr()
+
+    softness("survey", "make", mesh, "--labels", forms.SOFA_LABELS, "--batches", 1, "--out", folder)
+    softness("survey", "turk", folder, "--base-url", "https://example.org/p")
+    assert "changed" not in softness("survey", "import", folder, answered(folder)).err
+    figures = json.loads(
+        softness("evaluate", "--shapes", folder / "shapes", "--labels", folder / "labels.csv", "--json").out
+    )
+    assert figures["ordered_pairs"] == 45 and (folder / "turk/batches.csv").exists()
+    mesh.write_bytes(forms.SANDAL.read_bytes())
+    assert "sofa has changed" in softness("survey", "import", folder).err
+
+
+def test_rankings_of_points_are_kept_by_rater_and_scored():
+    mesh, soft = forms.stool(0)
+    obj, settings = scenes.add(mesh, "Stool"), bpy.context.scene.softness
+    top, feet = int(np.argmax(mesh.vertices[:, 2])), np.flatnonzero(~soft & (mesh.vertices[:, 2] < 0.01))[:2].tolist()
+    for settings.visitor, ranks in (("Ann", ([top], feet)), ("Bo", (feet, [top]))):
+        for vertices in ranks:
+            scenes.pick(*((obj, vertex) for vertex in vertices))
+            bpy.ops.softness.rank_points()
+    with pytest.raises(RuntimeError, match="Bo has ranked one of these points already"):
+        bpy.ops.softness.rank_points()
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.mesh.subdivide()
+    bpy.ops.softness.score_rankings()
+    reversed_order = (1 / np.log2(3) + 1 / 2) / (1 + 1 / np.log2(3))
+    assert (
+        settings.ndcg_notes == f"Stool, Ann: NDCG 1.000 on 3 points\nStool, Bo: NDCG {reversed_order:.3f} on 3 points"
+    )
+    bpy.ops.softness.clear_point_ranking()
+    bpy.ops.softness.score_rankings()
+    assert "Bo" not in settings.ndcg_notes

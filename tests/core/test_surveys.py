@@ -1,0 +1,236 @@
+"""A survey's design and pictures, and taking its answers in."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from xml.etree import ElementTree
+
+import forms
+import numpy as np
+import pytest
+import surveys
+import trimesh
+from PIL import Image
+from sklearn.metrics import ndcg_score
+from surveys import controls_in, page_file
+
+from softness.core.errors import SoftnessError
+from softness.core.labels.matching import labels_from
+from softness.core.labels.pairs import Answer, LabelSet
+from softness.core.labels.table import read_rows
+from softness.core.measures.evaluation import ranking_ndcg
+from softness.core.surveys.design import design
+from softness.core.surveys.in_person import Visit
+from softness.core.surveys.results import label_sets, take_in
+from softness.core.surveys.sights import Spotter
+from softness.core.surveys.survey import read_survey
+
+
+@pytest.fixture
+def survey(tmp_path):
+    return surveys.written(tmp_path)
+
+
+def table(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def test_batches_have_fifty_pictures_balanced_over_shapes_with_five_controls_from_the_labels(survey):
+    places = []
+    for number, batch in enumerate(survey.batches):
+        controls = [survey.by_id[name] for name in controls_in(survey, number)]
+        shapes = Counter(survey.by_id[name].shape for name in batch if not survey.by_id[name].expected)
+        assert len(set(batch)) == 50 and sorted(shapes.values()) == [22, 23]
+        assert sorted(Counter(each.expected for each in controls).values()) == [2, 3]
+        for each in controls:
+            labelled = forms.labelled_stool(each.shape)
+            softer_first = np.where(
+                (labelled.answers == Answer.B)[:, None, None], labelled.ends[:, ::-1], labelled.ends
+            )
+            shown = each.positions[:: 1 if each.expected == "a" else -1]
+            assert np.isclose(softer_first[labelled.answers != Answer.SAME], shown, atol=1e-5).all(axis=(1, 2)).any()
+        places.append([batch.index(each.id) for each in controls])
+    assert places[0] != places[1] and len(survey.qualifying) == 5
+    assert 0.35 < np.mean([surveys.by_height(each) == "a" for each in survey.questions]) < 0.65
+
+
+def test_both_points_are_in_view_and_marked(survey):
+    for name in survey.batches[0]:
+        question = survey.by_id[name]
+        surface, towards = survey.shapes[question.shape].surface, np.array(question.towards_camera)
+        rays = trimesh.ray.ray_triangle.RayMeshIntersector(trimesh.Trimesh(surface.vertices, surface.triangles))
+        assert not rays.intersects_any(question.positions + 2e-3 * towards, [towards] * 2).any()
+        assert (np.array(question.points)[:, 3:] @ towards > 0.2).all()
+        red, _, blue = np.array(Image.open(io.BytesIO(surveys.files()[f"pictures/{name}.jpg"])), int).T
+        assert (red > blue + 80).sum() > 700 < (blue > red + 80).sum() and np.mean(np.abs(red - blue) > 20) < 0.02
+
+
+def test_pairs_are_seeded_and_spread_by_area_not_by_vertices():
+    mesh = trimesh.creation.icosphere(1) + trimesh.creation.icosphere(4).apply_translation([0, 0, 2.2])
+    spotter = Spotter(forms.surface(mesh))
+    first, again, other = (
+        [each.points for each in spotter.random_pairs(200, np.random.default_rng(seed))] for seed in (1, 1, 2)
+    )
+    assert np.array_equal(first, again) and not np.array_equal(first, other)
+    assert np.mean(np.array(first)[..., 2] > 1.1) == pytest.approx(0.52, abs=0.08)
+
+
+def test_too_few_labels_are_refused(survey):
+    stool = forms.labelled_stool(0)
+    few = LabelSet(stool.ends[:3], stool.answers[:3], stool.ids[:3])
+    with pytest.raises(SoftnessError, match="needs 5 of your own labels"):
+        design(survey.shapes[:1], [Spotter(stool.surface)], [few], 1, 0)
+
+
+def test_the_page_needs_no_network_and_gives_no_control_or_name_away(survey):
+    page = surveys.files()["survey.html"].decode()
+    data = json.loads(re.search(r'id="survey">(.*?)</script>', page)[1])
+    assert not re.search(r"https?:", page) and "Stool" not in page
+    assert all(page.count(name) == 2 for name in survey.batches[0]) and list(data["pictures"]) == sorted(
+        data["pictures"]
+    )
+
+
+def test_batches_are_marked_and_every_raw_answer_is_kept_once(survey, tmp_path):
+    asked, controls = [*survey.qualifying, *survey.batches[0]], controls_in(survey, 0)
+    open_ones = [name for name in survey.batches[0] if name not in controls]
+    paths = [
+        page_file(tmp_path / "1.json", survey, "=Ann", asked, survey.qualifying[:1]),
+        page_file(tmp_path / "2.json", survey, "Bo", asked, [*controls[:2], *open_ones[:9]]),
+        page_file(tmp_path / "3.json", survey, "Cy", asked, controls[:3]),
+        page_file(tmp_path / "4.json", survey, "Di", asked, survey.qualifying[:2]),
+        page_file(tmp_path / "5.json", survey, "Ed", asked[:30]),
+    ]
+    assert take_in(tmp_path, [*paths, paths[0]], 2)[0].startswith("250 new answers. In all, 2 batches accepted")
+    assert take_in(tmp_path, paths, 2)[0].startswith("0 new answers")
+    verdicts = ["accepted", "accepted", "too many controls wrong", "not qualified", "unfinished"]
+    assert [row["verdict"] for row in table(tmp_path / "batches.csv")] == verdicts
+    raw = table(tmp_path / "answers.csv")
+    assert len(raw) == 250 and (raw[0]["rater"], raw[0]["time"]) == ("'=Ann", "2026-01-01T10:00:00Z")
+
+    agreed = table(tmp_path / "agreement.csv")
+    shares = [50] * 9 + [100] * 36
+    assert [row["shape"] for row in agreed] == ["'=Stool </script>", "Other", "Overall"]
+    assert [float(agreed[-1][key]) for key in ("mean_percent", "std_percent")] == pytest.approx(
+        [90, np.std(shares, ddof=1)], abs=0.01
+    )
+    assert Counter(row.rater for row in read_rows(tmp_path / "labels.csv")) == {"=Ann": 45, "Bo": 45}
+    assert (
+        "1 batch accepted" in take_in(tmp_path, [], 1)[0]
+        and sum(len(each.answers) for each in label_sets(tmp_path, 3)) == 135
+    )
+
+
+def test_a_later_download_adds_to_an_earlier_and_its_changes_win(survey, tmp_path):
+    asked, changed = [*survey.qualifying, *survey.batches[0]], controls_in(survey, 0)[:3]
+    first = page_file(tmp_path / "1.json", survey, "Ann", asked, changed)
+    second = page_file(tmp_path / "2.json", survey, "Ann", [*asked, *survey.batches[1]], minute=9)
+    for paths in ([first], [second], [first], [second]):
+        summary = take_in(tmp_path, paths, 2)[0]
+    assert (
+        summary.startswith("0 new answers. In all, 2 batches accepted") and len(table(tmp_path / "answers.csv")) == 108
+    )
+
+
+def test_the_labels_lie_on_the_shapes_files(survey, tmp_path):
+    take_in(tmp_path, [page_file(tmp_path / "1.json", survey, "Ann", [*survey.qualifying, *survey.batches[0]])], 2)
+    rows = [row for row in read_rows(tmp_path / "labels.csv") if row.shape == "Other"]
+    for label in labels_from(rows, forms.shape(trimesh.load(tmp_path / "shapes/Other.ply", process=False))):
+        higher = label.a.spot.position[2] - label.b.spot.position[2]
+        assert abs(higher) < 0.02 or (higher > 0) == (label.answer == Answer.A)
+    assert len(rows) >= 22
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda text: text[:-20], "damaged"),
+        (lambda text: text.replace('"survey": "s', '"survey": "x'), "another survey"),
+    ],
+)
+def test_a_bad_file_is_refused_and_nothing_is_imported(survey, tmp_path, spoil, message):
+    good, bad = (page_file(tmp_path / f"{name}.json", survey, name, survey.qualifying) for name in ("good", "bad"))
+    bad.write_text(spoil(bad.read_text()))
+    with pytest.raises(SoftnessError, match=f"bad.json .*{message}"):
+        take_in(tmp_path, [good, bad], 2)
+    assert not (tmp_path / "answers.csv").exists()
+
+
+def test_turks_batch_file_fills_its_layout_with_the_pictures(survey, tmp_path):
+    rows, layout = table(tmp_path / "turk/batches.csv"), (tmp_path / "turk/layout.html").read_text()
+    assert len(rows) == 2 and set(re.findall(r"\$\{(\w+)\}", layout)) == set(rows[0])
+    for url in (rows[1][f"image_url_{place}"] for place in range(1, 51)):
+        assert (tmp_path / "pictures" / url.removeprefix("https://example.org/my%20pictures/")).is_file()
+    form, key = (ElementTree.parse(tmp_path / f"turk/{name}.xml") for name in ("qualification", "answer_key"))
+    assert len(form.findall(".//{*}DataURL")) == 5
+    assert [each.text for each in key.findall(".//{*}SelectionIdentifier")] == [
+        survey.by_id[name].expected for name in survey.qualifying
+    ]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        lambda given: {f"Answer.{field}": answer for field, answer in given.items()},
+        lambda given: {
+            f"Answer.{field}.{choice}": str(choice == answer).lower()
+            for field, answer in given.items()
+            for choice in ("a", "b", "same")
+        },
+        lambda given: {
+            "Answer.taskAnswers": json.dumps(
+                [{field: {answer: True, "other": False} for field, answer in given.items()}]
+            )
+        },
+    ],
+)
+def test_turks_results_are_read_in_each_of_its_layouts(survey, tmp_path, columns):
+    given = {
+        f"answer_{place}": surveys.by_height(survey.by_id[name]) for place, name in enumerate(survey.batches[1], 1)
+    }
+    rows = [
+        {
+            "HITId": "3A",
+            "AssignmentId": f"3B{worker}",
+            "WorkerId": worker,
+            "AssignmentStatus": status,
+            "SubmitTime": "Thu Jan 01 10:00:00 PST 2026",
+        }
+        | {"Input.survey": survey.id, "Input.batch": "2", **columns(given)}
+        for worker, status in (("A1", "Submitted"), ("A2", "Rejected"))
+    ]
+    with (path := tmp_path / "Batch_1_batch_results.csv").open("w", newline="") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL).writerows(
+            [[*rows[0], "Approve", "Reject"], *(row.values() for row in rows)]
+        )
+    assert (
+        take_in(tmp_path, [path, path], 2)[0]
+        == "100 new answers. In all, 1 batch accepted, 1 rejected on Mechanical Turk: 45 labels"
+    )
+    assert {row.rater for row in read_rows(tmp_path / "labels.csv")} == {"A1"}
+
+
+def test_a_visit_has_random_pairs_and_controls_resumes_and_is_marked_more_strictly(survey, tmp_path):
+    for rater, slips in (("Ann", 1), ("Bo", 2)):
+        controls = [each for each in Visit(tmp_path, rater).questions if each.expected]
+        for _ in range(35):
+            visit = Visit(tmp_path, rater)
+            visit.answer((surveys.wrongly if visit.question in controls[:slips] else surveys.by_height)(visit.question))
+        assert visit.finished and len(controls) == 5
+    assert take_in(tmp_path, [], 2)[0].endswith("1 batch accepted, 1 too many controls wrong: 30 labels")
+    assert Visit(tmp_path, "Cy").questions != visit.questions
+    with pytest.raises(SoftnessError, match="has finished"):
+        Visit(tmp_path, "ann")
+
+
+def test_a_ranking_with_ties_scores_as_in_scikit_learn():
+    ranks, scores = np.array([1, 1, 2, 3, 3, 5]), np.array([0.9, 0.4, 0.8, 0.4, 0.1, 0.2])
+    assert ranking_ndcg(ranks, scores) == pytest.approx(ndcg_score([2.0 ** (5 - ranks) - 1], [scores]))
+    assert ranking_ndcg(ranks, -1.0 * ranks) == pytest.approx(1) and ranking_ndcg(ranks[:2], scores[:2]) is None
+
+
+def test_a_stored_survey_opens_with_its_answers():
+    assert len(read_survey(folder := forms.STORED / "survey_1").batches) == 1
+    assert [len(each.answers) for each in label_sets(folder, 2)] == [45 + 15]

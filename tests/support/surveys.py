@@ -1,0 +1,55 @@
+"""A survey of two stools, and raters for it."""
+
+import json
+from functools import cache
+
+import forms
+import numpy as np
+
+from softness.core.files import write_atomically
+from softness.core.labels.pairs import LabelSet
+from softness.core.progress import SILENT
+from softness.core.surveys.survey import read_survey
+from softness.core.tasks.surveys import make_survey
+
+BASE_URL = "https://example.org/my pictures/"
+
+
+@cache
+def files():
+    stools = [forms.labelled_stool(seed) for seed in range(2)]
+    shapes = [forms.shape(forms.stool(seed)[0], name) for seed, name in enumerate(("=Stool </script>", "Other"))]
+    labels = [LabelSet(each.ends, each.answers, each.ids) for each in stools]
+    return make_survey(SILENT, shapes, labels, ["", ""], 2, 0, BASE_URL)
+
+
+def written(folder):
+    write_atomically({folder / name: data for name, data in files().items()})
+    return read_survey(folder)
+
+
+def by_height(question):
+    """A stool's cushion is its top."""
+    return question.expected or "ab"[int(np.argmax(question.positions[:, 2]))]
+
+
+def wrongly(question):
+    return {"a": "b", "b": "same", "same": "a"}[by_height(question)]
+
+
+def page_file(path, survey, rater, pictures, wrong=(), minute=0):
+    answers = [
+        {
+            "picture": name,
+            "answer": (wrongly if name in wrong else by_height)(survey.by_id[name]),
+            "time": f"2026-01-01T10:{minute:02}:00Z",
+        }
+        for name in pictures
+    ]
+    about = {"format": "softness-survey-answers", "version": 1, "survey": survey.id}
+    path.write_text(json.dumps({**about, "sitting": f"w{rater.encode().hex()}", "rater": rater, "answers": answers}))
+    return path
+
+
+def controls_in(survey, batch):
+    return [name for name in survey.batches[batch] if survey.by_id[name].expected]
