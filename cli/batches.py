@@ -1,5 +1,6 @@
 """Doing one thing to many files, in a Blender for each core."""
 
+import errno
 import os
 import sys
 import tempfile
@@ -96,7 +97,7 @@ class _Worker:
 
     def casualty(self) -> Iterator[Outcome]:
         """The file that it died on, if it did. An error before any file, such as a bad model, ends the run."""
-        crashed = self.job.process.returncode != 0
+        crashed = self.job.process.returncode not in (0, errno.ENOSPC)
         try:
             self.job.result()
         except SoftnessError as error:

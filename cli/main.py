@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ..core import maps
-from ..core.errors import SoftnessError
+from ..core.errors import SoftnessError, plainly
 from ..core.measures.kinds import KINDS
 from .felt_options import add_felt_options
 from .library_options import add_export_options, add_rank_options
@@ -30,8 +30,8 @@ def main(arguments: Sequence[str]) -> int:
 
     try:
         getattr(module, options.command)(options)
-    except SoftnessError as error:
-        print(f"softness: {error}", file=sys.stderr)
+    except (SoftnessError, OSError) as error:
+        print(f"softness: {plainly(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -17,6 +17,12 @@ def about(name: str) -> Iterator[None]:
         raise SoftnessError(f"{name}: {error}") from error
 
 
+def plainly(error: SoftnessError | OSError) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"Cannot use {error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
 def count_of(count: int, noun: str, plural: str = "") -> str:
     """'1 label', '2,400 labels'."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

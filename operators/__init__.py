@@ -3,11 +3,12 @@
 import bpy
 
 from ..scene.booth import Booth
+from ..scene.teaching import Session
 from ..scene.uses.pressing import Press
 from . import (
-    base,
     felt,
     grouping,
+    jobs,
     label,
     label_files,
     measures,
@@ -17,11 +18,12 @@ from . import (
     shortcuts,
     surveys,
     teach,
+    traces,
     train,
     uses,
 )
 
-_MODULES = base, felt, grouping, label, label_files, measures, paint, perception, remove, surveys, teach, train, uses
+_MODULES = felt, jobs, grouping, label, label_files, measures, paint, perception, remove, surveys, teach, train, uses
 _CLASSES = [operator for module in _MODULES for operator in module.OPERATORS]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
 
@@ -32,8 +34,10 @@ def register() -> None:
 
 
 def unregister() -> None:
-    base.stop_window_job()
-    teach.stop_teaching()
+    jobs.stop_window_job()
+    traces.remove_all()
+    if Session.active:
+        Session.active.end()
     if Press.active:
         Press.active.end(bpy.context)
     if Booth.active:

@@ -22,7 +22,11 @@ class SOFTNESS_OT_label(Action, Operator):
     bl_idname = "softness.label"
     bl_label = "Label Softness"
 
-    answer: EnumProperty(name="Answer", items=[(answer, text, text) for answer, text in ANSWERS.items()])
+    answer: EnumProperty(
+        name="Answer",
+        description="Which vertex is softer",
+        items=[(answer, text, text) for answer, text in ANSWERS.items()],
+    )
 
     @classmethod
     def description(cls, _context: Context, properties: OperatorProperties) -> str:

@@ -10,7 +10,7 @@ from ..core.errors import count_of
 from ..scene import label_files
 from ..scene.label_notices import notices
 from ..scene.paths import absolute
-from ..scene.shapes import selected_groups
+from ..scene.selected_shapes import selected_groups
 from .base import Action, needs_selection
 
 

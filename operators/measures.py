@@ -8,7 +8,8 @@ from bpy_extras.io_utils import ExportHelper
 
 from ..scene.measures import SUFFIX, name_of, path_of
 from ..scene.paths import absolute
-from .base import Action, browse
+from .base import Action
+from .browsing import browse
 
 
 class SOFTNESS_OT_use_measure(Action, Operator):
@@ -16,7 +17,7 @@ class SOFTNESS_OT_use_measure(Action, Operator):
     bl_label = "Use Measure"
     bl_description = "Use a trained measure"
 
-    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filepath: StringProperty(description="A measure's file", subtype="FILE_PATH", options={"SKIP_SAVE"})
     filter_glob: StringProperty(default=f"*{SUFFIX}", options={"HIDDEN"})
     bundled: BoolProperty(description="Use the bundled measure, not a file", options={"HIDDEN", "SKIP_SAVE"})
     second: BoolProperty(description="Show it beside the active measure", options={"HIDDEN", "SKIP_SAVE"})

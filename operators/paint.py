@@ -9,8 +9,8 @@ from ..core.errors import count_of
 from ..scene import side_by_side
 from ..scene.jobs import Job
 from ..scene.painting import begin_painting
-from ..scene.shapes import selected_groups
-from .base import Finish, ShapeJob
+from ..scene.selected_shapes import selected_surfaces
+from .jobs import Finish, ShapeJob
 
 
 class _Painting(ShapeJob):
@@ -18,7 +18,7 @@ class _Painting(ShapeJob):
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         chosen = [getattr(context.scene.softness, setting) for setting in self.measure_settings]
-        job, write = begin_painting(context, selected_groups(context), chosen)
+        job, write = begin_painting(context, selected_surfaces(context), chosen)
 
         def finish(context: Context, paintings: Any) -> Sequence[str]:
             groups = write(context, paintings)

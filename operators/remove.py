@@ -11,7 +11,8 @@ from ..scene.felt.stack_preview import remove_previews
 from ..scene.felt.zones import remove_zones
 from ..scene.meshes import enter_object_mode, outside_edit_mode
 from ..scene.perception.difference import remove_difference
-from ..scene.shapes import PART_OF, selected_groups
+from ..scene.selected_shapes import selected_groups
+from ..scene.shapes import PART_OF
 from ..scene.surveys import rankings
 from ..scene.uses.line_up import remove_line_up
 from ..scene.uses.material import take_off

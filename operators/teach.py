@@ -12,13 +12,15 @@ from ..core.labels.pairs import Answer
 from ..scene.jobs import Job
 from ..scene.meshes import enter_object_mode
 from ..scene.painting import show_the_map
-from ..scene.shapes import one_selected_group
+from ..scene.selected_shapes import one_selected_group
 from ..scene.teach_keys import ACTIONS, TEACH_KEY, teach_action, teach_hints
 from ..scene.teaching import Point, Session, prepare
 from ..scene.turning_view import TurningView
 from . import shortcuts
-from .base import Finish, ShapeJob, needs_viewport, redraw
+from .base import needs_viewport, redraw
+from .jobs import Finish, ShapeJob
 from .mouse import point_under
+from .traces import Traces
 
 _FRAME_SECONDS = 0.02
 
@@ -67,8 +69,7 @@ class SOFTNESS_OT_teach_mode(Operator):
         self._had_overlays = context.area.spaces.active.overlay.show_overlays
         show_the_map(context)
         context.area.spaces.active.overlay.show_overlays = True
-        self._timer = context.window_manager.event_timer_add(_FRAME_SECONDS, window=context.window)
-        self._workspace.status_text_set(f"{teach_hints(context)}     [Click twice] Your own pair")
+        self._traces = Traces(context, _FRAME_SECONDS, f"{teach_hints(context)}     [Click twice] Your own pair")
         self._do("SKIP")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -150,8 +151,7 @@ class SOFTNESS_OT_teach_mode(Operator):
 
     def _leave(self, context: Context) -> None:
         self._session.end()
-        context.window_manager.event_timer_remove(self._timer)
-        self._workspace.status_text_set(None)
+        self._traces.remove()
         if context.area and context.area.type == "VIEW_3D":
             self._view.restore()
             context.area.spaces.active.overlay.show_overlays = self._had_overlays
@@ -170,14 +170,6 @@ class SOFTNESS_OT_teach_key(Operator):
     @classmethod
     def poll(cls, _context: Context) -> bool:
         return False
-
-
-def stop_teaching() -> None:
-    """For when the add-on is disabled, and Blender drops the mode without calling it."""
-    if Session.active:
-        Session.active.end()
-        for workspace in bpy.data.workspaces:
-            workspace.status_text_set(None)
 
 
 def _clicked(context: Context, event: Event, session: Session) -> Point | None:

@@ -12,7 +12,7 @@ from ..scene import measures
 from ..scene.jobs import Job
 from ..scene.label_files import training_set
 from ..scene.paths import absolute
-from .base import Finish, JobAction
+from .jobs import Finish, JobAction
 
 _NO_TORCH = "Training this measure needs torch, which the small zip leaves out. Install the full zip"
 
@@ -22,7 +22,9 @@ class SOFTNESS_OT_train(JobAction, Operator):
     bl_label = "Train Softness"
 
     measure: EnumProperty(
-        name="Measure", items=[(kind.name.upper(), kind.name.title(), kind.summary) for kind in KINDS.values()]
+        name="Measure",
+        description="The kind of measure to train",
+        items=[(kind.name.upper(), kind.name.title(), kind.summary) for kind in KINDS.values()],
     )
     from_scratch: BoolProperty(
         name="From Scratch",

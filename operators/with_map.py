@@ -10,16 +10,17 @@ from ..scene.jobs import Job
 from ..scene.labels import refresh
 from ..scene.meshes import outside_edit_mode
 from ..scene.painting import begin_painting
-from ..scene.shapes import Group, groups_named, selected_groups
+from ..scene.selected_shapes import selected_surfaces
+from ..scene.shapes import Group, groups_named
 from ..scene.shown_maps import staleness
-from .base import Finish, ShapeJob
+from .jobs import Finish, ShapeJob
 
 
 class WithMap(ShapeJob):
     """Paints first wherever the map is missing or stale."""
 
     def groups(self, context: Context) -> list[Group]:
-        return selected_groups(context)
+        return selected_surfaces(context)
 
     def to_paint(self, context: Context, groups: list[Group]) -> list[Group]:
         return [group for group in groups if staleness(context, group)]

@@ -2,9 +2,11 @@
 
 import bpy
 
-from . import overlays, sidebar
+from . import felt, overlays, paint, perception, shape, surveys, teach, train, uses
 
-_register_classes, _unregister_classes = bpy.utils.register_classes_factory(sidebar.CLASSES)
+# In the sidebar's order, which is the job's.
+_CLASSES = [each for module in (paint, teach, felt, uses, train, surveys, perception, shape) for each in module.CLASSES]
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
 
 
 def register() -> None:

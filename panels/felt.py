@@ -135,4 +135,4 @@ class SOFTNESS_PT_sheets(_InFabricate, Panel):
         layout.prop(settings, "paper")
 
 
-PANELS = [SOFTNESS_PT_fabricate, SOFTNESS_PT_feel, SOFTNESS_PT_stacking, SOFTNESS_PT_likeness, SOFTNESS_PT_sheets]
+CLASSES = [SOFTNESS_PT_fabricate, SOFTNESS_PT_feel, SOFTNESS_PT_stacking, SOFTNESS_PT_likeness, SOFTNESS_PT_sheets]

@@ -11,9 +11,10 @@ _STEPS = 110
 
 
 def corner_of(context: Context, row: int = 0) -> tuple[float, float]:
+    """Above Blender's own panel for the last operation."""
     scale = drawing.ui_scale(context)
     toolbar = sum(region.width for region in context.area.regions if region.type == "TOOLS")
-    return toolbar + 20 * scale, (40 + 70 * row) * scale
+    return toolbar + 20 * scale, (62 + 70 * row) * scale
 
 
 def draw_legend(context: Context, row: int, title: str, spanned: str) -> None:

@@ -2,16 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import gpu
 import numpy as np
 from bpy.types import Context, Object
-from gpu.types import GPUBatch, GPUIndexBuf, GPUShader, GPUTexture, GPUVertBuf
+from gpu.types import GPUBatch, GPUIndexBuf, GPUVertBuf
 from mathutils import Matrix
 
-from ..core.arrays import Floats
-from ..core.maps import linear_rgba
 from ..core.painting import Painting
 from ..scene import maps, side_by_side
 from ..scene.felt.live_grid import LiveGrid
@@ -23,31 +20,7 @@ from ..scene.teaching import Session
 from ..scene.uses.pressing import Press
 from . import drawing
 from .legend import draw_legend
-
-_RAMP_STEPS = 256
-_STALE_FADE = 0.85
-
-# The map is drawn a few pixels' worth nearer than the object, or the two would flicker through each other.
-_VERTEX = """
-void main() {
-    vec4 seen = ModelViewMatrix * vec4(position, 1.0);
-    bool flat_view = ProjectionMatrix[3][3] == 1.0;
-    inView = seen.xyz;
-    value = softness;
-    seen.xyz += flat_view ? vec3(0.0, 0.0, 0.008 / ProjectionMatrix[0][0]) : -0.003 * seen.xyz;
-    gl_Position = ProjectionMatrix * seen;
-}
-"""
-# Normals come from the screen, so flipped faces and negative scale are lit like any other.
-_FRAGMENT = """
-void main() {
-    vec3 normal = normalize(cross(normalize(dFdx(inView)), normalize(dFdy(inView))));
-    float light = 0.3 + 0.7 * abs(dot(normal, normalize(vec3(-0.3, 0.5, 0.8))));
-    int steps = textureSize(ramp, 0).x - 1;
-    vec3 hue = texelFetch(ramp, ivec2(int(clamp(value, 0.0, 1.0) * float(steps)), 0), 0).rgb;
-    colour = vec4(light * mix(hue, vec3(0.35), fade), 1.0);
-}
-"""
+from .map_shader import MapShader, indexed_triangles, loose_triangles, vertex_buffer
 
 
 @dataclass(frozen=True)
@@ -64,7 +37,7 @@ class _Drawn:
 class MapOverlay:
     def __init__(self) -> None:
         self._by_object: dict[int, _Drawn | None] = {}
-        self._ramps: dict[str, GPUTexture] = {}
+        self._shader = MapShader()
         self._changes: dict[int, str] | None = None  # by object: what has made its shape's map stale
         self._unpressed: tuple[Press, GPUBatch] | None = None
 
@@ -87,17 +60,15 @@ class MapOverlay:
             return
         beside, changes = _with_second_measure(painted), self._stale(context, painted)
         shift = Matrix.Translation(side_by_side.offset(beside, context.region_data)) if beside else None
-        self._shader.bind()
-        self._shader.uniform_sampler("ramp", self._ramp(context.scene.softness.colormap.lower()))
+        colormap = context.scene.softness.colormap.lower()
         gpu.state.depth_test_set("LESS_EQUAL")
         gpu.state.depth_mask_set(True)
         for obj, drawn in painted.items():
-            self._shader.uniform_float("fade", _STALE_FADE * (obj.session_uid in changes))
             for index, batch in enumerate(drawn.batches):
                 with gpu.matrix.push_pop():
                     gpu.matrix.multiply_matrix(shift @ obj.matrix_world if index else obj.matrix_world)
-                    batch.draw(self._shader)
-        self._draw_press()
+                    self._shader.draw(batch, colormap, faded=obj.session_uid in changes)
+        self._draw_press(colormap)
         gpu.state.depth_mask_set(False)
         gpu.state.depth_test_set("NONE")
 
@@ -120,18 +91,17 @@ class MapOverlay:
             title = min(names) if len(names) == 1 else f"{len(names)} measures"
             draw_legend(context, row, f"{change}: paint again" if change else title, scale)
 
-    def _draw_press(self) -> None:
+    def _draw_press(self, colormap: str) -> None:
         if not (press := Press.active):
             self._unpressed = None
             return
         if not self._unpressed or self._unpressed[0] is not press:
-            self._unpressed = press, _loose_triangles(press.dent.still[..., :3], press.dent.still[..., 3])
-        self._shader.uniform_float("fade", 0)
+            self._unpressed = press, loose_triangles(press.dent.still[..., :3], press.dent.still[..., 3])
         for batch in (
             self._unpressed[1],
-            _loose_triangles(press.dent.pressed(press.amount), press.dent.moving[..., 3]),
+            loose_triangles(press.dent.pressed(press.amount), press.dent.moving[..., 3]),
         ):
-            batch.draw(self._shader)
+            self._shader.draw(batch, colormap)
 
     def _stale(self, context: Context, painted: dict[Object, _Drawn]) -> dict[int, str]:
         if _shows_difference(context):
@@ -165,31 +135,10 @@ class MapOverlay:
         read = shown_difference if _shows_difference(context) else shown_map
         if not (shown := read(obj, context.view_layer.depsgraph, context.scene.softness)):
             return None
-        positions = _buffer("position", shown.surface.vertices)
+        positions = vertex_buffer("position", shown.surface.vertices)
         triangles = GPUIndexBuf(type="TRIS", seq=shown.surface.triangles)
-        batches = [_batch(positions, triangles, values) for values in shown.values]
+        batches = [indexed_triangles(positions, triangles, values) for values in shown.values]
         return _Drawn(positions, triangles, batches, shown.measures, shown.scales, shown.outdated)
-
-    def _ramp(self, colormap: str) -> GPUTexture:
-        if colormap not in self._ramps:
-            colours = linear_rgba(np.linspace(0, 1, _RAMP_STEPS), colormap)
-            data = gpu.types.Buffer("FLOAT", colours.size, colours.ravel().tolist())
-            self._ramps[colormap] = GPUTexture((_RAMP_STEPS, 1), format="RGBA16F", data=data)
-        return self._ramps[colormap]
-
-    @cached_property
-    def _shader(self) -> GPUShader:
-        between = gpu.types.GPUStageInterfaceInfo("softness_map")
-        between.smooth("VEC3", "inView")
-        between.smooth("FLOAT", "value")
-        info = gpu.types.GPUShaderCreateInfo()
-        info.push_constant("MAT4", "ModelViewMatrix")
-        info.push_constant("MAT4", "ProjectionMatrix")
-        info.push_constant("FLOAT", "fade")
-        info.sampler(0, "FLOAT_2D", "ramp")
-        info.vertex_in(0, "VEC3", "position")
-        info.vertex_in(1, "FLOAT", "softness")
-        return drawing.shader_from(info, between, _VERTEX, _FRAGMENT)
 
 
 def _shows_difference(context: Context) -> bool:
@@ -204,30 +153,9 @@ def _following_session(drawn: _Drawn, obj: Object, context: Context) -> _Drawn:
     for part, scored in zip(session.shape.parts, session.painting.shown, strict=True):
         if part.name == obj.name_full:
             scale, values = maps.to_show(scored, session.spans, context.scene.softness)
-            batch = _batch(drawn.positions, drawn.triangles, values)
+            batch = indexed_triangles(drawn.positions, drawn.triangles, values)
             return replace(drawn, batches=[batch], scales=[scale], live=session.painting)
     return drawn
-
-
-def _batch(positions: GPUVertBuf, triangles: GPUIndexBuf, values: Floats) -> GPUBatch:
-    batch = GPUBatch(type="TRIS", buf=positions, elem=triangles)
-    batch.vertbuf_add(_buffer("softness", values))
-    return batch
-
-
-def _loose_triangles(corners: Floats, values: Floats) -> GPUBatch:
-    # An empty buffer is an error, so there is always a triangle without area.
-    batch = GPUBatch(type="TRIS", buf=_buffer("position", np.r_[corners.reshape(-1, 3), np.zeros((3, 3))]))
-    batch.vertbuf_add(_buffer("softness", np.r_[values.ravel(), 0, 0, 0]))
-    return batch
-
-
-def _buffer(name: str, values: Floats) -> GPUVertBuf:
-    layout = gpu.types.GPUVertFormat()
-    layout.attr_add(id=name, comp_type="F32", len=values[0].size, fetch_mode="FLOAT")
-    buffer = GPUVertBuf(layout, len(values))
-    buffer.attr_fill(name, np.ascontiguousarray(values, np.float32))
-    return buffer
 
 
 def _with_second_measure(painted: dict[Object, _Drawn]) -> list[Object]:

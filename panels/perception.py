@@ -49,4 +49,4 @@ class SOFTNESS_PT_study(Folded, Panel):
         progress(layout, "report_study")
 
 
-PANELS = [SOFTNESS_PT_distance, SOFTNESS_PT_study]
+CLASSES = [SOFTNESS_PT_distance, SOFTNESS_PT_study]

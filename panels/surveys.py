@@ -35,6 +35,7 @@ class SOFTNESS_PT_in_person(Folded, Panel):
         row.operator("softness.rank_points")
         row.operator("softness.score_rankings")
         row.operator("softness.clear_point_ranking", text="", icon="TRASH")
+        progress(layout, "paint")
         if settings.ndcg_notes:
             paragraph(layout.box(), context, settings.ndcg_notes)
 
@@ -49,4 +50,4 @@ class SOFTNESS_PT_turk(Folded, Panel):
         self.layout.operator("softness.export_turk", text="Write Its Files")
 
 
-PANELS = [SOFTNESS_PT_survey, SOFTNESS_PT_in_person, SOFTNESS_PT_turk]
+CLASSES = [SOFTNESS_PT_survey, SOFTNESS_PT_in_person, SOFTNESS_PT_turk]

@@ -30,7 +30,7 @@ class SOFTNESS_PT_use(Folded, Panel):
         column.operator("softness.make_vertex_groups", icon="GROUP_VERTEX")
         column.operator("softness.restore_materials" if worn else "softness.use_material", icon="MATERIAL")
         column.operator("softness.export_assets", icon="EXPORT")
-        progress(self.layout, "export_assets")
+        progress(self.layout, "export_assets", "paint")
 
 
 class SOFTNESS_UL_ranking(UIList):

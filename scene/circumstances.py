@@ -42,7 +42,7 @@ def circumstances_of(settings: PropertyGroup, group: Group) -> list[Circumstance
     measure = measure_identity(settings.measure)
     labels = _digest(repr(sorted((label.id, int(label.answer)) for label in last_seen(group))).encode())
     corrections = " ".join(str(mesh[REVISION]) for mesh in group.meshes if REVISION in mesh)
-    matrices = [np.array(obj.matrix_world) for obj in group.objects]
+    matrices = [np.nan_to_num(obj.matrix_world, posinf=0, neginf=0) for obj in group.objects]
     to_first, up = np.linalg.pinv(matrices[0]), turn_upright(settings.up_axis)[2]
     first = matrices[0][:3, :3]
     form = [len(matrices), *unit((first.T @ first).ravel()), *unit(up @ first)]

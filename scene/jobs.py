@@ -1,5 +1,6 @@
 """Slow work in a subprocess, with progress and cancel."""
 
+import errno
 import os
 import subprocess
 import sys
@@ -55,14 +56,19 @@ class Job:
                 )
         except OSError as error:
             self._temporary.cleanup()
-            raise SoftnessError(f"Cannot start the background job: {error}") from error
+            raise SoftnessError(
+                f"Cannot start the background job in {self._folder.parent}: {error.strerror}"
+            ) from error
 
     @property
     def finished(self) -> bool:
         return self.process.poll() is not None
 
     def progress(self) -> tuple[float, str]:
-        last_whole_line = (self._folder / PROGRESS).read_text(encoding="utf-8").split("\n")[-2]
+        try:
+            last_whole_line = (self._folder / PROGRESS).read_text(encoding="utf-8").split("\n")[-2]
+        except OSError:  # Something has cleaned the temporary folder, which the job will report.
+            return 0, ""
         fraction, _, text = last_whole_line.partition(" ")
         return float(fraction), text
 
@@ -71,7 +77,9 @@ class Job:
         try:
             while show_progress and not self._ends_within(0.2):
                 show_progress(*self.progress())
-            if self.process.wait() != 0:
+            if self.process.wait() == errno.ENOSPC:
+                raise SoftnessError(f"The background job failed: the disk with {self._folder.parent} is full")
+            if self.process.returncode != 0:
                 log = (self._folder / LOG).read_text(errors="replace").strip()
                 print(log, file=sys.stderr)
                 killed = self.process.returncode < 0 or not log

@@ -14,7 +14,8 @@ from ..core.labels.pairs import LabelledShape
 from ..core.labels.table import Row, read_rows, write_rows
 from . import labels
 from .label_notices import notices
-from .shapes import Group, all_groups, read_shapes
+from .shape_reading import read_shapes
+from .shapes import Group, all_groups
 
 
 def export_csv(context: Context, groups: Sequence[Group], path: Path) -> int:

@@ -17,6 +17,8 @@ from .label_attributes import check_room, remove_slots
 from .label_ledger import LEDGER, check_version, read_ledger
 from .shapes import Group
 
+MOST_LABELS = 20_000  # of a shape
+
 
 def last_seen(group: Group) -> list[Label]:
     """The labels as of the last refresh. Changes nothing, so it is safe while drawing."""
@@ -77,6 +79,9 @@ def change(
     for label in add:
         for side, place in enumerate((label.a, label.b)):
             ends[mesh_of[place.part]][label.id, side] = End(label.answer, place.spot)
+    for group in groups:
+        if add and (count := len({pair for mesh in group.meshes for pair, _ in ends[mesh]})) > MOST_LABELS:
+            raise SoftnessError(f"{group.name} would have {count:,} labels; the most is {MOST_LABELS:,}")
     changed = {mesh: wanted for mesh, wanted in ends.items() if wanted != read_ledger(mesh).ends}
     for mesh, wanted in changed.items():
         if mesh.library:

@@ -17,7 +17,10 @@ from ..core.geometry.shape import Shape, turn_upright
 from ..core.labels.label import Label
 from ..core.mesh_formats import IMPORTERS
 from .labels import labels_of
-from .shapes import Group, all_groups, read_shapes
+from .meshes import enter_object_mode
+from .omissions import make_real
+from .shape_reading import read_shapes
+from .shapes import Group, all_groups
 from .units import mm_per_unit
 
 
@@ -50,6 +53,8 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
         with silenced():
             bpy.ops.wm.read_homefile(use_empty=True)
             getattr(getattr(bpy.ops, module), name)(filepath=str(path.resolve()), **options)
+            enter_object_mode(bpy.context)
+            make_real(bpy.context)
     except RuntimeError as error:
         raise SoftnessError(f"Cannot read {path.name}: {str(error).strip().splitlines()[-1]}") from error
 

@@ -12,7 +12,8 @@ from .jobs import Job
 from .measures import analysis_cache, name_of, path_of
 from .meshes import enter_object_mode, outside_edit_mode
 from .provenance import same_groups
-from .shapes import Group, read_shapes
+from .shape_reading import read_shapes
+from .shapes import Group
 
 
 def begin_painting(

@@ -9,7 +9,8 @@ from ..core.errors import SoftnessError
 from ..core.geometry.shape import Shape
 from .circumstances import circumstances_of
 from .meshes import as_shown, surface_of
-from .shapes import Group, all_groups, groups_of, read_shapes
+from .shape_reading import read_shapes
+from .shapes import Group, all_groups, groups_of
 
 
 def same_groups(context: Context, shapes: list[Shape], remedy: str) -> list[Group]:

@@ -21,7 +21,8 @@ from .jobs import Job
 from .measures import analysis_cache, name_of, path_of
 from .meshes import positions_of
 from .provenance import same_groups
-from .shapes import Group, read_shapes
+from .shape_reading import read_shapes
+from .shapes import Group
 
 if TYPE_CHECKING:
     from ..core.teaching.correction import Canvas

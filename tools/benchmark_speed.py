@@ -14,7 +14,8 @@ from softness.core.measures.kinds import BUNDLED
 from softness.scene.jobs import Job
 from softness.scene.labels import label_sets
 from softness.scene.measures import analysis_cache
-from softness.scene.shapes import all_groups, read_shapes
+from softness.scene.shape_reading import read_shapes
+from softness.scene.shapes import all_groups
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from ..geometry.surface import Surface, SurfacePoints
 from ..geometry.views import ball_around
 
 DIRECTIONS = sphere_directions(32)
-_FROM_ABOVE = DIRECTIONS[:, 2] > -0.35  # Few people look at furniture from below.
+_FROM_ABOVE = DIRECTIONS[:, 2] > -0.1  # Few people look at furniture from below.
 _CANDIDATES = 6000
 _LEAST_FACING, _LEAST_APART = 0.25, 0.18  # the second in radii, on the picture
 

@@ -14,8 +14,10 @@ from ...core.felt.folder import check_folder, contents_of, write_export
 from ...scene.felt.orders import order_from_scene
 from ...scene.jobs import Job
 from ...scene.paths import absolute
-from ...scene.shapes import one_selected_group, read_shapes
-from ..base import Finish, IntoFolder, ShapeJob
+from ...scene.selected_shapes import one_selected_group
+from ...scene.shape_reading import read_shapes
+from ..browsing import IntoFolder
+from ..jobs import Finish, ShapeJob
 
 
 class SOFTNESS_OT_export_felt(IntoFolder, ShapeJob, Operator):

@@ -15,9 +15,11 @@ from ...core.felt.settings import axis_named
 from ...core.geometry.shape import turn_upright
 from ...scene.felt.settings import felt_settings, fit_subject
 from ...scene.jobs import Job
-from ...scene.shapes import one_selected_group, read_shapes
+from ...scene.selected_shapes import one_selected_group
+from ...scene.shape_reading import read_shapes
 from ...scene.units import mm_per_unit
-from ..base import Action, Finish, ShapeJob
+from ..base import Action
+from ..jobs import Finish, ShapeJob
 
 _AXES, _THICKNESSES = "XYZ", (1.0, 2.0, 3.0, 5.0)
 

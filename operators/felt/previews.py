@@ -13,8 +13,10 @@ from ...scene.felt.orders import order_from_scene
 from ...scene.jobs import Job
 from ...scene.meshes import enter_object_mode
 from ...scene.provenance import Watched
-from ...scene.shapes import Group, one_selected_group
-from ..base import Action, Finish, ShapeJob
+from ...scene.selected_shapes import one_selected_group
+from ...scene.shapes import Group
+from ..base import Action
+from ..jobs import Finish, ShapeJob
 
 
 class _Preview(ShapeJob):

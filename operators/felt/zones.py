@@ -15,11 +15,13 @@ from ...scene.felt.live_grid import Brush, LiveGrid
 from ...scene.felt.settings import felt_settings
 from ...scene.felt.zones import add_dabs, remove_zones
 from ...scene.meshes import outside_edit_mode
-from ...scene.shapes import Group, one_selected_group, selected_groups
+from ...scene.selected_shapes import one_selected_group, selected_groups
+from ...scene.shapes import Group
 from ...scene.side_by_side import box_corners
 from .. import shortcuts
 from ..base import Action, needs_selection, redraw
 from ..mouse import ray_under
+from ..traces import Traces
 
 _DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN")
 _RESIZE = {"LEFT_BRACKET": 0.8, "MINUS": 0.8, "RIGHT_BRACKET": 1.25, "EQUAL": 1.25, "PLUS": 1.25}
@@ -87,13 +89,14 @@ class SOFTNESS_OT_draw_zones(Action, Operator):
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         assert LiveGrid.active
-        self._live, self._workspace, self._drawing = LiveGrid.active, context.workspace, False
-        radius = self._live.brush.radius if self._live.brush else _BRUSH_CELLS * self._live.grid.cell
-        self._brush = self._live.brush = Brush(self.felt_class, radius)
-        self._workspace.status_text_set(
-            f"[Drag] Draw     [1-{context.scene.softness.classes}] Class     [0] Erase"
-            "     [Ctrl Wheel] Size     [Ctrl Z] Undo     [Enter / Esc] Finish"
-        )
+        self._live, self._drawing = LiveGrid.active, False
+        if self._live.brush:  # Another class's button was pressed while drawing.
+            self._live.brush.felt_class = self.felt_class
+            redraw(context)
+            return {"FINISHED"}
+        self._brush = self._live.brush = Brush(self.felt_class, _BRUSH_CELLS * self._live.grid.cell)
+        keys = f"[1-{context.scene.softness.classes}] Class     [0] Erase     [Ctrl Wheel] Size     [Ctrl Z] Undo"
+        self._traces = Traces(context, status=f"[Drag] Draw     {keys}     [Enter / Esc] Finish")
         context.window_manager.modal_handler_add(self)
         redraw(context)
         return {"RUNNING_MODAL"}
@@ -111,9 +114,8 @@ class SOFTNESS_OT_draw_zones(Action, Operator):
             return {"CANCELLED"}
 
     def cancel(self, context: Context) -> None:
-        if self._live.brush is self._brush:  # Otherwise a second press of the button has taken over.
-            self._live.brush = None
-            self._workspace.status_text_set(None)
+        self._live.brush = None
+        self._traces.remove()
         redraw(context)
 
     def _handle(self, context: Context, event: Event, group: Group) -> set[str]:

@@ -13,8 +13,9 @@ from ...scene.jobs import Job
 from ...scene.meshes import enter_object_mode
 from ...scene.perception.difference import write_differences
 from ...scene.provenance import same_groups
-from ...scene.shapes import read_shapes, selected_groups
-from ..base import Finish, ShapeJob
+from ...scene.selected_shapes import selected_surfaces
+from ...scene.shape_reading import read_shapes
+from ..jobs import Finish, ShapeJob
 
 
 class SOFTNESS_OT_compare(ShapeJob, Operator):
@@ -24,6 +25,7 @@ class SOFTNESS_OT_compare(ShapeJob, Operator):
 
     placing: EnumProperty(
         name="Placing",
+        description="Where the two shapes are when they are compared",
         items=[(name.upper(), name.title(), words) for name, words in PLACINGS.items()],
         options={"SKIP_SAVE"},
     )
@@ -33,7 +35,7 @@ class SOFTNESS_OT_compare(ShapeJob, Operator):
         return "Select two shapes" if len(context.selected_objects) < 2 else super().obstacle(context)
 
     def start(self, context: Context) -> tuple[Job, Finish]:
-        if len(groups := selected_groups(context)) != 2:
+        if len(groups := selected_surfaces(context)) != 2:
             raise SoftnessError(
                 f"The selection is {count_of(len(groups), 'shape')}. Select two, or press Split under Shape"
             )

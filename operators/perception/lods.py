@@ -12,8 +12,9 @@ from ...scene.meshes import outside_edit_mode
 from ...scene.perception.lods import add_lods, parcel_of
 from ...scene.perception.settings import metric_property
 from ...scene.provenance import same_groups
-from ...scene.shapes import one_selected_group, read_shapes
-from ..base import Finish, ShapeJob
+from ...scene.selected_shapes import one_selected_group
+from ...scene.shape_reading import read_shapes
+from ..jobs import Finish, ShapeJob
 
 
 class _Simplifying(ShapeJob):

@@ -14,8 +14,11 @@ from ...core.perception.answers import answer_files, merge_into
 from ...core.perception.palette import LEVELS, MOST_LEVELS, check_palette
 from ...scene.jobs import BlenderJob, Job
 from ...scene.paths import absolute
-from ...scene.shapes import one_selected_group, read_shapes, selected_groups
-from ..base import Action, Finish, FromFiles, IntoFolder, JobAction, ShapeJob
+from ...scene.selected_shapes import one_selected_group, selected_surfaces
+from ...scene.shape_reading import read_shapes
+from ..base import Action
+from ..browsing import FromFiles, IntoFolder
+from ..jobs import Finish, JobAction, ShapeJob
 
 
 class _WithPalettes(IntoFolder, ShapeJob):
@@ -43,7 +46,7 @@ class SOFTNESS_OT_make_study(_WithPalettes, Operator):
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         studies.check_no_study(folder := absolute(self.directory))
-        shapes = read_shapes(context, selected_groups(context))
+        shapes = read_shapes(context, selected_surfaces(context))
         models = [(shape.name, shape.upright(context.scene.softness.up_axis).surface) for shape in shapes]
         for model in models:
             check_palette(*model)

@@ -9,7 +9,8 @@ from ...core.errors import SoftnessError, count_of
 from ...core.maps import SCORE
 from ...core.measures.evaluation import ranking_ndcg
 from ...scene.meshes import outside_edit_mode, positions_of, read_floats, selected_vertices
-from ...scene.shapes import Group, one_selected_group
+from ...scene.selected_shapes import one_selected_group
+from ...scene.shapes import Group
 from ...scene.surveys.rankings import add_rank, rankings_of, remove_ranking, vertex_of
 from ..base import Action, needs_selection, needs_vertices
 from ..with_map import WithMap

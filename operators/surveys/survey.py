@@ -18,8 +18,12 @@ from ...scene.jobs import Job
 from ...scene.labels import last_seen, refresh
 from ...scene.measures import path_of
 from ...scene.paths import absolute
-from ...scene.shapes import all_groups, read_shapes, selected_groups
-from ..base import Action, Finish, FromFiles, IntoFolder, JobAction, ShapeJob
+from ...scene.selected_shapes import selected_surfaces
+from ...scene.shape_reading import read_shapes
+from ...scene.shapes import all_groups
+from ..base import Action
+from ..browsing import FromFiles, IntoFolder
+from ..jobs import Finish, JobAction, ShapeJob
 
 
 def needs_survey(context: Context) -> str | None:
@@ -41,7 +45,7 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
     def start(self, context: Context) -> tuple[Job, Finish]:
         settings = context.scene.softness
         check_empty(folder := absolute(self.directory))
-        refresh(groups := selected_groups(context))
+        refresh(groups := selected_surfaces(context))
         shapes = [shape.upright(settings.up_axis) for shape in read_shapes(context, groups)]
         # A label that contradicts others would fail honest raters.
         labels = [

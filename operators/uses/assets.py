@@ -17,8 +17,10 @@ from ...scene.measures import path_of
 from ...scene.meshes import enter_object_mode
 from ...scene.parcels import copy_of_file
 from ...scene.paths import absolute
-from ...scene.shapes import read_shapes, selected_groups
-from ..base import Finish, IntoFolder, ShapeJob
+from ...scene.selected_shapes import selected_surfaces
+from ...scene.shape_reading import read_shapes
+from ..browsing import IntoFolder
+from ..jobs import Finish, ShapeJob
 
 
 class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
@@ -41,7 +43,7 @@ class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
     replace: BoolProperty(name="Replace Files", description="Write over files of the same names", options={"SKIP_SAVE"})
 
     def start(self, context: Context) -> tuple[Job, Finish]:
-        groups, settings = selected_groups(context), context.scene.softness
+        groups, settings = selected_surfaces(context), context.scene.softness
         options = AssetOptions(
             absolute(self.directory), self.format.lower(), self.carrier.lower(), self.size, self.replace
         )

@@ -17,9 +17,11 @@ from ...scene.corrections import correct
 from ...scene.jobs import Job
 from ...scene.meshes import enter_object_mode, selected_vertices, surface_of
 from ...scene.painting import begin_painting
-from ...scene.shapes import Group, selected_groups
+from ...scene.selected_shapes import selected_surfaces
+from ...scene.shapes import Group
 from ...scene.uses.vertex_groups import read_group
-from ..base import Finish, ShapeJob, needs_vertices
+from ..base import needs_vertices
+from ..jobs import Finish, ShapeJob
 from ..with_map import WithMap
 
 _SMOOTHING = 0.03  # of the shape's diagonal
@@ -35,7 +37,7 @@ class _Correcting(ShapeJob):
         raise NotImplementedError
 
     def start(self, context: Context) -> tuple[Job, Finish]:
-        groups, edited = selected_groups(context), _edited(context)
+        groups, edited = selected_surfaces(context), _edited(context)
         for group in groups:
             maps.check_paintable(group)
         enter_object_mode(context)
@@ -114,7 +116,7 @@ class SOFTNESS_OT_smooth_softness(WithMap, Operator):
 
     def groups(self, context: Context) -> list[Group]:
         self._edited = _edited(context)
-        groups = selected_groups(context)
+        groups = selected_surfaces(context)
         enter_object_mode(context)
         return groups
 

@@ -6,7 +6,8 @@ from bpy.types import Context, Operator
 
 from ...core.errors import SoftnessError, count_of
 from ...scene import maps
-from ...scene.shapes import Group, selected_groups
+from ...scene.selected_shapes import selected_groups
+from ...scene.shapes import Group
 from ...scene.uses import material
 from ...scene.uses.vertex_groups import write_group
 from ..base import Action, needs_selection

@@ -15,6 +15,7 @@ from ...scene.uses.pressing import Press
 from .. import shortcuts
 from ..base import needs_viewport, redraw
 from ..mouse import point_under, ray_under
+from ..traces import Traces
 from ..with_map import WithMap
 
 _FRAME_SECONDS = 1 / 60
@@ -48,10 +49,7 @@ class SOFTNESS_OT_press_mode(Operator):
     shapes: StringProperty()
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
-        self._workspace = context.workspace
-        self._workspace.status_text_set("[Click and hold] Press     [Esc] Finish")
-        self._timer = context.window_manager.event_timer_add(_FRAME_SECONDS, window=context.window)
-        context.window.cursor_modal_set("HAND")
+        self._traces = Traces(context, _FRAME_SECONDS, "[Click and hold] Press     [Esc] Finish", "HAND")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -80,9 +78,7 @@ class SOFTNESS_OT_press_mode(Operator):
     def cancel(self, context: Context) -> None:
         if Press.active:
             Press.active.end(context)
-        context.window_manager.event_timer_remove(self._timer)
-        context.window.cursor_modal_restore()
-        self._workspace.status_text_set(None)
+        self._traces.remove()
         redraw(context)
 
     def _press(self, context: Context, event: Event) -> bool:

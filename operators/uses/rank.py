@@ -9,10 +9,12 @@ from ...core.errors import SoftnessError, about, count_of
 from ...core.ranking.entry import mean_softness
 from ...scene import maps
 from ...scene.meshes import enter_object_mode
-from ...scene.shapes import Group, all_groups, select_groups
+from ...scene.selected_shapes import select_groups
+from ...scene.shapes import Group, all_groups
 from ...scene.shown_maps import in_world
 from ...scene.uses.line_up import line_up, remove_line_up
-from ..base import Action, JobAction
+from ..base import Action
+from ..jobs import JobAction
 from ..with_map import WithMap
 
 

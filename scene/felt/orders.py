@@ -13,7 +13,8 @@ from ...core.labels.pairs import LabelSet
 from ...core.tasks.felt import FeltOrder
 from ..labels import label_sets
 from ..measures import analysis_cache, path_of
-from ..shapes import Group, read_shapes
+from ..shape_reading import read_shapes
+from ..shapes import Group
 from ..units import mm_per_unit
 from .settings import felt_settings
 from .zones import dabs_of

@@ -8,8 +8,9 @@ from ...core.arrays import Floats
 from ...core.felt.stack_mesh import StackMesh
 from ...core.geometry.surface import Surface
 from ..meshes import mesh_from
-from ..shapes import STAND_IN, Group, remove_stand_ins, stand_ins
+from ..shapes import STAND_IN, Group
 from ..side_by_side import box_corners
+from ..stand_ins import remove_stand_ins, stand_ins
 
 _ROLE = "felt stack"
 _KEY = "Exploded"

@@ -9,8 +9,9 @@ from mathutils import Matrix
 
 from ...core.geometry.shape import turn_upright
 from ..copies import baked_mesh, inherit_map
-from ..shapes import STAND_IN, Group, remove_stand_ins
+from ..shapes import STAND_IN, Group
 from ..side_by_side import box_corners
+from ..stand_ins import remove_stand_ins
 
 _ROLE = "line-up"
 _COLLECTION = "Softness Line-Up"

@@ -3,7 +3,8 @@
 from bpy.props import CollectionProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup
 
-from ..shapes import all_groups, select_groups
+from ..selected_shapes import select_groups
+from ..shapes import all_groups
 
 
 def _select_ranked(settings: PropertyGroup, context: Context) -> None:

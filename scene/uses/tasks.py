@@ -24,7 +24,8 @@ from ...core.tasks.sampling import painting_of, scores_at
 from ..assets import asset_files, make_exportable
 from ..measures import analysis_cache
 from ..mesh_files import MeshFile, read_mesh_file
-from ..shapes import Group, all_groups, read_shapes, root_of
+from ..shape_reading import read_shapes
+from ..shapes import Group, all_groups, root_of
 
 
 def each_file(

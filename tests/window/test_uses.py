@@ -57,7 +57,7 @@ def test_shapes_are_ranked_and_exported_and_a_rater_answers_in_person(window, sc
         window.toggle_panel(index)
     window.press("softness.export_assets", below=32)
     run_job(window, "softness.rank")
-    run_job(window, "softness.line_up")
+    window.press("softness.line_up", across=0.7)
     screenshot("rank")
     assert window.ask("[each.name for each in bpy.context.scene.softness.ranking]") == ["Cube", "sofa", "Torus"]
     window.ask(f"bpy.ops.softness.export_assets('INVOKE_DEFAULT', directory='{FOLDER}/game')")

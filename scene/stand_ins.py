@@ -1,0 +1,16 @@
+"""Objects that the add-on made to be looked at."""
+
+import bpy
+from bpy.types import Object, Scene
+
+from .shapes import STAND_IN
+
+
+def stand_ins(scene: Scene, role: str) -> list[Object]:
+    return [obj for obj in scene.objects if obj.get(STAND_IN) == role]
+
+
+def remove_stand_ins(scene: Scene, role: str) -> None:
+    meshes = {obj.data for obj in stand_ins(scene, role)}
+    bpy.data.batch_remove(stand_ins(scene, role))
+    bpy.data.batch_remove([mesh for mesh in meshes if not mesh.users])

@@ -1,0 +1,122 @@
+"""Whatever happens during a job, Blender lives on, no worker is left, and no map lands on another mesh."""
+
+import os
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import forms
+import pytest
+from real_window import ADD_ON, JOB, bring_in, wait_for
+
+PAINTED = "[mesh.name for mesh in bpy.data.meshes if 'softness' in mesh.attributes]"
+EXTENSION = "bl_ext.user_default.softness"
+
+
+def is_running(process):
+    return Path(f"/proc/{process}").exists() and " Z " not in Path(f"/proc/{process}/stat").read_text()
+
+
+def paused_paint(window):
+    worker = window.ask(f"""
+        errors = []
+        {ADD_ON}.operators.base.plainly = lambda error: errors.append(str(error)) or str(error)
+        bpy.ops.softness.paint("INVOKE_DEFAULT")
+        {JOB}.process.send_signal({signal.SIGSTOP})
+        {JOB}.process.pid
+    """)
+    window.move(400, 400)
+    return worker
+
+
+def last_error(window):
+    window.wait_until(f"{JOB} is None")
+    return window.ask("errors[-1]")
+
+
+@pytest.mark.parametrize(
+    "keys", [("g", "x", "1", "Return"), ("Delete",), ("ctrl+z",), ("Tab", "a", "s", "2", "Return")], ids=str
+)
+def test_a_result_is_not_written_to_a_shape_that_has_changed(window, keys):
+    bring_in(window, forms.SANDAL, 0.5)
+    worker = paused_paint(window)
+    for key in keys:
+        window.key(key)
+    os.kill(worker, signal.SIGCONT)
+    window.wait_until(f"{JOB} is None")
+    assert window.ask(PAINTED) == [] and "sandal_sole changed while it was being measured" in last_error(window)
+
+
+def test_a_worker_ends_when_it_is_killed_or_another_file_opens_or_the_add_on_is_disabled(window):
+    worker = paused_paint(window)
+    os.kill(worker, signal.SIGKILL)
+    assert "stopped from outside" in last_error(window)
+
+    worker = paused_paint(window)
+    window.start_afresh()
+    assert not is_running(worker) and window.ask(f"{JOB} is None")
+
+    worker = paused_paint(window)
+    window.ask(f"bpy.ops.preferences.addon_disable(module='{EXTENSION}')")
+    window.settle()
+    left = window.ask("""
+        handlers = [each for event in bpy.app.handlers if isinstance(event, list) for each in event]
+        [each.__name__ for each in handlers if "softness" in each.__module__], hasattr(bpy.types.Scene, "softness")
+    """)
+    window.ask(f"bpy.ops.preferences.addon_enable(module='{EXTENSION}')")
+    assert not is_running(worker) and left == [[], False] and window.ask(PAINTED) == []
+    window.ask("bpy.ops.softness.paint()")
+    assert window.ask(PAINTED) == ["Cube"]
+
+
+@contextmanager
+def small_disk(window, folder):
+    (place := window.folder / folder).mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=600k", "tmpfs", place], check=False).returncode:
+        pytest.skip("cannot mount a small disk here")
+    try:
+        yield place
+    finally:
+        subprocess.run(["umount", "--lazy", place], check=True)
+
+
+def test_a_full_disk_is_named_and_leaves_the_last_model_whole(window):
+    with small_disk(window, "small") as disk:
+        model = (forms.STORED / "linear_1.safetensors").read_bytes()
+        (disk / "mine.safetensors").write_bytes(model)
+        refusal = window.ask(f"""
+            bpy.context.scene.softness.measure = str({ADD_ON}.core.measures.kinds.BUNDLED)
+            try:
+                bpy.ops.softness.save_measure(filepath="/tmp/softness/small/mine.safetensors")
+            except RuntimeError as error:
+                refusal = str(error)
+            refusal
+        """)
+        assert "No space left" in refusal and [path.read_bytes() for path in disk.iterdir()] == [model]
+
+        window.ask("import tempfile\nsetattr(tempfile, 'tempdir', '/tmp/softness/small')")
+        worker = paused_paint(window)
+        window.ask("setattr(tempfile, 'tempdir', None)")
+        subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler"], check=False, capture_output=True)
+        os.kill(worker, signal.SIGCONT)
+        assert "is full" in last_error(window) and window.ask(PAINTED) == []
+        assert {path.name for path in disk.iterdir()} == {"mine.safetensors", "filler"}
+
+
+@pytest.mark.parametrize("leave", ["bpy.ops.wm.quit_blender()", "os.kill(os.getpid(), 9)"])
+def test_a_blender_that_quits_or_crashes_leaves_no_worker(window, leave):
+    script = f"""
+import bpy, os, sys
+bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=5)
+scene = {ADD_ON}.scene
+job = scene.jobs.BlenderJob("palette", name="Ball", levels=80, surface=scene.meshes.surface_of(bpy.context.object.data))
+print("worker", job.process.pid, job._folder, flush=True)
+{leave}
+"""
+    said = subprocess.run(
+        [*window.command, "--background", "--python-expr", script], capture_output=True, text=True, check=False
+    ).stdout
+    worker, folder = next(line.split()[1:] for line in said.splitlines() if line.startswith("worker"))
+    wait_for(lambda: not is_running(worker), "the worker to end", seconds=20)
+    assert not (window.folder.parents[1] / folder.lstrip("/")).exists()
