@@ -187,3 +187,12 @@ def test_shapes_are_ranked_by_area_selected_and_lined_up(obj):
     assert max(spans[0]) < min(spans[1]) and max(spans[1]) < min(spans[2]) and len(all_groups(bpy.context)) == 3
     bpy.ops.softness.clear_ranking()
     assert len(bpy.data.objects) == 3 and not bpy.data.collections
+
+
+def test_version_1_corrections_and_rankings_still_open():
+    bpy.ops.wm.open_mainfile(filepath=str(forms.STORED / "corrections_and_rankings_1.blend"))
+    scenes.select(ball := bpy.data.objects["Sphere"])
+    bpy.ops.softness.score_rankings()
+    assert bpy.context.scene.softness.ndcg_notes == "Sphere, Test: NDCG 1.000 on 2 points"
+    top, bottom = where(ball, lambda co: co.z > 0.99), where(ball, lambda co: co.z < -0.99)
+    assert [*scores(ball)[top], *scores(ball)[bottom]] == pytest.approx([0.9, 0.1])

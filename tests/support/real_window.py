@@ -14,6 +14,7 @@ WIDTH, HEIGHT = 1280, 800
 FOLDER = Path("/tmp/softness")  # as Blender sees it
 ADD_ON = "sys.modules['bl_ext.user_default.softness']"
 JOB = f"{ADD_ON}.scene.jobs.Job.in_window"
+PANELS = ["Paint", "Teach", "Fabricate", "Use the Map", "Train", "Ask Other People", "Compare and Simplify"]
 PANEL_HEIGHT = 27
 
 
@@ -128,6 +129,11 @@ class RealWindow:
         left, width, top = self._sidebar()
         self.click(left + width // 2, top + 18 + PANEL_HEIGHT * index)
         time.sleep(0.3)  # It slides.
+
+    def open_alone(self, panel):
+        """Fold the panels that start open, and unfold this one."""
+        for index in (0, 1, 2, PANELS.index(panel)):
+            self.toggle_panel(index)
 
     def press(self, call, across=0.3, below=0):
         """Move down the sidebar to the button whose Python call contains the text, and click it or below it."""

@@ -43,8 +43,7 @@ def test_a_study_is_made_taken_paused_and_resumed(window, screenshot):
     window.wait_until(f"{JOB} is None", seconds=200)
     study = read_study(folder := window.folder / "study")
     window.ask("setattr(bpy.context.scene.softness, 'participant', 'Test')")
-    for index in range(5):
-        window.toggle_panel(index)
+    window.open_alone("Compare and Simplify")
     window.press("softness.lightest_mesh", below=32)
     window.press("softness.sit_study")
 
@@ -72,8 +71,7 @@ def test_a_study_is_made_taken_paused_and_resumed(window, screenshot):
 def test_lods_are_made_behind_the_window_and_compared(window, screenshot):
     bring_in(window, forms.SOFA, 6.0)
     window.ask("setattr(area().spaces.active.region_3d, 'view_location', (1.7, 0.5, 0.4))")
-    for index in range(5):
-        window.toggle_panel(index)
+    window.open_alone("Compare and Simplify")
     window.press("softness.lightest_mesh")
     window.key("Return")
     window.wait_until("'sofa_LOD1' in bpy.data.objects", seconds=200)

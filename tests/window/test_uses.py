@@ -53,8 +53,7 @@ def test_shapes_are_ranked_and_exported_and_a_rater_answers_in_person(window, sc
         settings.survey_folder, settings.visitor = "{FOLDER}/survey", "Test"
         0
     """)
-    for index in range(4):
-        window.toggle_panel(index)
+    window.open_alone("Use the Map")
     window.press("softness.export_assets", below=32)
     run_job(window, "softness.rank")
     window.press("softness.line_up", across=0.7)

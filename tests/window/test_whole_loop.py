@@ -84,6 +84,7 @@ def test_the_whole_loop(window, screenshot):
         assert marker.sum() > 200
 
     # Train: the window answers while the job runs, and Cancel stops it.
+    window.open_alone("Train")
     window.ask(f"""
         job_class = {ADD_ON}.scene.jobs.Job
         start_job = job_class.__init__
@@ -101,6 +102,7 @@ def test_the_whole_loop(window, screenshot):
     assert "that it did not train on" in window.ask("bpy.context.scene.softness.report")
 
     # Paint: the cushions turn red, and the legs do not.
+    window.toggle_panel(0)
     run_job(window, "softness.paint")
     picture = screenshot("paint")
     assert min(warmth(picture, CUSHIONS)) > 60 and np.mean(warmth(picture, LEGS)) < 30
@@ -112,6 +114,7 @@ def test_the_whole_loop(window, screenshot):
     assert coloured[:, :370].mean() > 0.04 and coloured[:, 370:].mean() > 0.04
 
     # Cut, through the file browser.
+    window.start_afresh()
     bring_in(window, forms.SANDAL, 0.45)
     run_job(window, "softness.paint")
     (window.folder / "felt").mkdir()
