@@ -105,6 +105,7 @@ def test_teaching(window, screenshot):
         window.wait_until("area().spaces.active.region_3d.view_rotation.w > 0.99999")
     window.ask("setattr(area().spaces.active.region_3d, 'view_location', (0.3, 0, 0))")
     assert (np.abs(screenshot("cycle")[85:715, 50:775] - [255, 140, 0]).sum(axis=2) < 10).sum() > 500
+    window.ask("setattr(item, 'type', 'A')")
 
     # Esc keeps the answers and their map, and leaves nothing else.
     live = window.ask(f"{SESSION}.painting.whole[0, :50].tolist()")
