@@ -3,6 +3,7 @@
 import hashlib
 from argparse import Namespace
 from contextlib import suppress
+from itertools import count, takewhile
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -49,14 +50,14 @@ def rank(options: Namespace) -> None:
 
     names = sorted(figures, key=lambda name: (figures[name][0], name))
     scale = Stretch(min(span.low for _, span in figures.values()), max(span.high for _, span in figures.values()))
-    stale = {*options.out.glob("ranking_[0-9]*.png"), *options.out.glob(_FAILED), *(options.out / _KEPT).glob("*.npz")}
+    later_pages = (options.out / f"ranking_{number}.png" for number in count(-(-len(names) // A_SHEET) + 1))
+    stale = {*takewhile(Path.exists, later_pages), *options.out.glob(_FAILED), *(options.out / _KEPT).glob("*.npz")}
     for number, start in enumerate(range(0, len(names), A_SHEET), 1):
         page, shown = (
             options.out / (f"ranking_{number}.png" if start else "ranking.png"),
             names[start : start + A_SHEET],
         )
         write_atomically({page: contact_sheet(((name, read_message(kept[name])) for name in shown), len(shown), scale)})
-        stale.discard(page)
     tables = {
         options.out / "ranking.csv": table_bytes(
             ["shape", "softness"], [(name, round(figures[name][0], 6)) for name in names]

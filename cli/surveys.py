@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from ..core.errors import SoftnessError
 from ..core.files import check_empty, write_atomically
 from ..core.labels.cycles import without_cycles
 from ..core.labels.label import label_set
@@ -55,7 +56,13 @@ def _import(options: Namespace) -> None:
         for path in (mesh_files_in(options.shapes) if options.shapes else sources)
         if path.stem in names and path.is_file()
     ]
-    warnings = changed_since(made, [read_mesh_file(path).shape for path in paths])
+    shapes = []
+    for path in paths:
+        try:
+            shapes.append(read_mesh_file(path).shape)
+        except SoftnessError as error:  # The survey has its own copy, so the answers still count.
+            warn(str(error))
+    warnings = changed_since(made, shapes)
     print(*take_in(options.folder, options.files, options.most_wrong), f"Wrote {options.folder / LABELS}", sep="\n")
     for warning in warnings:
         warn(warning)

@@ -1,6 +1,5 @@
 """The sidebar's panels for painting."""
 
-
 from bpy.types import Context, Menu, Panel
 
 from ..scene import measures

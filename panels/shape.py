@@ -1,6 +1,5 @@
 """The sidebar's panels for what a shape is, and for cleaning up."""
 
-
 from bpy.types import Context, Panel
 
 from ..core.errors import count_of

@@ -1,6 +1,5 @@
 """The sidebar's panels for training."""
 
-
 from bpy.types import Context, Panel
 
 from ..core.measures.kinds import KINDS

@@ -15,11 +15,12 @@ from ..core.errors import SoftnessError
 from ..core.files import file_stems
 from ..core.maps import SCORE
 from . import maps
+from .applied_modifiers import apply_all_but_armatures
 from .attributes import choices_kept, write_attribute
 from .mesh_files import silenced
-from .meshes import corner_vertices_of, modified_copy, positions_of, read_floats, read_ints
+from .meshes import corner_vertices_of, positions_of, read_floats, read_ints
 from .perception.difference import remove_difference
-from .shapes import Group, root_of
+from .shapes import STAND_IN, Group, root_of
 from .uses.material import take_off
 
 
@@ -28,21 +29,10 @@ def make_exportable(context: Context, group: Group) -> None:
     for obj in group.objects:
         take_off(obj)
         name = obj.data.name
-        rigs = {each: each.show_viewport for each in obj.modifiers if each.type == "ARMATURE"}
-        others = [each for each in obj.modifiers if each not in rigs]
-        if others and not obj.data.shape_keys:
-            for rig in rigs:
-                rig.show_viewport = False
-            obj.data = modified_copy(context, obj)
-            for rig, shown in rigs.items():
-                rig.show_viewport = shown
-        else:
-            obj.data = obj.data.copy()
+        apply_all_but_armatures(context, obj)
         if name in bpy.data.meshes:  # The copy takes the name that the engine is to see.
             bpy.data.meshes[name].name = f"{name} before"
         obj.data.name = name
-        for modifier in others:
-            obj.modifiers.remove(modifier)
 
 
 def asset_files(
@@ -70,7 +60,7 @@ def asset_files(
     data = exported(context, _with_hierarchy(group), options.format, linear=options.carrier in CHANNELS[:3])
     if options.format == "glb" and options.carrier in CHANNELS:
         data, notes = with_score_in_colours(data, CHANNELS.index(options.carrier))
-    return {f"{stem}.{options.format}": data, **files}, notes
+    return {f"{stem}.{options.format}": data, **files}, notes + _hidden_parts(group)
 
 
 def glb_with_map(context: Context, obj: Object) -> bytes:
@@ -99,6 +89,7 @@ def exported(context: Context, objects: set[Object], kind: str, linear: bool = F
                     filepath=str(path), use_selection=True, use_active_scene=True, export_attributes=True
                 )
             else:
+                _name_packed_images()
                 bpy.ops.export_scene.fbx(
                     filepath=str(path),
                     use_selection=True,
@@ -111,6 +102,22 @@ def exported(context: Context, objects: set[Object], kind: str, linear: bool = F
             return path.read_bytes()
     except RuntimeError as error:
         raise SoftnessError(f"Blender's exporter failed: {str(error).strip().splitlines()[-1]}") from error
+
+
+def _name_packed_images() -> None:
+    """The FBX exporter tells images apart by their paths, and those that came inside a GLB have none."""
+    images = [image for image in bpy.data.images if image.packed_file]
+    for image, stem in zip(images, file_stems([image.name for image in images]), strict=True):
+        image.filepath_raw = image.filepath_raw or f"//{stem}.{'jpg' if image.file_format == 'JPEG' else 'png'}"
+
+
+def _hidden_parts(group: Group) -> list[str]:
+    root = root_of(group.objects[0])
+    return [
+        f"{obj.name} is hidden, and is left out"
+        for obj in bpy.context.scene.objects
+        if obj.type == "MESH" and root_of(obj) == root and obj not in group.objects and STAND_IN not in obj
+    ]
 
 
 def _with_hierarchy(group: Group) -> set[Object]:

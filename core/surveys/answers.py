@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from pathlib import Path
 
 from ..errors import SoftnessError
@@ -12,7 +12,9 @@ from .survey import CHOICES, Survey
 
 VERSION = 1
 RAW = "answers.csv"
-PAGE, TURK, REFUSED, IN_PERSON = "page", "turk", "rejected on turk", "in person"
+PAGE, REFUSED, IN_PERSON = "page", "rejected on turk", "in person"
+# By an assignment's status, which only ever moves this way: a rejection can be overturned, but not an approval.
+TURK = {"submitted": "turk", "rejected": REFUSED, "approved": "approved on turk"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ def raw_bytes(answers: Iterable[RawAnswer]) -> bytes:
 
 def read_raw(folder: Path, survey: Survey) -> list[RawAnswer]:
     def parse(cells: Cells, _source: str) -> RawAnswer:
-        if (source := filled(cells, "source").lower()) not in (PAGE, TURK, REFUSED, IN_PERSON):
+        if (source := filled(cells, "source").lower()) not in (PAGE, IN_PERSON, *TURK.values()):
             raise ValueError(f'"{source}" is not a source of answers')
         sitting, rater, picture, answer = (filled(cells, column) for column in _COLUMNS[1:-1])
         return _checked(survey, source, sitting, rater, picture, answer, cells["time"])
@@ -70,20 +72,23 @@ def read_returned(path: Path, survey: Survey) -> list[RawAnswer]:
 
 def with_new(earlier: list[RawAnswer], arriving: Iterable[RawAnswer]) -> list[RawAnswer]:
     """An answer is there already if its sitting last said the same of its picture, or said it at that very time."""
-    merged = list(earlier)
-    seen = {(each.sitting, each.picture, each.answer, each.time, each.source) for each in merged}
-    latest = {(each.sitting, each.picture): (each.answer, each.source) for each in merged}
+    merged, arriving = list(earlier), list(arriving)
+    seen = {(each.sitting, each.picture, each.answer, each.time) for each in merged}
+    latest = {(each.sitting, each.picture): each.answer for each in merged}
     for each in arriving:
         key = each.sitting, each.picture
         # A spreadsheet rewrites Turk's times, so those alone would not tell.
-        if latest.get(key) != (each.answer, each.source) and (*key, each.answer, each.time, each.source) not in seen:
+        if latest.get(key) != each.answer and (*key, each.answer, each.time) not in seen:
             merged.append(each)
-            latest[key] = each.answer, each.source
-    return merged
+            latest[key] = each.answer
+    furthest = {
+        each.sitting: source for source in TURK.values() for each in (*earlier, *arriving) if each.source == source
+    }
+    return [replace(each, source=furthest.get(each.sitting, each.source)) for each in merged]
 
 
 def _from_turk(cells: Cells, survey: Survey) -> list[RawAnswer]:
-    source = REFUSED if cells.get("assignmentstatus", "").lower() == "rejected" else TURK
+    source = TURK.get(cells.get("assignmentstatus", "").lower(), TURK["submitted"])
     who = filled(cells, "assignmentid"), filled(cells, "workerid")
     return [
         _checked(survey, source, *who, *each, cells.get("submittime", ""))

@@ -66,12 +66,14 @@ class Survey:
 
 def changed_since(survey: Survey, shapes: list[Shape]) -> list[str]:
     """A warning for each of the shapes that is no longer the one of its name that the raters saw."""
-    return [
+    absent = sorted({each.name for each in survey.shapes} - {shape.name for shape in shapes})
+    changed = [
         f"{shape.name} has changed since the export. Its answers stay with the copy that the raters saw"
         for surveyed in survey.shapes
         for shape in shapes
         if shape.name == surveyed.name and not surveyed.is_still(shape)
     ]
+    return changed + [f"Not found, so not checked for changes: {', '.join(absent)}"] * bool(absent)
 
 
 def survey_bytes(survey: Survey) -> bytes:

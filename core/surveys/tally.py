@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .answers import IN_PERSON, PAGE, REFUSED, RawAnswer
+from .answers import IN_PERSON, PAGE, REFUSED, TURK, RawAnswer
 from .in_person import MOST_WRONG_IN_PERSON, questions_for
 from .survey import QUALIFYING_RIGHT, Survey
 
@@ -38,7 +38,15 @@ def marked(survey: Survey, raw: Sequence[RawAnswer], most_wrong: int) -> list[Ba
     by_sitting = defaultdict(list)
     for answer in raw:
         by_sitting[answer.sitting].append(answer)
-    return [batch for answers in by_sitting.values() for batch in _batches(survey, answers, most_wrong)]
+    batches, counted = [], set()
+    for answers in by_sitting.values():
+        for batch in _batches(survey, answers, most_wrong):
+            # A worker's id is one person's. A name typed on the page may be two people's.
+            again = answers[0].source in TURK.values() and (batch.rater, batch.name) in counted
+            batches.append(replace(batch, verdict="answered before") if again else batch)
+            if batch.verdict == ACCEPTED:
+                counted.add((batch.rater, batch.name))
+    return batches
 
 
 def accepted(batches: Sequence[Batch]) -> list[RawAnswer]:

@@ -131,3 +131,37 @@ def test_the_command_exports_a_folder_and_names_what_it_cannot(asset, tmp_path, 
     assert main(["export", str(library), "--out", str(library / "game"), "--carrier", "image", "--size", "64"]) == 1
     assert "bare has no UVs" in capfd.readouterr().err
     assert {path.suffix for path in (library / "game").glob("stool*")} == {".glb", ".png"}
+
+
+def test_modifiers_are_applied_to_every_shape_key(tmp_path):
+    obj = scenes.add(forms.box([1, 1, 1], (2, 0, 0)), "Pad")
+    obj.shape_key_add()
+    tall = obj.shape_key_add(name="Tall")
+    for point in tall.data:
+        point.co.z *= 3
+    for frame, value in ((10, 1), (1, 0)):
+        tall.value = value
+        tall.keyframe_insert("value", frame=frame)
+    obj.modifiers.new("Mirror", "MIRROR")
+    bpy.ops.softness.export_assets(directory=str(tmp_path))
+    assert np.allclose(trimesh.load(tmp_path / "Pad.glb").extents, [5, 1, 1])
+    gltf = gltf_of(tmp_path / "Pad.glb")
+    (target,) = gltf["meshes"][0]["primitives"][0]["targets"]
+    assert gltf["accessors"][target["POSITION"]]["max"] == pytest.approx([0, 1, 0])
+    assert gltf["animations"][0]["channels"][0]["target"]["path"] == "weights"
+
+    for point in tall.data:
+        point.co.x -= 1.5  # Onto the mirror, where vertices merge.
+    with pytest.raises(RuntimeError, match='"Tall" another number of vertices'):
+        bpy.ops.softness.export_assets(directory=str(tmp_path), replace=True)
+
+
+def test_an_fbx_keeps_each_image_that_came_inside_a_glb(tmp_path):
+    parts = {colour: forms.box([1, 1, 1], (2 * at, 0, 0)) for at, colour in enumerate(("red", "blue"))}
+    for colour, part in parts.items():
+        material = trimesh.visual.material.PBRMaterial(baseColorTexture=Image.new("RGB", (4, 4), colour))
+        part.visual = trimesh.visual.TextureVisuals(part.vertices[:, :2], material)
+    trimesh.Scene(parts).export(tmp_path / "two.glb")
+    assert main(["export", str(tmp_path / "two.glb"), "--format", "fbx", "--out", str(tmp_path / "out")]) == 0
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "out/two.fbx"))
+    assert {image.pixels[:3] for image in bpy.data.images if image.packed_file} == {(1, 0, 0), (0, 0, 1)}

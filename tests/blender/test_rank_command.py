@@ -55,7 +55,10 @@ def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_n
     monkeypatch.setattr(
         batches._Worker, "__init__", lambda self, files, given: sent.extend(files) or start(self, files, given)
     )
+    for name in ("ranking_2.png", "ranking_2025.png"):  # A page of a longer run, and the artist's own copy.
+        (library / "out" / name).touch()
     code, again = rank(library)
+    assert {path.name for path in library.glob("out/*.png")} == {"ranking.png", "ranking_2025.png"}
     assert code == 0 and [name for name, _ in sent] == ["=stool"] and again["'=stool"] != ranking["'=stool"]
     assert not (library / "out/failed.csv").exists() and len(list((library / "out/.ranking").iterdir())) == 3
 

@@ -63,6 +63,8 @@ def test_the_command_makes_a_survey_and_evaluates_on_its_labels(tmp_path, capfd)
     assert figures["ordered_pairs"] == 45 and (folder / "turk/batches.csv").exists()
     mesh.write_bytes(forms.SANDAL.read_bytes())
     assert "sofa has changed" in softness("survey", "import", folder).err
+    mesh.write_text("not a mesh")
+    assert "not checked for changes: sofa" in softness("survey", "import", folder).err
 
 
 def test_rankings_of_points_are_kept_by_rater_and_scored():

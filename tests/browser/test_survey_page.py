@@ -75,11 +75,12 @@ def test_a_rater_qualifies_answers_by_key_reloads_and_downloads(page, survey, tm
             press(page, Keys.BACKSPACE)
             assert find(page, "#place").text == "Batch 1: picture 21 of 50"
         press(page, surveys.by_height(shown(page, survey)))
-    find(page, "#download").click()
+    assert find(page, "#download").is_displayed() and find(page, "#more").text == "Do another batch (1 left)"
+    find(page, "#more").click()
+    find(page, "#stop").click()  # Second thoughts do not cost the finished batch.
     downloads = wait_for(lambda: list(tmp_path.glob("answers-*.json")), "the download")
     assert take_in(tmp_path / "survey", downloads, 0)[0] == "55 new answers. In all, 1 batch accepted: 45 labels"
     assert "<b>Ann é" in (tmp_path / "survey/answers.csv").read_text(encoding="utf-8")
-    assert find(page, "#more").text == "Do another batch (1 left)"
 
 
 @pytest.mark.parametrize("page", [PHONE], indirect=True)

@@ -211,6 +211,12 @@ def test_turks_results_are_read_in_each_of_its_layouts(survey, tmp_path, columns
     )
     assert {row.rater for row in read_rows(tmp_path / "labels.csv")} == {"A1"}
 
+    # The rejection is overturned, which the older file does not undo. Then the first worker has a second go.
+    (later := tmp_path / "later.csv").write_text(path.read_text().replace("Rejected", "Approved"))
+    assert take_in(tmp_path, [later, path], 2)[0] == "0 new answers. In all, 2 batches accepted: 90 labels"
+    later.write_text(path.read_text().replace("3BA1", "3CA1"))
+    assert take_in(tmp_path, [later], 2)[0].endswith("2 batches accepted, 1 answered before: 90 labels")
+
 
 def test_a_visit_has_random_pairs_and_controls_resumes_and_is_marked_more_strictly(survey, tmp_path):
     for rater, slips in (("Ann", 1), ("Bo", 2)):
