@@ -18,7 +18,7 @@ class Painting:
     whole: Floats  # at the shape's shown vertices, and then at its unmodified ones
     absolute: bool
     shown_counts: list[int]  # by part
-    unmodified_counts: list[int]
+    unmodified_counts: list[int | None]  # None where they are the shown ones
     contradicted: list[int]  # the ids of labels that it disagrees with
 
     @classmethod
@@ -26,7 +26,7 @@ class Painting:
         cls, shape: Shape, scores: Floats, confidence: Floats, absolute: bool, contradicted: list[int]
     ) -> "Painting":
         shown = [len(part.shown.vertices) for part in shape.parts]
-        unmodified = [0 if part.origins is None else len(part.mesh.vertices) for part in shape.parts]
+        unmodified = [None if part.origins is None else len(part.mesh.vertices) for part in shape.parts]
         return cls(np.array([scores, confidence], np.float32), absolute, shown, unmodified, contradicted)
 
     def corrected(self, shape: Shape) -> "Painting":
@@ -46,11 +46,13 @@ class Painting:
     def stored(self) -> list[Floats]:
         """For each part, at its mesh's own vertices."""
         unmodified = self._pieces[len(self.shown_counts) :]
-        return [own if own.size else shown for shown, own in zip(self.shown, unmodified, strict=True)]
+        parts = zip(self.shown, unmodified, self.unmodified_counts, strict=True)
+        return [shown if count is None else own for shown, own, count in parts]
 
     @cached_property
     def _pieces(self) -> list[Floats]:
-        return np.split(self.whole, np.cumsum([*self.shown_counts, *self.unmodified_counts])[:-1], axis=1)
+        counts = [*self.shown_counts, *(count or 0 for count in self.unmodified_counts)]
+        return np.split(self.whole, np.cumsum(counts)[:-1], axis=1)
 
 
 def span_of(parts: list[Floats]) -> Stretch:

@@ -97,7 +97,7 @@ class ShapeJob(JobAction):
         return needs_selection(context) or super().obstacle(context)
 
     def _begin(self, context: Context) -> tuple[Job | None, Finish]:
-        left_out = [f"Left out: {each}" for each in omissions(context)]
+        left_out = [f"Not measured: {each}" for each in omissions(context)]
         job, finish = super()._begin(context)
         return job, lambda context, result: [*(finish(context, result) or ["Done"] * bool(left_out)), *left_out]
 

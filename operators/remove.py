@@ -15,7 +15,7 @@ from ..scene.selected_shapes import selected_groups
 from ..scene.shapes import PART_OF
 from ..scene.surveys import rankings
 from ..scene.uses.line_up import remove_line_up
-from ..scene.uses.material import take_off
+from ..scene.uses.material import remove_material, take_off
 from ..scene.uses.vertex_groups import forget_groups
 from .base import Action, needs_selection
 
@@ -33,6 +33,7 @@ class SOFTNESS_OT_remove_map(Action, Operator):
         with outside_edit_mode(context):
             for obj in (obj for group in selected_groups(context) for obj in group.objects if not obj.data.library):
                 maps.remove_map(obj.data)
+                obj.pop(maps.RECORD, None)
                 remove_difference(obj.data)
                 take_off(obj)
         return []
@@ -61,11 +62,13 @@ class SOFTNESS_OT_remove_all(Action, Operator):
         for obj in bpy.data.objects:
             if not obj.library:
                 obj.pop(PART_OF, None)
+                obj.pop(maps.RECORD, None)
                 take_off(obj)
         for scene in bpy.data.scenes:
             remove_previews(scene)
             remove_line_up(scene)
             scene.property_unset("softness")
+        remove_material()
         return ["Removed all Softness data from this file"]
 
 

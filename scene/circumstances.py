@@ -45,7 +45,7 @@ def circumstances_of(settings: PropertyGroup, group: Group) -> list[Circumstance
     matrices = [np.nan_to_num(obj.matrix_world, posinf=0, neginf=0) for obj in group.objects]
     to_first, up = np.linalg.pinv(matrices[0]), turn_upright(settings.up_axis)[2]
     first = matrices[0][:3, :3]
-    form = [len(matrices), *unit((first.T @ first).ravel()), *unit(up @ first)]
+    form = [len(matrices), *unit((first.T @ first).ravel()), *unit(up @ first), np.sign(np.linalg.det(first))]
     return [
         Circumstances(measure, labels, corrections, np.r_[form, (to_first @ each)[:3].ravel()].tolist())
         for each in matrices

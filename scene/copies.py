@@ -46,6 +46,6 @@ def inherit_map(context: Context, source: Group, copies: list[Object]) -> None:
             "spans": record["spans"],
             "contradicted": "[]",
             "geometries": surface_of(obj.data).digest if current else "outdated",
-            "circumstances": json.dumps([*map(asdict, circumstances_of(settings, Group(obj.name, (obj,))))]),
+            "circumstances": json.dumps(asdict(circumstances_of(settings, Group(obj.name, (obj,)))[0])),
         }
         restyle(obj.data, settings)

@@ -5,11 +5,13 @@ viewport shows them in an overlay.
 """
 
 import json
+import secrets
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
-from bpy.types import Mesh, PropertyGroup
+from bpy.types import Mesh, Object, PropertyGroup
 
 from ..core.arrays import Floats
 from ..core.errors import SoftnessError
@@ -30,10 +32,15 @@ def is_painted(mesh: Mesh) -> bool:
     return SCORE in mesh.attributes
 
 
-def check_paintable(group: Group) -> None:
+def check_local(group: Group, purpose: str) -> None:
     for obj in group.objects:
         if obj.data.library or obj.data.override_library:
-            raise SoftnessError(f"{obj.name} is linked from another file. Make it local to paint it")
+            raise SoftnessError(f"{obj.name} is linked from another file. Make it local to {purpose}")
+
+
+def check_paintable(group: Group) -> None:
+    check_local(group, "paint it")
+    for obj in group.objects:
         for name in _ATTRIBUTES:
             if name in obj.vertex_groups or (
                 name in obj.data.attributes and not is_painted(obj.data) and RECORD not in obj.data
@@ -57,7 +64,7 @@ def write_maps(
     selection = [
         shared or span_of([part for each in column for part in each.shown]) for column in zip(*paintings, strict=True)
     ]
-    written: set[Mesh] = set()
+    written, painting_id = dict[Mesh, tuple[str, Circumstances]](), secrets.token_hex(4)
     for group, shape, by_measure, made_under in zip(groups, shapes, paintings, circumstances, strict=True):
         spans = [
             Spans(each.absolute, span_of(each.shown), span) for each, span in zip(by_measure, selection, strict=True)
@@ -65,26 +72,35 @@ def write_maps(
         record = {"version": VERSION, "measures": "\n".join(measures), "spans": json.dumps([*map(asdict, spans)])}
         record["contradicted"] = json.dumps(by_measure[0].contradicted)
         stored = by_measure[0].stored
-        stretch = span_of(stored)
+        stretch = span_of(stored if any(each.size for each in stored) else by_measure[0].shown)
         for index, (obj, part) in enumerate(zip(group.objects, shape.parts, strict=True)):
-            if obj.data in written:  # Linked duplicates share the first one's map.
-                obj.data[RECORD]["geometries"] += f" {part.shown.digest}"
-                others = json.loads(obj.data[RECORD]["circumstances"])
-                obj.data[RECORD]["circumstances"] = json.dumps([*others, asdict(made_under[index])])
+            own = {
+                "painting": painting_id,
+                "geometries": part.shown.digest,
+                "circumstances": json.dumps(asdict(made_under[index])),
+            }
+            shown = np.array([each.shown[index] for each in by_measure], "<f4")
+            obj.pop(RECORD, None)
+            if obj.data in written:  # A linked duplicate. The attributes are the first one's.
+                digest, circumstances_then = written[obj.data]
+                if digest != part.shown.digest or made_under[index].change_since(circumstances_then):
+                    obj[RECORD] = {**own, "shown": shown.tobytes()}
                 continue
-            written.add(obj.data)
+            written[obj.data] = part.shown.digest, made_under[index]
             scores, confidence = stored[index]
             with choices_kept(obj.data):
                 for name, values in ((SOFTNESS, stretch(scores)), (SCORE, scores), (CONFIDENCE, confidence)):
                     write_attribute(obj.data, name, "FLOAT", values)
-            obj.data[RECORD] = {
-                **record,
-                "geometries": part.shown.digest,
-                "circumstances": json.dumps([asdict(made_under[index])]),
-            }
+            obj.data[RECORD] = {**record, **own}
             if len(measures) > 1 or part.origins is not None:
-                obj.data[RECORD]["shown"] = np.array([each.shown[index] for each in by_measure], "<f4").tobytes()
+                obj.data[RECORD]["shown"] = shown.tobytes()
             restyle(obj.data, settings)
+
+
+def record_of(obj: Object) -> Any:
+    """What it was painted from: its mesh's record, or its own if it is a duplicate that stands otherwise."""
+    own, shared = obj.get(RECORD), obj.data[RECORD]
+    return own if own and obj.data.users > 1 and own["painting"] == shared.get("painting") else shared
 
 
 def restyle(mesh: Mesh, settings: PropertyGroup) -> None:

@@ -1,11 +1,11 @@
 """Which objects make up a shape."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from bpy.types import Context, Mesh, Object
+from bpy.types import Context, LayerCollection, Mesh, Object
 
 from ..core.arrays import Floats
 from ..core.errors import SoftnessError
@@ -53,11 +53,19 @@ def groups_of(context: Context, objects: Iterable[Object]) -> list[Group]:
     for obj in context.view_layer.objects:
         if obj and obj.type == "MESH" and STAND_IN not in obj and (root := root_of(obj)) in roots:
             members[root].append(obj)
-    groups = []
+    # Not visible_get(), by which Local View would change what a shape is.
+    groups, shown = [], set(_shown_in(context.view_layer.layer_collection))
     for root, parts in members.items():
-        counted = [obj for obj in parts if not (obj.hide_get() or obj.hide_viewport) or read_ledger(obj.data).ends]
+        counted = [obj for obj in parts if (obj in shown and not obj.hide_get()) or read_ledger(obj.data).ends]
         groups.append(Group(root.name_full, tuple(sorted(counted or parts, key=lambda obj: obj.name_full))))
     return sorted(groups, key=lambda group: group.name)
+
+
+def _shown_in(layer: LayerCollection) -> Iterator[Object]:
+    if not (layer.hide_viewport or layer.collection.hide_viewport):
+        yield from (obj for obj in layer.collection.objects if not (layer.exclude or obj.hide_viewport))
+        for child in layer.children:
+            yield from _shown_in(child)
 
 
 def all_groups(context: Context) -> list[Group]:

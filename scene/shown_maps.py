@@ -11,7 +11,7 @@ from ..core.arrays import Floats, transformed
 from ..core.geometry.surface import Surface
 from ..core.maps import Spans, Stretch
 from .circumstances import Circumstances, circumstances_of
-from .maps import RECORD, has_map, scored_in, spans_of, to_show
+from .maps import RECORD, has_map, record_of, scored_in, spans_of, to_show
 from .meshes import as_shown, surface_of
 from .shapes import Group
 
@@ -33,8 +33,8 @@ def shown_scores(obj: Object, depsgraph: Depsgraph) -> tuple[Surface, list[Float
     """The surface, and for each measure (2, V) scores and confidence. Modifiers would only interpolate them."""
     with as_shown(obj, depsgraph) as mesh:
         surface, carried = surface_of(mesh), scored_in(mesh)
-    record = obj.data[RECORD] if has_map(obj.data) else {}
-    if "shown" in record and surface.digest == record["geometries"].split()[0]:
+    record = record_of(obj) if has_map(obj.data) else {}
+    if "shown" in record and surface.digest == record["geometries"]:
         return surface, list(np.frombuffer(record["shown"], "<f4").reshape(-1, 2, len(surface.vertices)))
     return surface, [] if carried is None else [carried]
 
@@ -44,8 +44,8 @@ def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> Sho
     if not scored or not len(surface.triangles):
         return None
     if has_map(obj.data):
-        record, spans = obj.data[RECORD], spans_of(obj.data)
-        measures, outdated = record["measures"].split("\n"), surface.digest not in record["geometries"].split()
+        measures, spans = obj.data[RECORD]["measures"].split("\n"), spans_of(obj.data)
+        outdated = surface.digest != record_of(obj)["geometries"]
     else:  # A join, or a file's import, brings the attributes without their record.
         measures, outdated, spans = [""], True, [Spans(False, *[Stretch.of(scored[0][0])] * 2)]
     shown = [to_show(each, span, settings) for each, span in zip(scored, spans, strict=False)]
@@ -57,12 +57,10 @@ def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> Sho
 def changed_circumstances(settings: PropertyGroup, group: Group) -> str | None:
     """Quick, as it does not read the geometry."""
     for obj, now in zip(group.objects, circumstances_of(settings, group), strict=True):
-        if not has_map(obj.data):
+        if not has_map(obj.data) or "circumstances" not in (record := record_of(obj)):
             return "Shape changed"
-        # Linked duplicates share a map, which is current for each that it was painted with.
-        earlier = json.loads(obj.data[RECORD].get("circumstances", "[]"))
-        if all(changes := [now.change_since(Circumstances(**each)) for each in earlier]):
-            return changes[0] if changes else "Shape changed"
+        if change := now.change_since(Circumstances(**json.loads(record["circumstances"]))):
+            return change
     return None
 
 
@@ -72,7 +70,7 @@ def staleness(context: Context, group: Group) -> str | None:
         return change
     for obj in group.objects:
         with as_shown(obj, context.evaluated_depsgraph_get()) as mesh:
-            if surface_of(mesh).digest not in obj.data[RECORD]["geometries"].split():
+            if surface_of(mesh).digest != record_of(obj)["geometries"]:
                 return MESH_CHANGED
     return None
 

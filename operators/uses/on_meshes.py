@@ -23,6 +23,10 @@ class SOFTNESS_OT_make_vertex_groups(WithMap, Operator):
 
     def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
         names = set()
+        for group in groups:
+            maps.check_local(group, "give it vertex groups")
+            if not any(mesh.vertices for mesh in group.meshes):
+                raise SoftnessError(f"The modifiers of {group.name} make a new mesh. Apply them to get vertex groups")
         for mesh, obj in {mesh: obj for group in groups for mesh, obj in group.meshes.items()}.items():
             softness = maps.on_scale(mesh, context.scene.softness)
             names |= {write_group(context, obj, *each) for each in (("Softness", softness), ("Firmness", 1 - softness))}
@@ -38,6 +42,10 @@ class SOFTNESS_OT_use_material(WithMap, Operator):
         objects = [obj for group in groups for obj in group.objects]
         if linked := [obj.name for obj in objects if obj.library]:
             raise SoftnessError(f"{linked[0]} is linked from another file. Make it local to change its material")
+        for obj in objects:
+            shown = obj.evaluated_get(context.evaluated_depsgraph_get()).data
+            if shown.polygons and not maps.is_painted(shown):
+                raise SoftnessError(f"The modifiers of {obj.name} make a new mesh. Apply them to render the map")
         for obj in objects:
             material.put_on(obj)
         return [f"{count_of(len(groups), 'shape')} will render with the map"]

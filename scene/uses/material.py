@@ -39,9 +39,17 @@ def take_off(obj: Object) -> None:
             earlier = before.get(str(index), 0)
             slot.material = earlier or None
             slot.link = "DATA" if earlier == 0 else "OBJECT"
-    if _ADDED in before and [slot.material for slot in obj.material_slots] == [None] and obj.data.users == 1:
-        obj.data.materials.clear()
+    added = _ADDED in before
     del obj[_BEFORE]
+    sharing = [each for each in bpy.data.objects if each.data == obj.data] if added else []
+    if wearing := [each for each in sharing if wears_map(each)]:
+        wearing[0][_BEFORE][_ADDED] = 1  # The slot is the mesh's, so the last to take the map off removes it.
+    elif added and all([slot.material for slot in each.material_slots] == [None] for each in sharing):
+        obj.data.materials.clear()
+
+
+def remove_material() -> None:
+    bpy.data.batch_remove([each for each in bpy.data.materials if _NAME in each and not each.users])
 
 
 def _material() -> Material:

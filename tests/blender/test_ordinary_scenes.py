@@ -12,7 +12,8 @@ import trimesh
 
 from softness.cli.main import main
 from softness.scene import labels, shape_reading
-from softness.scene.shown_maps import shown_map
+from softness.scene.shapes import all_groups
+from softness.scene.shown_maps import shown_map, staleness
 
 
 def cube(name="Thing"):
@@ -121,7 +122,9 @@ def test_a_curve_or_a_wire_among_shapes_is_left_out_with_a_warning(capfd):
     bpy.ops.softness.paint()
     said = capfd.readouterr().out
     assert (
-        "softness" in seat.data.attributes and "Left out: Thing is a curve" in said and "Thing.001 has no faces" in said
+        "softness" in seat.data.attributes
+        and "Not measured: Thing is a curve" in said
+        and "Thing.001 has no faces" in said
     )
 
 
@@ -216,3 +219,53 @@ def test_every_control_has_a_tooltip():
         ]
         bare += [f"{owner.identifier}.{each.identifier}" for each in controls if not each.description]
     assert len(shown) > 40 and bare == []
+
+
+@pytest.mark.parametrize("switch", ["eye", "monitor"])
+def test_a_part_in_a_hidden_collection_is_no_part(switch):
+    shown, cutter = cube(), cube("Cutter")
+    bpy.context.scene.collection.children.link(collection := bpy.data.collections.new("Cutters"))
+    cutter.users_collection[0].objects.unlink(cutter)
+    collection.objects.link(cutter)
+    cutter.parent = shown
+    bpy.context.view_layer.update()
+    assert all_groups(bpy.context)[0].objects == (cutter, shown)
+    layer = bpy.context.view_layer.layer_collection.children["Cutters"]
+    (layer if switch == "eye" else collection).hide_viewport = True
+    assert all_groups(bpy.context)[0].objects == (shown,)
+
+
+def test_nodes_that_make_a_mesh_from_nothing_are_painted_but_carry_no_material():
+    (obj := with_nodes(cube(), realize=True)).data.clear_geometry()
+    tree = obj.modifiers[0].node_group
+    tree.links.new(tree.nodes["Cube"].outputs[0], tree.nodes["Group Output"].inputs[0])
+    for _ in range(2):
+        bpy.ops.softness.paint()
+    shown = shown_map(obj, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
+    assert len(shown.values[0]) == 8 and not shown.outdated
+    for operator in (bpy.ops.softness.use_material, bpy.ops.softness.make_vertex_groups):
+        with pytest.raises(RuntimeError, match="modifiers of Thing make a new mesh"):
+            operator()
+
+
+def test_a_linked_duplicate_is_ranked_by_its_own_pose_and_is_stale_once_unlinked():
+    first = scenes.add(forms.stool(0)[0], "First")
+    bpy.context.collection.objects.link(second := bpy.data.objects.new("Second", first.data))
+    second.rotation_euler.x, second.scale.z = np.pi / 2, 0.2
+
+    def ranked(*objects):
+        scenes.select(*objects)
+        bpy.ops.softness.rank()
+        return {each.name: each.softness for each in bpy.context.scene.softness.ranking}
+
+    alone = ranked(first) | ranked(second)
+    assert abs(alone["First"] - alone["Second"]) > 0.02 and ranked(first, second) == pytest.approx(alone)
+    bpy.ops.softness.use_material()
+    bpy.ops.softness.restore_materials()
+    assert not first.material_slots
+    second.data = second.data.copy()
+    bpy.context.view_layer.update()
+    assert [staleness(bpy.context, group) for group in all_groups(bpy.context)] == [None, "Shape changed"]
+    first.scale.x = -1
+    bpy.context.view_layer.update()
+    assert staleness(bpy.context, all_groups(bpy.context)[0]) == "Shape changed"

@@ -170,7 +170,7 @@ def test_one_button_removes_all_that_was_written(stool):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda obj: obj.data.clear_geometry(), "Stool: The mesh has no faces"),
+        (lambda obj: obj.data.clear_geometry(), "Stool has no faces"),
         (lambda obj: setattr(obj.data.vertices[0], "co", [float("nan")] * 3), "Stool has vertices whose coordinates"),
         (lambda _: setattr(bpy.context.scene.softness, "measure", "/gone.safetensors"), "no measure file at"),
     ],

@@ -13,6 +13,7 @@ from softness.cli.main import main
 from softness.core.errors import SoftnessError
 from softness.core.labels.pairs import Answer
 from softness.scene import maps, shapes, troubles
+from softness.scene.selected_shapes import selected_groups
 from softness.scene.teaching import Point, Session, prepare
 
 
@@ -22,7 +23,7 @@ def obj():
 
 
 def begin():
-    job, start = prepare(bpy.context, shapes.selected_groups(bpy.context)[0])
+    job, start = prepare(bpy.context, selected_groups(bpy.context)[0])
     return start(bpy.context, job.result())
 
 
