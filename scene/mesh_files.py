@@ -1,11 +1,12 @@
 """Reading a mesh file as one shape, with Blender's importers. This replaces the open file."""
 
 import ctypes
+import io
 import os
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,7 +83,8 @@ def silenced() -> Iterator[None]:
     with tempfile.TemporaryFile() as sink:
         os.dup2(sink.fileno(), 1)
         try:
-            yield
+            with redirect_stdout(io.StringIO()):
+                yield
         finally:
             sys.stdout.flush()
             if os.name == "posix":

@@ -2,7 +2,6 @@
 
 import forms
 import numpy as np
-import pymeshlab
 import pytest
 import trimesh
 from scipy.spatial.distance import pdist
@@ -19,6 +18,8 @@ BALL = trimesh.creation.icosphere(4)
 @pytest.fixture(scope="module")
 def sofas():
     """The sample and MeshLab's simplification of it, with MeshLab's distances each way."""
+    import pymeshlab  # Not at collection: bpy cannot load after the Embree that it brings.
+
     meshes = pymeshlab.MeshSet()
     for _ in range(2):
         meshes.load_new_mesh(str(forms.SOFA))

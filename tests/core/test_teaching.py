@@ -9,7 +9,6 @@ import trimesh
 from scipy.optimize import minimize
 from simulated_artists import Subject, by_distance, by_grades, session
 
-from softness.core import tasks
 from softness.core.geometry.rays import RayCaster
 from softness.core.labels.cycles import in_cycles
 from softness.core.labels.label import Label, Place
@@ -18,6 +17,7 @@ from softness.core.labels.spots import Spot
 from softness.core.measures.kinds import BUNDLED
 from softness.core.measures.model_file import read_model
 from softness.core.progress import SILENT
+from softness.core.tasks import measuring
 from softness.core.teaching.correction import C
 from softness.core.teaching.preparing import canvas_for, seen_from_views
 from softness.core.teaching.questions import VIEWS, Questioner
@@ -128,14 +128,14 @@ def cushion_lead(model):
 
 def test_two_personal_measures_give_two_maps_of_a_shape_that_neither_has_seen(tmp_path):
     shapes = [forms.labelled_stool(seed) for seed in range(2)]
-    tasks.train(SILENT, "personal", shapes, tmp_path / "usual")
-    tasks.train(SILENT, "personal", [*map(contrary, shapes)], tmp_path / "contrary")
+    measuring.train(SILENT, "personal", shapes, tmp_path / "usual")
+    measuring.train(SILENT, "personal", [*map(contrary, shapes)], tmp_path / "contrary")
     assert cushion_lead(tmp_path / "usual") > 0.15 and cushion_lead(tmp_path / "contrary") < -0.15
 
 
 def test_a_personal_measure_gathers_labels_and_counts_each_once(tmp_path):
     def add(shape, **options):
-        return tasks.train(SILENT, "personal", [shape], tmp_path / "mine", **options)[0]
+        return measuring.train(SILENT, "personal", [shape], tmp_path / "mine", **options)[0]
 
     first = replace(forms.labelled_stool(0), ids=np.arange(1, 41))
     assert add(first) == "Learned from 40 labels on 1 shape"

@@ -80,4 +80,5 @@ def test_other_platforms_get_their_own_wheels_and_pass_the_validator(tmp_path, p
         name for name in zipfile.ZipFile(build.build(platform, "3.13", "small", tmp_path)).namelist() if ".whl" in name
     ]
     assert len(wheels) == len(environments.pins("wheels/runtime.txt"))
-    assert all(platform[:3] in wheel.rpartition("-")[2] for wheel in wheels)
+    compiled = [wheel for wheel in wheels if not wheel.endswith("-none-any.whl")]
+    assert compiled and all(platform[:3] in wheel.rpartition("-")[2] for wheel in compiled)

@@ -37,6 +37,15 @@ def assert_the_live_map_is_on_screen(window, picture):
     assert np.median(off_live) < 0.1 and off_live.mean() < off_stored.mean()
 
 
+def bind_a_to(window, key):
+    window.ask(f"""
+        keys = bpy.context.window_manager.keyconfigs.user.keymaps["Object Mode"].keymap_items
+        item = next(key for key in keys if key.idname == "softness.teach_key" and key.properties.action == "A")
+        setattr(item, "type", "{key}")
+    """)
+    window.settle()
+
+
 def test_teaching(window, screenshot):
     bring_in(window, forms.SOFA, 3.0)
     window.ask("bpy.ops.softness.remove_all()")
@@ -84,12 +93,8 @@ def test_teaching(window, screenshot):
     assert window.ask("bpy.context.mode") == "OBJECT"
 
     # The artist's own pairs, with a key that they have rebound. Three that go round make a cycle.
-    window.ask("""
-        keys = bpy.context.window_manager.keyconfigs.user.keymaps["Object Mode"].keymap_items
-        item = next(key for key in keys if key.idname == "softness.teach_key" and key.properties.action == "A")
-        item.type = "J"
-        bpy.ops.view3d.view_axis(type="TOP")
-    """)
+    bind_a_to(window, "J")
+    window.ask('bpy.ops.view3d.view_axis(type="TOP")')
     window.wait_until("area().spaces.active.region_3d.view_rotation.w > 0.99999")
     spots = [(-0.4, -0.2, 0), (0.4, -0.2, 0), (0.1, -0.05, 0)]
     for index in range(3):
@@ -105,7 +110,7 @@ def test_teaching(window, screenshot):
         window.wait_until("area().spaces.active.region_3d.view_rotation.w > 0.99999")
     window.ask("setattr(area().spaces.active.region_3d, 'view_location', (0.3, 0, 0))")
     assert (np.abs(screenshot("cycle")[85:715, 50:775] - [255, 140, 0]).sum(axis=2) < 10).sum() > 500
-    window.ask("setattr(item, 'type', 'A')")
+    bind_a_to(window, "A")
 
     # Esc keeps the answers and their map, and leaves nothing else.
     live = window.ask(f"{SESSION}.painting.whole[0, :50].tolist()")
