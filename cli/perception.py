@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ..core.errors import SoftnessError, count_of
-from ..core.files import check_empty, check_kept, write_atomically
+from ..core.files import check_empty, check_kept, write_atomically, write_into
 from ..core.maps import DEFAULT_COLORMAP, DIFFERENCE, colours_of
 from ..core.perception import answers
 from ..core.perception.metrics import METRICS
@@ -52,7 +52,7 @@ def lod(options: Namespace) -> None:
     if options.palette:
         check_palette(name, file.upright.surface)
         files = run_task("palette", BlenderJob, name=name, surface=file.upright.surface, levels=options.levels)
-        write_atomically({options.out / each: data for each, data in files.items()})
+        write_into(options.out, files)
         print(f"Wrote {count_of(len(files) - len(METRICS), 'level')} and their distances to {options.out}")
         return
     given = {"name": name, "parcel": parcel_of(bpy.context, file.group), "metric": metric}

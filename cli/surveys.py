@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..core.errors import SoftnessError
-from ..core.files import check_empty, write_atomically
+from ..core.files import check_empty, write_into
 from ..core.labels.cycles import without_cycles
 from ..core.labels.label import label_set
 from ..core.mesh_formats import mesh_files_in
@@ -35,13 +35,13 @@ def _make(options: Namespace) -> None:
         "make_survey", shapes=shapes, labels=labels, sources=[str(path.resolve()) for path in paths], **design
     )
     check_empty(options.out)
-    write_atomically({options.out / name: data for name, data in files.items()})
+    write_into(options.out, files)
     print(f"Send {options.out / PAGE} to your raters, and keep the rest")
 
 
 def _turk(options: Namespace) -> None:
     files = turk.turk_files(read_survey(options.folder), options.base_url)
-    write_atomically({options.folder / name: data for name, data in files.items()})
+    write_into(options.folder, files)
     print(f"Wrote {options.folder / turk.FOLDER}")
 
 

@@ -69,3 +69,7 @@ def check_empty(folder: Path) -> None:
 
 def _beside(path: Path) -> Path:
     return path.parent / f".{uuid.uuid4().hex}.part"
+
+
+def write_into(folder: Path, files: Mapping[str, bytes]) -> None:
+    write_atomically({folder / name: data for name, data in files.items()})

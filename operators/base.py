@@ -45,6 +45,12 @@ class Action:
         return {"FINISHED"}
 
 
+class OnSelection(Action):
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return needs_selection(context)
+
+
 def needs_selection(context: Context) -> str | None:
     return None if context.selected_objects or context.mode == "EDIT_MESH" else "Select a mesh"
 

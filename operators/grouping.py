@@ -6,7 +6,7 @@ from bpy.types import Context, Operator
 
 from ..scene import shapes
 from ..scene.label_notices import parted_notice
-from .base import Action, needs_selection
+from .base import Action, OnSelection
 
 
 class SOFTNESS_OT_join_shapes(Action, Operator):
@@ -25,14 +25,10 @@ class SOFTNESS_OT_join_shapes(Action, Operator):
         return []
 
 
-class SOFTNESS_OT_split_shapes(Action, Operator):
+class SOFTNESS_OT_split_shapes(OnSelection, Operator):
     bl_idname = "softness.split_shapes"
     bl_label = "Split"
     bl_description = "Treat each selected object, with its children, as a shape of its own"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_selection(context)
 
     def act(self, context: Context) -> Sequence[str]:
         shapes.split(context.selected_objects)

@@ -11,16 +11,12 @@ from ..scene import label_files
 from ..scene.label_notices import notices
 from ..scene.paths import absolute
 from ..scene.selected_shapes import selected_groups
-from .base import Action, needs_selection
+from .base import OnSelection
 
 
-class _OnCsv(Action):
+class _OnCsv(OnSelection):
     filename_ext = ".csv"
     filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_selection(context)
 
 
 class SOFTNESS_OT_export_labels(_OnCsv, ExportHelper, Operator):

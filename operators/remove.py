@@ -17,17 +17,13 @@ from ..scene.surveys import rankings
 from ..scene.uses.line_up import remove_line_up
 from ..scene.uses.material import remove_material, take_off
 from ..scene.uses.vertex_groups import forget_groups
-from .base import Action, needs_selection
+from .base import Action, OnSelection
 
 
-class SOFTNESS_OT_remove_map(Action, Operator):
+class SOFTNESS_OT_remove_map(OnSelection, Operator):
     bl_idname = "softness.remove_map"
     bl_label = "Remove Map"
     bl_description = "Remove the map from the selected shapes. Their labels and corrections stay"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_selection(context)
 
     def act(self, context: Context) -> Sequence[str]:
         with outside_edit_mode(context):

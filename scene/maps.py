@@ -79,12 +79,12 @@ def write_maps(
                 "geometries": part.shown.digest,
                 "circumstances": json.dumps(asdict(made_under[index])),
             }
-            shown = np.array([each.shown[index] for each in by_measure], "<f4")
+            shown = [each.shown[index] for each in by_measure]
             obj.pop(RECORD, None)
             if obj.data in written:  # A linked duplicate. The attributes are the first one's.
                 digest, circumstances_then = written[obj.data]
                 if digest != part.shown.digest or made_under[index].change_since(circumstances_then):
-                    obj[RECORD] = {**own, "shown": shown.tobytes()}
+                    obj[RECORD] = {**own, "shown": np.array(shown, "<f4").tobytes()}
                 continue
             written[obj.data] = part.shown.digest, made_under[index]
             scores, confidence = stored[index]
@@ -93,7 +93,7 @@ def write_maps(
                     write_attribute(obj.data, name, "FLOAT", values)
             obj.data[RECORD] = {**record, **own}
             if len(measures) > 1 or part.origins is not None:
-                obj.data[RECORD]["shown"] = shown.tobytes()
+                obj.data[RECORD]["shown"] = np.array(shown, "<f4").tobytes()
             restyle(obj.data, settings)
 
 

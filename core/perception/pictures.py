@@ -22,7 +22,8 @@ _SIGMA, _RADIUS, _C1, _C2 = 1.5, 5, 0.01**2, 0.03**2
 
 def views_of(surfaces: Sequence[Surface]) -> list[View]:
     """Each frames all of the surfaces."""
-    return [View(direction, *ball_around(surfaces), PIXELS) for direction in DIRECTIONS]
+    centre, radius = ball_around(surfaces)
+    return [View(direction, centre, radius, PIXELS) for direction in DIRECTIONS]
 
 
 class Sitter:

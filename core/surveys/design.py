@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, cycle, islice
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -71,7 +71,7 @@ def design(
     controls: Iterator[_Known] = cycle(known[QUALIFYING:] if len(known) >= QUALIFYING + CONTROLS else known)
     made = [
         random.permutation([*islice(dealt, BATCH - CONTROLS), *checks(list(islice(controls, CONTROLS)), turn)]).tolist()
-        for turn in islice(count(), batches)
+        for turn in range(batches)
     ]
     return Survey(survey_id, shapes, questions, qualifying, made)
 

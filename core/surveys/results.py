@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import SoftnessError, count_of
-from ..files import write_atomically
+from ..files import write_into
 from ..labels.pairs import Answer, LabelledShape
 from ..labels.spots import as_position
 from ..labels.table import Row, RowEnd, rows_bytes
@@ -38,7 +38,7 @@ def take_in(folder: Path, paths: Sequence[Path], most_wrong: int) -> list[str]:
         AGREEMENT: table_bytes(["shape", "pictures", "mean_percent", "std_percent"], percentages),
         VERDICTS: table_bytes(["rater", "batch", "controls_wrong", "verdict"], verdicts),
     }
-    write_atomically({folder / name: data for name, data in files.items()})
+    write_into(folder, files)
 
     tally = Counter(each.verdict for each in batches)
     outcomes = [

@@ -19,7 +19,7 @@ from ...scene.selected_shapes import one_selected_group, selected_groups
 from ...scene.shapes import Group
 from ...scene.side_by_side import box_corners
 from .. import shortcuts
-from ..base import Action, needs_selection, redraw
+from ..base import Action, OnSelection, redraw
 from ..mouse import ray_under
 from ..traces import Traces
 
@@ -60,14 +60,10 @@ class SOFTNESS_OT_add_zone(Action, Operator):
         return []
 
 
-class SOFTNESS_OT_clear_zones(Action, Operator):
+class SOFTNESS_OT_clear_zones(OnSelection, Operator):
     bl_idname = "softness.clear_zones"
     bl_label = "Clear Zones"
     bl_description = "Erase the zones that were drawn on the selected shapes"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_selection(context)
 
     def act(self, context: Context) -> Sequence[str]:
         for mesh in {mesh for group in selected_groups(context) for mesh in group.meshes if not mesh.library}:

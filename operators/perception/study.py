@@ -8,7 +8,7 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import count_of
-from ...core.files import check_empty, write_atomically
+from ...core.files import check_empty, write_into
 from ...core.perception import study as studies
 from ...core.perception.answers import answer_files, merge_into
 from ...core.perception.palette import LEVELS, MOST_LEVELS, check_palette
@@ -72,7 +72,7 @@ class SOFTNESS_OT_export_palette(_WithPalettes, Operator):
 
         def finish(_context: Context, files: Any) -> Sequence[str]:
             check_empty(folder)
-            write_atomically({folder / name: data for name, data in files.items()})
+            write_into(folder, files)
             return [f"Wrote the palette to {folder}"]
 
         return BlenderJob("palette", name=shape.name, surface=shape.surface, levels=self.levels), finish

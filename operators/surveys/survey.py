@@ -8,7 +8,7 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import count_of
-from ...core.files import check_empty, write_atomically
+from ...core.files import check_empty, write_into
 from ...core.labels.cycles import without_cycles
 from ...core.labels.label import label_set
 from ...core.surveys import turk
@@ -54,7 +54,7 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
 
         def finish(context: Context, files: Any) -> Sequence[str]:
             check_empty(folder)
-            write_atomically({folder / name: data for name, data in files.items()})
+            write_into(folder, files)
             context.scene.softness.survey_folder, context.scene.softness.survey_notes = str(folder), ""
             return [f"Send {folder / PAGE} to your raters, and keep the rest"]
 
@@ -79,7 +79,7 @@ class SOFTNESS_OT_export_turk(Action, Operator):
     def act(self, context: Context) -> Sequence[str]:
         folder = absolute(context.scene.softness.survey_folder)
         files = turk.turk_files(read_survey(folder), context.scene.softness.base_url)
-        write_atomically({folder / name: data for name, data in files.items()})
+        write_into(folder, files)
         return [f"Wrote {folder / turk.FOLDER}"]
 
 

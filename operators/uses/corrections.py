@@ -57,6 +57,12 @@ def _chosen(groups: list[Group], edited: set[str]) -> dict[Mesh, Bools]:
     return {mesh: selected_vertices(mesh) | (not edited) for mesh in meshes}
 
 
+def _correct_chosen(groups: list[Group], edited: set[str], softness: float | None) -> int:
+    for mesh, chosen in (selection := _chosen(groups, edited)).items():
+        correct(mesh, chosen, softness)
+    return sum(int(chosen.sum()) for chosen in selection.values())
+
+
 class SOFTNESS_OT_set_softness(_Correcting, Operator):
     bl_idname = "softness.set_softness"
     bl_label = "Set"
@@ -69,9 +75,7 @@ class SOFTNESS_OT_set_softness(_Correcting, Operator):
         return (context.mode == "EDIT_MESH" and needs_vertices(context)) or super().obstacle(context)
 
     def change(self, context: Context, groups: list[Group], edited: set[str]) -> int:
-        for mesh, chosen in (selection := _chosen(groups, edited)).items():
-            correct(mesh, chosen, self.value)
-        return sum(int(chosen.sum()) for chosen in selection.values())
+        return _correct_chosen(groups, edited, self.value)
 
 
 class SOFTNESS_OT_clear_corrections(_Correcting, Operator):
@@ -80,9 +84,7 @@ class SOFTNESS_OT_clear_corrections(_Correcting, Operator):
     bl_description = "Give the selected vertices, or in Object Mode the whole shape, back to the measure and the labels"
 
     def change(self, context: Context, groups: list[Group], edited: set[str]) -> int:
-        for mesh, chosen in (selection := _chosen(groups, edited)).items():
-            correct(mesh, chosen, None)
-        return sum(int(chosen.sum()) for chosen in selection.values())
+        return _correct_chosen(groups, edited, None)
 
 
 class SOFTNESS_OT_softness_from_group(_Correcting, Operator):

@@ -10,7 +10,7 @@ from ...scene.selected_shapes import selected_groups
 from ...scene.shapes import Group
 from ...scene.uses import material
 from ...scene.uses.vertex_groups import write_group
-from ..base import Action, needs_selection
+from ..base import OnSelection
 from ..with_map import WithMap
 
 
@@ -51,14 +51,10 @@ class SOFTNESS_OT_use_material(WithMap, Operator):
         return [f"{count_of(len(groups), 'shape')} will render with the map"]
 
 
-class SOFTNESS_OT_restore_materials(Action, Operator):
+class SOFTNESS_OT_restore_materials(OnSelection, Operator):
     bl_idname = "softness.restore_materials"
     bl_label = "Own Materials"
     bl_description = "Take the map's material off the selected shapes, and put their own back"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_selection(context)
 
     def act(self, context: Context) -> Sequence[str]:
         for obj in (obj for group in selected_groups(context) for obj in group.objects if not obj.library):

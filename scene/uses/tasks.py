@@ -11,7 +11,7 @@ from mathutils import Matrix
 from ...core.arrays import Floats
 from ...core.assets.options import AssetOptions
 from ...core.errors import SoftnessError, about
-from ...core.files import write_atomically
+from ...core.files import write_into
 from ...core.labels.label import label_set
 from ...core.labels.pairs import LabelSet
 from ...core.maps import Stretch
@@ -125,7 +125,7 @@ def _export(
         for top in tops:
             top.matrix_basis = Matrix.Translation(shift) @ top.matrix_basis
         context.view_layer.update()
-    write_atomically({options.folder / name: data for name, data in files.items()})
+    write_into(options.folder, files)
     return notes
 
 
