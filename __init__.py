@@ -9,9 +9,10 @@ from types import ModuleType
 
 def _registrants() -> tuple[ModuleType, ...]:
     from . import cli, operators, panels
-    from .scene import label_watch, settings
+    from .scene import settings, stored_paths, unmarked_maps
+    from .scene.annotations import watch
 
-    return settings, label_watch, operators, panels, cli
+    return settings, stored_paths, watch, unmarked_maps, operators, panels, cli
 
 
 def register() -> None:
@@ -26,16 +27,3 @@ def unregister() -> None:
     atexit.unregister(unregister)
     for module in reversed(_registrants()):
         module.unregister()
-
-
-# Blender's glTF exporter looks for these two names in every enabled add-on.
-def glTF2_pre_export_callback(_settings: object) -> None:
-    from .scene.gltf_export import hide_colours
-
-    hide_colours()
-
-
-def glTF2_post_export_callback(_settings: object) -> None:
-    from .scene.gltf_export import restore_colours
-
-    restore_colours()

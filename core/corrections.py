@@ -53,7 +53,7 @@ def _shown(part: Part) -> Floats:
         return np.zeros((len(part.origins), 2))
     if part.shown_corrections is not None:
         return part.shown_corrections
-    from scipy.spatial import KDTree
+    from .geometry.nearest import Locator
 
     # Remeshing drops attributes.
-    return np.asarray(part.corrections[KDTree(part.mesh.vertices).query(part.origins)[1]])
+    return Locator(part.mesh).locate(part.origins).interpolate(part.corrections)

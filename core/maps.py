@@ -73,12 +73,13 @@ class Spans:
     absolute: bool  # whether the measure's 0 and 1 mean the same on every shape
     shape: Stretch
     selection: Stretch
+    ranked: bool = False  # Then it has no scale of its own.
 
     def on(self, scale: str) -> tuple[str, Stretch]:
         """The scale that is used for one of SCALES, and its stretch."""
         if scale == "absolute" and self.absolute:
             return scale, Stretch(0, 1)
-        return (scale, self.selection) if scale == "selection" else ("shape", self.shape)
+        return ("selection", self.selection) if scale == "selection" or self.ranked else ("shape", self.shape)
 
 
 def within_0_and_1(scores: Floats, whole_map: Floats) -> Floats:

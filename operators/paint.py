@@ -8,8 +8,12 @@ from bpy.types import Context, Operator
 from ..core.errors import count_of
 from ..scene import side_by_side
 from ..scene.jobs import Job
+from ..scene.maps import ATTRIBUTES
+from ..scene.meshes import enter_object_mode
+from ..scene.own_attributes import public_name
 from ..scene.painting import begin_painting
 from ..scene.selected_shapes import selected_surfaces
+from ..scene.shapes import Group
 from .jobs import Finish, ShapeJob
 
 
@@ -18,15 +22,28 @@ class _Painting(ShapeJob):
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         chosen = [getattr(context.scene.softness, setting) for setting in self.measure_settings]
-        job, write = begin_painting(context, selected_surfaces(context), chosen)
+        groups = selected_surfaces(context)
+        enter_object_mode(context)  # That is where the map shows.
+        job, write = begin_painting(context, groups, chosen)
 
         def finish(context: Context, paintings: Any) -> Sequence[str]:
             groups = write(context, paintings)
             if len(chosen) > 1:
                 side_by_side.frame_both(context, [obj for group in groups for obj in group.objects])
-            return [f"Painted {count_of(len(groups), 'shape')}"]
+            return [f"Painted {count_of(len(groups), 'shape')}", *_renamed(groups)]
 
         return job, finish
+
+
+def _renamed(groups: list[Group]) -> list[str]:
+    clashes = [
+        f'{obj.name} has a "{name}" of its own, so the map\'s is "{public_name(obj.data, name)}"'
+        for group in groups
+        for obj in group.meshes.values()
+        for name in ATTRIBUTES
+        if f"{name}.001" in obj.data.attributes and public_name(obj.data, name) != name
+    ]
+    return clashes[:1]
 
 
 class SOFTNESS_OT_paint(_Painting, Operator):

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import bpy
 from bpy.types import Context, Event, Operator
 
-from ..scene import labels, maps
-from ..scene.corrections import remove_corrections
+from ..scene import maps
+from ..scene.annotations.memory import STORED
+from ..scene.annotations.upkeep import remove_annotations
+from ..scene.corrections import OWN_LAYER
 from ..scene.felt.stack_preview import remove_previews
-from ..scene.felt.zones import remove_zones
 from ..scene.meshes import enter_object_mode, outside_edit_mode
 from ..scene.perception.difference import remove_difference
 from ..scene.selected_shapes import selected_groups
 from ..scene.shapes import PART_OF
-from ..scene.surveys import rankings
 from ..scene.uses.line_up import remove_line_up
 from ..scene.uses.material import remove_material, take_off
 from ..scene.uses.vertex_groups import forget_groups
@@ -48,17 +48,14 @@ class SOFTNESS_OT_remove_all(Action, Operator):
         enter_object_mode(context)  # Edit Mode's undo would not bring back other objects' labels.
         for mesh in bpy.data.meshes:
             if not mesh.library:
-                labels.remove_all(mesh)
+                remove_annotations(mesh)
                 maps.remove_map(mesh)
                 remove_difference(mesh)
-                remove_zones(mesh)
-                remove_corrections(mesh)
                 forget_groups(mesh)
-                mesh.pop(rankings.RECORD, None)
         for obj in bpy.data.objects:
             if not obj.library:
-                obj.pop(PART_OF, None)
-                obj.pop(maps.RECORD, None)
+                for key in (PART_OF, OWN_LAYER, STORED, maps.RECORD):
+                    obj.pop(key, None)
                 take_off(obj)
         for scene in bpy.data.scenes:
             remove_previews(scene)

@@ -8,7 +8,7 @@ from bpy.types import Context
 from ..core.errors import SoftnessError
 from ..scene.jobs import Job
 from ..scene.labels import refresh
-from ..scene.meshes import outside_edit_mode
+from ..scene.meshes import enter_object_mode, outside_edit_mode
 from ..scene.painting import begin_painting
 from ..scene.selected_shapes import selected_surfaces
 from ..scene.shapes import Group, groups_named
@@ -33,6 +33,8 @@ class WithMap(ShapeJob):
         with outside_edit_mode(context):
             refresh(groups)
             stale = self.to_paint(context, groups)
+        if stale:
+            enter_object_mode(context)  # That is where the map shows.
         job, write = begin_painting(context, stale, [context.scene.softness.measure]) if stale else (None, None)
         names = [group.name for group in groups]
 

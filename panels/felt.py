@@ -1,12 +1,10 @@
 """The sidebar's panels for felt."""
 
-import json
-
 import numpy as np
 from bpy.types import Context, Panel, UILayout
 
 from ..scene.felt.live_grid import LiveGrid
-from ..scene.felt.settings import fit_subject
+from ..scene.felt.settings import likeness_table
 from ..scene.felt.stack_preview import previews_in
 from ..scene.side_by_side import box_corners
 from ..scene.units import in_scene_units
@@ -99,15 +97,18 @@ class SOFTNESS_PT_likeness(_InFabricate, Panel):
         layout.prop(settings, "fit_metric")
         layout.operator("softness.felt_fits")
         progress(layout, "felt_fits")
-        table = json.loads(settings.felt_fits or "{}")
-        if not group or table.get("subject") != fit_subject(settings, group):
+        fits, change = likeness_table(context, group) if group else ([], None)
+        if not fits:
             return
-        paragraph(layout, context, "Lower is nearer the shape. Click one to use it.")
+        paragraph(
+            layout, context, f"{change}: try again." if change else "Lower is nearer the shape. Click one to use it."
+        )
         axis = settings.up_axis if settings.stack_axis == "UP" else settings.stack_axis
         grid = layout.grid_flow(row_major=True, columns=4, even_columns=True, align=True)
+        grid.enabled = not change
         for heading in ("Felt", "X", "Y", "Z"):
             grid.label(text=heading)
-        for fit in table["fits"]:
+        for fit in fits:
             if fit["axis"] == "X":
                 grid.label(text=f"{fit['thickness']:g} mm")
             made, cell = not isinstance(fit["distance"], str), grid.row(align=True)

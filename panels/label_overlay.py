@@ -9,10 +9,10 @@ from ..core.arrays import Floats, transformed
 from ..core.labels.label import Label
 from ..core.labels.pairs import Answer
 from ..scene import labels
+from ..scene.annotations.record import read_annotations
 from ..scene.label_notices import lost_notice
 from ..scene.selection import picked_pair
 from ..scene.shapes import Group, groups_of
-from ..scene.surveys import rankings
 from ..scene.teaching import Session
 from ..scene.troubles import CONTRADICTED, CYCLE, troubles_of
 from . import drawing
@@ -71,12 +71,10 @@ class LabelOverlay:
 
 
 def _draw_ranks(context: Context, scale: float) -> None:
-    ranked = [obj for obj in context.objects_in_mode if rankings.RECORD in obj.data]
-    for group in groups_of(context, ranked) if ranked else ():
-        for point in rankings.rankings_of(group).get(context.scene.softness.visitor.strip(), ()):
-            (foot,) = drawing.on_screen(
-                context, transformed(np.array([point.position]), np.array(point.obj.matrix_world))
-            )
+    rater = context.scene.softness.visitor.strip()
+    for obj in context.objects_in_mode_unique_data:
+        for point in (point for point in read_annotations(obj.data).ranked if point.rater == rater):
+            (foot,) = drawing.on_screen(context, transformed(point.spot.position[None], np.array(obj.matrix_world)))
             drawing.marker(str(point.rank), foot, np.array([0, -10 * scale]), scale)
 
 

@@ -9,13 +9,14 @@ from bpy.types import Context, Object
 from gpu.types import GPUBatch, GPUIndexBuf, GPUVertBuf
 from mathutils import Matrix
 
+from ..core.fingerprint import MEASURE_MISSING, MESH_CHANGED
 from ..core.painting import Painting
 from ..scene import maps, side_by_side
 from ..scene.felt.live_grid import LiveGrid
 from ..scene.meshes import is_being_changed
 from ..scene.perception.difference import has_difference, shown_difference
 from ..scene.shapes import groups_of
-from ..scene.shown_maps import MESH_CHANGED, changed_circumstances, shown_map
+from ..scene.shown_maps import shown_map, staleness
 from ..scene.teaching import Session
 from ..scene.uses.pressing import Press
 from . import drawing
@@ -89,7 +90,8 @@ class MapOverlay:
         change = min(self._stale(context, painted).values(), default=None)
         for row, (scale, names) in enumerate(sorted(by_scale.items())):
             title = min(names) if len(names) == 1 else f"{len(names)} measures"
-            draw_legend(context, row, f"{change}: paint again" if change else title, scale)
+            remedy = "choose another" if change == MEASURE_MISSING else "paint again"
+            draw_legend(context, row, f"{change}: {remedy}" if change else title, scale)
 
     def _draw_press(self, colormap: str) -> None:
         if not (press := Press.active):
@@ -109,13 +111,8 @@ class MapOverlay:
         if self._changes is None:
             self._changes = {obj.session_uid: MESH_CHANGED for obj, drawn in painted.items() if drawn.outdated}
             for group in groups_of(context, painted):
-                edited = any(obj.session_uid in self._changes for obj in group.objects)
                 taught = Session.active and Session.active.group.name == group.name
-                if (
-                    change := MESH_CHANGED
-                    if edited
-                    else not taught and changed_circumstances(context.scene.softness, group)
-                ):
+                if change := not taught and staleness(context, group, while_drawing=True):
                     self._changes |= {obj.session_uid: change for obj in group.objects if obj in painted}
         return self._changes
 

@@ -1,11 +1,11 @@
 """Putting the overlays in the viewport, and telling them when the scene has changed."""
 
 import bpy
-from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene, SpaceView3D
 
+from ..scene import fingerprints
 from ..scene.felt.live_grid import LiveGrid
-from ..scene.provenance import Watched
+from ..scene.handlers import Handlers
 from .booth_overlay import BoothOverlay
 from .grid_overlay import GridOverlay
 from .label_overlay import LabelOverlay
@@ -29,42 +29,38 @@ def _draw_on_top() -> None:
     _booth.draw(bpy.context)
 
 
-@persistent
 def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
     _labels.forget()
     _maps.reconsider()
     for update in depsgraph.updates:
         if update.is_updated_geometry and isinstance(update.id, Object):
             _maps.forget(update.id.original)
-            Watched.updates += 1
+            fingerprints.forget(update.id.original)
 
 
-@persistent
 def _forget_all(*_: object) -> None:
     _labels.forget()
     _maps.forget()
-    Watched.updates += 1
+    fingerprints.forget()
 
 
-_HANDLERS = (
-    ("depsgraph_update_post", _on_update),
-    ("frame_change_post", _on_update),
-    ("undo_post", _forget_all),
-    ("redo_post", _forget_all),
-    ("load_post", _forget_all),
+_handlers = Handlers(
+    depsgraph_update_post=_on_update,
+    frame_change_post=_on_update,
+    undo_post=_forget_all,
+    redo_post=_forget_all,
+    load_post=_forget_all,
 )
 
 
 def register() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).append(handler)
+    _handlers.register()
     for draw, stage in ((_draw_in_scene, "POST_VIEW"), (_draw_on_top, "POST_PIXEL")):
         _draw_handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
 
 
 def unregister() -> None:
-    for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).remove(handler)
+    _handlers.unregister()
     while _draw_handles:
         SpaceView3D.draw_handler_remove(_draw_handles.pop(), "WINDOW")
     _forget_all()

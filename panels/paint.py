@@ -3,7 +3,7 @@
 from bpy.types import Context, Menu, Panel
 
 from ..scene import measures
-from .widgets import Folded, InSidebar, progress
+from .widgets import Folded, InSidebar, paragraph, progress
 
 
 class _MeasureMenu:
@@ -39,6 +39,10 @@ class SOFTNESS_PT_paint(InSidebar, Panel):
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness
         layout.menu("SOFTNESS_MT_measure", text=measures.name_of(settings.measure))
+        if measures.is_missing(settings.measure):
+            box = layout.box()
+            paragraph(box, context, "This measure's file is missing. Open it from the menu above, or:")
+            box.operator("softness.use_measure", text="Use the Bundled Measure").bundled = True
         row = layout.row(align=True)
         row.scale_y = 1.3
         row.operator("softness.paint", icon="BRUSH_DATA")

@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Panel, UILayout, UIList
 
+from ..scene.maps import shows_map_colours
 from ..scene.uses.material import wears_map
 from .widgets import Folded, progress
 
@@ -26,9 +27,14 @@ class SOFTNESS_PT_use(Folded, Panel):
     bl_label = "Use the Map"
 
     def draw(self, context: Context) -> None:
-        column, worn = self.layout.column(), context.active_object and wears_map(context.active_object)
+        column, active = self.layout.column(), context.active_object
+        worn, coloured = (
+            active and wears_map(active),
+            active and active.type == "MESH" and shows_map_colours(active.data),
+        )
         column.operator("softness.make_vertex_groups", icon="GROUP_VERTEX")
         column.operator("softness.restore_materials" if worn else "softness.use_material", icon="MATERIAL")
+        column.operator(f"softness.{'restore' if coloured else 'use'}_vertex_colors", icon="GROUP_VCOL")
         column.operator("softness.export_assets", icon="EXPORT")
         progress(self.layout, "export_assets", "paint")
 

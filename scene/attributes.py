@@ -10,11 +10,11 @@ _FIELDS = {"FLOAT_COLOR": "color", "FLOAT_VECTOR": "vector", "FLOAT2": "vector"}
 
 
 def remove_attributes(mesh: Mesh, names: Sequence[str]) -> None:
-    with choices_kept(mesh):
-        for name in names:
-            if name in mesh.attributes:
+    if present := [name for name in names if name in mesh.attributes]:
+        with choices_kept(mesh):
+            for name in present:
                 mesh.attributes.remove(mesh.attributes[name])
-    mesh.update_tag()
+        mesh.update_tag()
 
 
 def write_attribute(mesh: Mesh, name: str, data_type: str, values: np.ndarray, domain: str = "POINT") -> None:

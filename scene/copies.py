@@ -1,36 +1,33 @@
 """Copies of objects as they are shown, with their map and without their labels."""
 
-import json
-from dataclasses import asdict
+from dataclasses import replace
 
 from bpy.types import Context, Mesh, Object
 
-from ..core.maps import CONFIDENCE, SCORE, SOFTNESS
-from .attributes import choices_kept, write_attribute
-from .circumstances import circumstances_of
-from .label_attributes import remove_slots
-from .maps import RECORD, VERSION, has_map, is_painted, restyle, spans_of
-from .meshes import modified_copy, surface_of
+from .annotations.upkeep import remove_annotations
+from .corrections import SHARED_LAYER, layer_of, read_layer, write_layer
+from .fingerprints import MAP, fingerprint
+from .maps import RECORD, VERSION, has_map, is_painted, restyle, spans_of, write_scores
+from .meshes import modified_copy
 from .perception.difference import remove_difference
 from .shapes import Group
 from .shown_maps import shown_scores, staleness
+from .uses.vertex_groups import forget_groups
 
 
 def baked_mesh(context: Context, obj: Object) -> Mesh:
+    """It keeps the object's corrections."""
     mesh = modified_copy(context, obj)
-    remove_slots(mesh)
+    corrections = read_layer(mesh, layer_of(obj))
+    remove_annotations(mesh)
     remove_difference(mesh)
+    forget_groups(mesh)
     for key in [key for key in mesh.keys() if key.startswith("softness_")]:  # noqa: SIM118
         del mesh[key]
+    if corrections is not None:
+        write_layer(mesh, SHARED_LAYER, corrections)
     if has_map(obj.data) and (scored := shown_scores(obj, context.evaluated_depsgraph_get())[1]):
-        scores, confidence = scored[0]
-        with choices_kept(mesh):
-            for name, values in (
-                (SOFTNESS, spans_of(obj.data)[0].shape(scores)),
-                (SCORE, scores),
-                (CONFIDENCE, confidence),
-            ):
-                write_attribute(mesh, name, "FLOAT", values)
+        write_scores(mesh, scored[0], spans_of(obj.data)[0].shape)
     return mesh
 
 
@@ -40,12 +37,12 @@ def inherit_map(context: Context, source: Group, copies: list[Object]) -> None:
         return
     current, record, settings = not staleness(context, source), source.objects[0].data[RECORD], context.scene.softness
     for obj in (obj for obj in copies if is_painted(obj.data)):
+        made_from = fingerprint(context, Group(obj.name, (obj,)), MAP)
         obj.data[RECORD] = {
             "version": VERSION,
             "measures": record["measures"].split("\n")[0],
             "spans": record["spans"],
             "contradicted": "[]",
-            "geometries": surface_of(obj.data).digest if current else "outdated",
-            "circumstances": json.dumps(asdict(circumstances_of(settings, Group(obj.name, (obj,)))[0])),
+            "fingerprint": (made_from if current else replace(made_from, meshes=["outdated"])).to_json(),
         }
         restyle(obj.data, settings)

@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from itertools import product
 
 import bpy
-from bpy.types import Mesh
 
+from ..core.annotations.record import End
+from ..core.annotations.tracking import tokens_for
 from ..core.errors import SoftnessError
 from ..core.geometry.shape import Shape
 from ..core.labels.label import Label, Place, label_set
 from ..core.labels.pairs import Answer, LabelSet
-from ..core.labels.tracking import End, tokens_for
-from . import label_upkeep
-from .label_attributes import check_room, remove_slots
-from .label_ledger import LEDGER, check_version, read_ledger
+from .annotations import upkeep
+from .annotations.record import check_version, read_annotations
+from .annotations.tokens import check_room
 from .shapes import Group
 
 MOST_LABELS = 20_000  # of a shape
@@ -22,19 +23,19 @@ MOST_LABELS = 20_000  # of a shape
 
 def last_seen(group: Group) -> list[Label]:
     """The labels as of the last refresh. Changes nothing, so it is safe while drawing."""
-    ledgers = {obj.name_full: read_ledger(mesh) for mesh, obj in group.meshes.items()}
+    records = {obj.name_full: read_annotations(mesh) for mesh, obj in group.meshes.items()}
     holders: dict[int, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for name, ledger in ledgers.items():
-        for pair, side in ledger.ends:
+    for name, record in records.items():
+        for pair, side in record.ends:
             holders[pair][side].append(name)
     labels = []
     for pair, (have_a, have_b) in holders.items():
         if have_a and have_b:
             # A copy of a part has the same ends. Both on one object win over one on each.
             name_a, name_b = min(product(have_a, have_b), key=lambda names: names[0] != names[1])
-            a, b = ledgers[name_a].ends[pair, 0], ledgers[name_b].ends[pair, 1]
+            a, b = records[name_a].ends[pair, 0], records[name_b].ends[pair, 1]
             labels.append(
-                Label(Place(name_a, a.spot), Place(name_b, b.spot), a.answer, ledgers[name_a].raters[pair], pair)
+                Label(Place(name_a, a.spot), Place(name_b, b.spot), a.answer, records[name_a].raters[pair], pair)
             )
     return labels
 
@@ -61,7 +62,7 @@ def refresh(groups: Iterable[Group]) -> None:
     meshes = list(dict.fromkeys(mesh for group in groups for mesh in group.meshes))
     for mesh in meshes:
         check_version(mesh)
-    label_upkeep.refresh(meshes)
+    upkeep.refresh(meshes)
 
 
 def change(
@@ -73,7 +74,7 @@ def change(
     """
     mesh_of = {obj.name_full: obj.data for group in groups for obj in group.objects}
     ends = {
-        mesh: {key: end for key, end in read_ledger(mesh).ends.items() if key[0] not in delete}
+        mesh: {key: end for key, end in read_annotations(mesh).ends.items() if key[0] not in delete}
         for mesh in mesh_of.values()
     }
     for label in add:
@@ -82,32 +83,26 @@ def change(
     for group in groups:
         if add and (count := len({pair for mesh in group.meshes for pair, _ in ends[mesh]})) > MOST_LABELS:
             raise SoftnessError(f"{group.name} would have {count:,} labels; the most is {MOST_LABELS:,}")
-    changed = {mesh: wanted for mesh, wanted in ends.items() if wanted != read_ledger(mesh).ends}
+    changed = {mesh: wanted for mesh, wanted in ends.items() if wanted != read_annotations(mesh).ends}
     for mesh, wanted in changed.items():
         if mesh.library:
             raise SoftnessError(f"{mesh.name} is linked from another file. Make it local to change its labels")
         check_room(mesh.name, tokens_for(wanted))
     for mesh, wanted in changed.items():
-        label_upkeep.store(mesh, wanted, {label.id: label.rater for label in add})
-        if not quietly:
-            mesh.update_tag()
+        before = read_annotations(mesh)
+        raters = before.raters | {label.id: label.rater for label in add}
+        upkeep.store(mesh, replace(before, ends=wanted, raters=raters), quietly)
 
 
 def revise(pair: int, answer: Answer | None) -> None:
     """Change a label's answer, or delete it with None, on every duplicate too: there it is the same label."""
     for mesh in bpy.data.meshes:
-        if mesh.users and not mesh.library and any(pair in side for side in read_ledger(mesh).sides):
-            label_upkeep.refresh([mesh])
-            ends = dict(read_ledger(mesh).ends)
+        if mesh.users and not mesh.library and any(pair in side for side in read_annotations(mesh).sides):
+            upkeep.refresh([mesh])
+            ends = dict(read_annotations(mesh).ends)
             for key in ends.keys() & {(pair, 0), (pair, 1)}:
                 if answer is None:
                     del ends[key]
                 else:
                     ends[key] = End(answer, ends[key].spot)
-            label_upkeep.store(mesh, ends, {})
-            mesh.update_tag()
-
-
-def remove_all(mesh: Mesh) -> None:
-    mesh.pop(LEDGER, None)
-    remove_slots(mesh)
+            upkeep.store(mesh, replace(read_annotations(mesh), ends=ends))

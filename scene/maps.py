@@ -1,13 +1,13 @@
 """The painted map in a mesh's attributes.
 
-The map's colours are never made the active ones, as exporters would take them for the artist's. The
-viewport shows them in an overlay.
+Its colours are vectors, since exporters take any colour attribute for the artist's. The viewport shows them in an
+overlay, and they become vertex colours only when the artist asks.
 """
 
 import json
 import secrets
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -15,21 +15,22 @@ from bpy.types import Mesh, Object, PropertyGroup
 
 from ..core.arrays import Floats
 from ..core.errors import SoftnessError
+from ..core.fingerprint import Fingerprint, change_between
 from ..core.geometry.shape import Shape
 from ..core.maps import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, Spans, Stretch, classes_of, linear_rgba
 from ..core.painting import Painting, span_of
-from .attributes import choices_kept, remove_attributes, write_attribute
-from .circumstances import Circumstances
-from .meshes import corner_vertices_of, read_floats
+from .own_attributes import has_own, public_name, read_own, remove_own, write_own
 from .shapes import Group
 
 RECORD = "softness_map"
-VERSION = 1
-_ATTRIBUTES = (SOFTNESS, SCORE, CONFIDENCE, CLASS, COLOR)
+VERSION = 2
+ATTRIBUTES = (SOFTNESS, SCORE, CONFIDENCE, CLASS, COLOR)
+# On a mesh whose vertex colours are the map: the names of the active and the rendered ones from before.
+_COLOURS_BEFORE = "softness_colours_before"
 
 
 def is_painted(mesh: Mesh) -> bool:
-    return SCORE in mesh.attributes
+    return has_own(mesh, SCORE)
 
 
 def check_local(group: Group, purpose: str) -> None:
@@ -38,22 +39,12 @@ def check_local(group: Group, purpose: str) -> None:
             raise SoftnessError(f"{obj.name} is linked from another file. Make it local to {purpose}")
 
 
-def check_paintable(group: Group) -> None:
-    check_local(group, "paint it")
-    for obj in group.objects:
-        for name in _ATTRIBUTES:
-            if name in obj.vertex_groups or (
-                name in obj.data.attributes and not is_painted(obj.data) and RECORD not in obj.data
-            ):
-                raise SoftnessError(f'{obj.name} has a vertex group or attribute of its own called "{name}". Rename it')
-
-
 def write_maps(
     groups: Sequence[Group],
     shapes: Sequence[Shape],
     paintings: Sequence[Sequence[Painting]],
     measures: list[str],
-    circumstances: Sequence[Sequence[Circumstances]],
+    fingerprints: Sequence[Fingerprint],
     settings: PropertyGroup,
     shared: Stretch | None = None,
 ) -> None:
@@ -64,8 +55,8 @@ def write_maps(
     selection = [
         shared or span_of([part for each in column for part in each.shown]) for column in zip(*paintings, strict=True)
     ]
-    written, painting_id = dict[Mesh, tuple[str, Circumstances]](), secrets.token_hex(4)
-    for group, shape, by_measure, made_under in zip(groups, shapes, paintings, circumstances, strict=True):
+    written, painting_id = dict[Mesh, Fingerprint](), secrets.token_hex(4)
+    for group, shape, by_measure, made_from in zip(groups, shapes, paintings, fingerprints, strict=True):
         spans = [
             Spans(each.absolute, span_of(each.shown), span) for each, span in zip(by_measure, selection, strict=True)
         ]
@@ -74,62 +65,75 @@ def write_maps(
         stored = by_measure[0].stored
         stretch = span_of(stored if any(each.size for each in stored) else by_measure[0].shown)
         for index, (obj, part) in enumerate(zip(group.objects, shape.parts, strict=True)):
-            own = {
-                "painting": painting_id,
-                "geometries": part.shown.digest,
-                "circumstances": json.dumps(asdict(made_under[index])),
-            }
+            own = {"painting": painting_id, "fingerprint": made_from.of_part(index).to_json()}
             shown = [each.shown[index] for each in by_measure]
             obj.pop(RECORD, None)
             if obj.data in written:  # A linked duplicate. The attributes are the first one's.
-                digest, circumstances_then = written[obj.data]
-                if digest != part.shown.digest or made_under[index].change_since(circumstances_then):
+                if change_between(written[obj.data], made_from.of_part(index)):
                     obj[RECORD] = {**own, "shown": np.array(shown, "<f4").tobytes()}
                 continue
-            written[obj.data] = part.shown.digest, made_under[index]
-            scores, confidence = stored[index]
-            with choices_kept(obj.data):
-                for name, values in ((SOFTNESS, stretch(scores)), (SCORE, scores), (CONFIDENCE, confidence)):
-                    write_attribute(obj.data, name, "FLOAT", values)
+            written[obj.data] = made_from.of_part(index)
+            write_scores(obj.data, stored[index], stretch)
             obj.data[RECORD] = {**record, **own}
             if len(measures) > 1 or part.origins is not None:
                 obj.data[RECORD]["shown"] = np.array(shown, "<f4").tobytes()
             restyle(obj.data, settings)
 
 
+def write_scores(mesh: Mesh, scored: Floats, stretch: Stretch) -> None:
+    """`scored` is (2, V): scores and confidence."""
+    for name, values in ((SOFTNESS, stretch(scored[0])), (SCORE, scored[0]), (CONFIDENCE, scored[1])):
+        write_own(mesh, name, "FLOAT", values)
+
+
 def record_of(obj: Object) -> Any:
     """What it was painted from: its mesh's record, or its own if it is a duplicate that stands otherwise."""
     own, shared = obj.get(RECORD), obj.data[RECORD]
-    return own if own and obj.data.users > 1 and own["painting"] == shared.get("painting") else shared
+    is_own = own and "fingerprint" in own and obj.data.users > 1 and own["painting"] == shared.get("painting")
+    return own if is_own else shared
 
 
-def restyle(mesh: Mesh, settings: PropertyGroup) -> None:
-    """Derive the classes and colours from the scores."""
+def painted_from(obj: Object) -> Fingerprint | None:
+    """As a part of its shape."""
+    return Fingerprint.from_json(record_of(obj)["fingerprint"]) if has_map(obj.data) else None
+
+
+def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool | None = None) -> None:
+    """Derive the classes and colours from the scores. By default they stay vertex colours only if they are in use."""
     if mesh.is_editmode or mesh.library or not has_map(mesh) or (scored := scored_in(mesh)) is None:
         return
-    spans = spans_of(mesh)[0]
+    spans, attributes = spans_of(mesh)[0], mesh.attributes
     colours = linear_rgba(to_show(scored, spans, settings)[1], settings.colormap.lower())
-    with choices_kept(mesh):
-        write_attribute(
-            mesh, CLASS, "INT", classes_of(spans.on(settings.scale.lower())[1](scored[0]), settings.classes)
-        )
-        write_attribute(mesh, COLOR, "FLOAT_COLOR", colours)
-        # FBX readers take the first colours, and Blender 4 lists those on points before those on corners.
-        if len(mesh.color_attributes) > 1 and mesh.color_attributes[0].name == COLOR:
-            write_attribute(mesh, COLOR, "FLOAT_COLOR", colours[corner_vertices_of(mesh)], "CORNER")
+    write_own(mesh, CLASS, "INT", classes_of(spans.on(settings.scale.lower())[1](scored[0]), settings.classes))
+    if as_colours is None:
+        as_colours = _has_map_as_colours(mesh)
+    if as_colours and not _has_map_as_colours(mesh):
+        mesh[_COLOURS_BEFORE] = {"active": attributes.active_color_name, "rendered": attributes.default_color_name}
+    if as_colours:
+        write_own(mesh, COLOR, "FLOAT_COLOR", colours)
+        attributes.active_color_name = attributes.default_color_name = public_name(mesh, COLOR)
+    else:
+        _give_colours_back(mesh)
+        write_own(mesh, COLOR, "FLOAT_VECTOR", colours[:, :3].copy())
     mesh.update_tag()
 
 
+def shows_map_colours(mesh: Mesh) -> bool:
+    """By name only, which is quick enough for drawing."""
+    return any(name.startswith(COLOR) for name in _colours_in_use(mesh))
+
+
 def remove_map(mesh: Mesh) -> None:
-    if is_painted(mesh) or RECORD in mesh:
-        remove_attributes(mesh, _ATTRIBUTES)
-        mesh.pop(RECORD, None)
+    _give_colours_back(mesh)
+    remove_own(mesh, ATTRIBUTES)
+    mesh.pop(RECORD, None)
 
 
-def on_scale(mesh: Mesh, settings: PropertyGroup | None) -> Floats:
-    """From 0 to 1 at the mesh's own vertices: on the scale that is shown, or without settings on the corrections'."""
-    scores = read_floats(mesh.attributes[SCORE].data, "value")
-    return spans_of(mesh)[0].on(settings.scale.lower() if settings else "absolute")[1](scores)
+def show_on_one_scale(mesh: Mesh, settings: PropertyGroup, ranked: bool) -> None:
+    """Ranked shapes share a scale, even where the settings would give each its own."""
+    if has_map(mesh) and not mesh.library and (spans := spans_of(mesh))[0].ranked != ranked:
+        mesh[RECORD]["spans"] = json.dumps([asdict(replace(each, ranked=ranked)) for each in spans])
+        restyle(mesh, settings)
 
 
 def selection_span(mesh: Mesh, measure: str) -> Stretch | None:
@@ -150,15 +154,15 @@ def has_map(mesh: Mesh) -> bool:
 
 def spans_of(mesh: Mesh) -> list[Spans]:
     return [
-        Spans(each["absolute"], Stretch(**each["shape"]), Stretch(**each["selection"]))
+        Spans(**{**each, "shape": Stretch(**each["shape"]), "selection": Stretch(**each["selection"])})
         for each in json.loads(mesh[RECORD]["spans"])
     ]
 
 
 def scored_in(mesh: Mesh) -> Floats | None:
     """(2, V): scores and confidence."""
-    attributes = [mesh.attributes.get(name) for name in (SCORE, CONFIDENCE)]
-    return np.array([read_floats(attribute.data, "value") for attribute in attributes]) if all(attributes) else None
+    names = SCORE, CONFIDENCE
+    return np.array([read_own(mesh, name) for name in names]) if all(has_own(mesh, name) for name in names) else None
 
 
 def to_show(scored: Floats, spans: Spans, settings: PropertyGroup) -> tuple[str, Floats]:
@@ -167,3 +171,23 @@ def to_show(scored: Floats, spans: Spans, settings: PropertyGroup) -> tuple[str,
         return "confidence", scored[1].clip(0, 1)
     scale, stretch = spans.on(settings.scale.lower())
     return scale, stretch(scored[0])
+
+
+def _colours_in_use(mesh: Mesh) -> set[str]:
+    return {mesh.attributes.active_color_name, mesh.attributes.default_color_name} & {*mesh.color_attributes.keys()}
+
+
+def _has_map_as_colours(mesh: Mesh) -> bool:
+    return shows_map_colours(mesh) and public_name(mesh, COLOR) in _colours_in_use(mesh)
+
+
+def _give_colours_back(mesh: Mesh) -> None:
+    """Make the artist's vertex colours the active ones again, where the map's were."""
+    before, attributes = dict(mesh.get(_COLOURS_BEFORE, {})), mesh.attributes
+    mesh.pop(_COLOURS_BEFORE, None)
+    if _has_map_as_colours(mesh):
+        ours = public_name(mesh, COLOR)
+        others = [name for name in mesh.color_attributes.keys() if name != ours]  # noqa: SIM118
+        for role, setting in (("active", "active_color_name"), ("rendered", "default_color_name")):
+            if getattr(attributes, setting) == ours:
+                setattr(attributes, setting, before[role] if before.get(role) in others else next(iter(others), ""))

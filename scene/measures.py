@@ -39,7 +39,16 @@ def named_path(name: str) -> Path:
 
 
 def path_of(setting: str) -> Path:
+    if is_missing(setting):
+        raise SoftnessError(
+            f"There is no measure file at {bpy.path.abspath(setting)}."
+            " Open it from the menu above Paint, or choose the bundled measure there"
+        )
     return absolute(setting) if setting else BUNDLED
+
+
+def is_missing(setting: str) -> bool:
+    return bool(setting) and not Path(bpy.path.abspath(setting)).is_file()
 
 
 def name_of(setting: str) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -17,12 +18,15 @@ from ..core.errors import SoftnessError
 from ..core.geometry.shape import Shape, turn_upright
 from ..core.labels.label import Label
 from ..core.mesh_formats import IMPORTERS
+from .annotations import upkeep
+from .file_coordinates import UNVALIDATED, check_coordinates
 from .labels import labels_of
 from .meshes import enter_object_mode
 from .omissions import make_real
 from .shape_reading import read_shapes
 from .shapes import Group, all_groups
 from .units import mm_per_unit
+from .unmarked_maps import take_in_all
 
 
 @dataclass(frozen=True)
@@ -42,19 +46,24 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
     if path.suffix.lower() not in IMPORTERS:
         raise SoftnessError(f"{path.name} is not a mesh file that Softness reads ({', '.join(IMPORTERS)})")
     operator, assumed_up = IMPORTERS[path.suffix.lower()]
-    options = {
+    options: dict[str, Any] = {
         "wm.open_mainfile": {"load_ui": False, "use_scripts": False},
         # An FBX file states its own axes, which an axis given by the user overrules.
         "import_scene.fbx": {"use_manual_orientation": up is not None},
         # Otherwise a rigged model comes with a sphere that its bones are drawn as.
         "import_scene.gltf": {"disable_bone_shape": True},
+        **UNVALIDATED,
     }.get(operator, {})
     module, name = operator.split(".")
     try:
         with silenced():
+            upkeep.forget_file()
             bpy.ops.wm.read_homefile(use_empty=True)
             getattr(getattr(bpy.ops, module), name)(filepath=str(path.resolve()), **options)
+            check_coordinates(path)
             enter_object_mode(bpy.context)
+            upkeep.refresh(list(bpy.data.meshes))
+            take_in_all()
             make_real(bpy.context)
     except RuntimeError as error:
         raise SoftnessError(f"Cannot read {path.name}: {str(error).strip().splitlines()[-1]}") from error

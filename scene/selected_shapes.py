@@ -26,6 +26,15 @@ def selected_surfaces(context: Context) -> list[Group]:
     return faced
 
 
+def selected_parts(context: Context, groups: Sequence[Group]) -> list[Object]:
+    """The shapes' selected objects. Where only an empty or a rig of a shape is selected, the meshes under that."""
+    selected, parts = set(context.selected_objects), []
+    under = {child for obj in selected if obj.type != "MESH" for child in obj.children_recursive}
+    for group in groups:
+        parts += [obj for obj in group.objects if obj in selected] or [obj for obj in group.objects if obj in under]
+    return parts
+
+
 def omissions(context: Context) -> list[str]:
     """What is selected, or is part of a selected shape, and will not be measured; each with the cause."""
     roots = {root_of(obj) for obj in _selected(context)}

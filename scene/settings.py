@@ -5,11 +5,10 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, 
 from bpy.types import Context, PropertyGroup, Scene
 
 from ..core import maps as core_maps
-from ..core.felt.settings import words_in
 from ..core.geometry.shape import TO_Z_UP
 from ..core.labels.label import DEFAULT_RATER
-from .felt.settings import FeltProperties
-from .maps import restyle
+from .felt.settings import FeltProperties, adapt_to_classes
+from .maps import restyle, show_on_one_scale
 from .paths import PATH_OPTIONS
 from .perception.difference import has_difference
 from .perception.settings import PerceptionProperties, SoftnessDistances
@@ -24,11 +23,20 @@ def _restyle(settings: "SoftnessSettings", context: Context) -> None:
             mesh.update_tag()
 
 
+def end_one_scale(settings: "SoftnessSettings", context: Context) -> None:
+    """Ranked shapes go by the Scale setting again."""
+    for obj in context.scene.objects:
+        if obj.type == "MESH":
+            show_on_one_scale(obj.data, settings, False)
+
+
+def _change_scale(settings: "SoftnessSettings", context: Context) -> None:
+    end_one_scale(settings, context)
+    _restyle(settings, context)
+
+
 def _change_classes(settings: "SoftnessSettings", context: Context) -> None:
-    if len(words_in(settings.treatments)) != settings.classes:
-        settings.treatments = ""
-    if len(words_in(settings.limits)) != settings.classes - 1:
-        settings.limits = ""
+    adapt_to_classes(settings)
     _restyle(settings, context)
 
 
@@ -65,6 +73,7 @@ class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, U
     second_measure: StringProperty(
         name="Second Measure", description="A measure to show beside it", subtype="FILE_PATH", options=PATH_OPTIONS
     )
+    path_keys: StringProperty(description="By which the saved file finds its measures and folders again, as JSON")
     show_map: BoolProperty(
         name="Show Map", description="Draw the map over painted objects in Object Mode", default=True
     )
@@ -82,7 +91,7 @@ class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, U
         name="Scale",
         description="What the colours and classes span. A measure that gives only an order has no absolute scale",
         items=[(name.upper(), name.title(), words[0]) for name, words in core_maps.SCALES.items()],
-        update=_restyle,
+        update=_change_scale,
     )
     up_axis: EnumProperty(
         name="Up",

@@ -9,7 +9,7 @@ from bpy.types import Context, LayerCollection, Mesh, Object
 
 from ..core.arrays import Floats
 from ..core.errors import SoftnessError
-from .label_ledger import read_ledger
+from .annotations.record import read_annotations
 
 # An object's shape is its parent's, unless this property names another object, or is 0 to stand alone.
 PART_OF = "softness_part_of"
@@ -56,7 +56,7 @@ def groups_of(context: Context, objects: Iterable[Object]) -> list[Group]:
     # Not visible_get(), by which Local View would change what a shape is.
     groups, shown = [], set(_shown_in(context.view_layer.layer_collection))
     for root, parts in members.items():
-        counted = [obj for obj in parts if (obj in shown and not obj.hide_get()) or read_ledger(obj.data).ends]
+        counted = [obj for obj in parts if (obj in shown and not obj.hide_get()) or read_annotations(obj.data).ends]
         groups.append(Group(root.name_full, tuple(sorted(counted or parts, key=lambda obj: obj.name_full))))
     return sorted(groups, key=lambda group: group.name)
 

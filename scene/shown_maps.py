@@ -1,6 +1,5 @@
 """A map on the surface that the viewport shows, and whether it is still true."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,14 +7,13 @@ import numpy as np
 from bpy.types import Context, Depsgraph, Object, PropertyGroup
 
 from ..core.arrays import Floats, transformed
+from ..core.fingerprint import SHAPE_CHANGED, change_between
 from ..core.geometry.surface import Surface
 from ..core.maps import Spans, Stretch
-from .circumstances import Circumstances, circumstances_of
-from .maps import RECORD, has_map, record_of, scored_in, spans_of, to_show
+from .fingerprints import MAP, fingerprint, note_shown
+from .maps import RECORD, has_map, painted_from, record_of, scored_in, spans_of, to_show
 from .meshes import as_shown, surface_of
 from .shapes import Group
-
-MESH_CHANGED = "Mesh changed"
 
 
 @dataclass(frozen=True)
@@ -33,9 +31,11 @@ def shown_scores(obj: Object, depsgraph: Depsgraph) -> tuple[Surface, list[Float
     """The surface, and for each measure (2, V) scores and confidence. Modifiers would only interpolate them."""
     with as_shown(obj, depsgraph) as mesh:
         surface, carried = surface_of(mesh), scored_in(mesh)
-    record = record_of(obj) if has_map(obj.data) else {}
-    if "shown" in record and surface.digest == record["geometries"]:
-        return surface, list(np.frombuffer(record["shown"], "<f4").reshape(-1, 2, len(surface.vertices)))
+    note_shown(obj, surface)
+    if _is_painted_on(obj, surface) and "shown" in record_of(obj):
+        measures, scored = len(spans_of(obj.data)), np.frombuffer(record_of(obj)["shown"], "<f4")
+        if len(scored) == 2 * measures * len(surface.vertices):
+            return surface, list(scored.reshape(measures, 2, -1))
     return surface, [] if carried is None else [carried]
 
 
@@ -45,34 +45,23 @@ def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> Sho
         return None
     if has_map(obj.data):
         measures, spans = obj.data[RECORD]["measures"].split("\n"), spans_of(obj.data)
-        outdated = surface.digest != record_of(obj)["geometries"]
+        outdated = not _is_painted_on(obj, surface)
     else:  # A join, or a file's import, brings the attributes without their record.
-        measures, outdated, spans = [""], True, [Spans(False, *[Stretch.of(scored[0][0])] * 2)]
+        span = Stretch.of(scored[0][0])
+        measures, outdated, spans = [""], True, [Spans(False, span, span)]
     shown = [to_show(each, span, settings) for each, span in zip(scored, spans, strict=False)]
     return ShownMap(
         surface, measures[: len(shown)], [scale for scale, _ in shown], [each for _, each in shown], outdated
     )
 
 
-def changed_circumstances(settings: PropertyGroup, group: Group) -> str | None:
-    """Quick, as it does not read the geometry."""
-    for obj, now in zip(group.objects, circumstances_of(settings, group), strict=True):
-        if not has_map(obj.data) or "circumstances" not in (record := record_of(obj)):
-            return "Shape changed"
-        if change := now.change_since(Circumstances(**json.loads(record["circumstances"]))):
-            return change
-    return None
-
-
-def staleness(context: Context, group: Group) -> str | None:
+def staleness(context: Context, group: Group, while_drawing: bool = False) -> str | None:
     """What has changed since the shape was painted, if anything. Not in Edit Mode."""
-    if change := changed_circumstances(context.scene.softness, group):
-        return change
-    for obj in group.objects:
-        with as_shown(obj, context.evaluated_depsgraph_get()) as mesh:
-            if surface_of(mesh).digest != record_of(obj)["geometries"]:
-                return MESH_CHANGED
-    return None
+    made_from = [each for obj in group.objects if (each := painted_from(obj))]
+    if len(made_from) < len(group.objects):
+        return SHAPE_CHANGED
+    now = fingerprint(context, group, MAP, while_drawing=while_drawing)
+    return next(filter(None, (change_between(each, now.of_part(index)) for index, each in enumerate(made_from))), None)
 
 
 def in_world(context: Context, objects: Sequence[Object]) -> tuple[Surface, Floats]:
@@ -84,3 +73,7 @@ def in_world(context: Context, objects: Sequence[Object]) -> tuple[Surface, Floa
             surfaces.append(Surface(transformed(surface.vertices, np.array(obj.matrix_world)), surface.triangles))
             scores.append(scored[0][0])
     return Surface.joined(surfaces), np.concatenate(scores)
+
+
+def _is_painted_on(obj: Object, surface: Surface) -> bool:
+    return bool((made_from := painted_from(obj)) and made_from.meshes == [surface.digest])

@@ -9,18 +9,17 @@ import numpy as np
 from bpy.types import Context
 
 from ..core.arrays import Bools, Floats
-from ..core.errors import SoftnessError
+from ..core.errors import SoftnessError, about
 from ..core.geometry.shape import TO_Z_UP, Shape
 from ..core.labels.label import DEFAULT_RATER, Label, Place, label_set
 from ..core.labels.pairs import Answer
 from ..core.maps import Spans
 from ..core.painting import Painting, span_of
 from . import labels, maps
-from .circumstances import circumstances_of
+from .fingerprints import IN_PLACE, MAP, ON_VERTICES, Source, change_since, fingerprint, unchanged_groups
 from .jobs import Job
 from .measures import analysis_cache, name_of, path_of
-from .meshes import positions_of
-from .provenance import same_groups
+from .painting import write_paintings
 from .shape_reading import read_shapes
 from .shapes import Group
 
@@ -32,6 +31,8 @@ if TYPE_CHECKING:
 _SAME_POINT = 0.008
 # A point is offered only if its label would count this near to it.
 _AT_HOME = 0.05
+# What must not change during a session.
+_SHAPE = {*IN_PLACE, *ON_VERTICES}
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Session:
         places = canvas.cloud.places
         at_home = np.linalg.norm(self._placer.homes(places) - places, axis=1) < _AT_HOME * shape.surface.diagonal
         self._questioner = Questioner(canvas, seen & at_home[:, None], len(labels.last_seen(group)))
-        self._modifiers, self._circumstances = _modifiers_of(group), circumstances_of(settings, group)
+        self._made_from = fingerprint(context, group, {*MAP, *_SHAPE}, shape)
         # Teaching one shape leaves the scale that it shares with those it was painted with.
         self._selection = maps.selection_span(group.objects[0].data, measure)
         self._answered: list[tuple[int, list[Point], Floats | None]] = []
@@ -148,32 +149,23 @@ class Session:
         return changed
 
     def is_on_same_shape(self) -> bool:
-        """A quick check, which does not run the modifiers."""
+        """Quick, and safe while drawing."""
         try:
-            return _modifiers_of(self.group) == self._modifiers and all(
-                obj.mode == "OBJECT"
-                and obj.name_full == part.name
-                and obj.users_collection
-                and np.array_equal(obj.matrix_world, part.matrix)
-                and np.array_equal(positions_of(obj.data), part.mesh.vertices)
-                for obj, part in zip(self.group.objects, self.shape.parts, strict=True)
-            )
+            present = all(obj.mode == "OBJECT" and obj.users_collection for obj in self.group.objects)
         except ReferenceError:  # Deleted, or replaced by an undo.
             return False
+        # The sidebar may be set to another up axis meanwhile, which changes the pose but not the place.
+        made_from = self._made_from.only(_SHAPE - {"pose"})
+        return present and not change_since(bpy.context, self.group, made_from, while_drawing=True)
 
     def store_map(self, context: Context) -> bool:
         """Write the map that the labels have led to, unless the shape has changed."""
-        if not self.is_on_same_shape():
-            return False
-        self.store_answer()
-        if unchanged := read_shapes(context, [self.group])[0].digest == self.shape.digest:
-            settings = context.scene.softness
-            # The sidebar may have been set to another measure or up axis in the meantime.
-            labelled = circumstances_of(settings, self.group)[0].labels
-            made_under = [replace(each, labels=labelled) for each in self._circumstances]
-            maps.write_maps(
-                [self.group], [self.shape], [[self.painting]], [self.measure], [made_under], settings, self._selection
-            )
+        context.view_layer.update()
+        if unchanged := self.is_on_same_shape():
+            self.store_answer()
+            made_from = replace(self._made_from, labels=fingerprint(context, self.group, {"labels"}).labels)
+            painted = [self.group], [self.shape], [[self.painting]], [self.measure], [made_from]
+            write_paintings(context, *painted, self._selection)
         return unchanged
 
     def end(self) -> None:
@@ -207,24 +199,19 @@ class Session:
         return self._placer.place(position)
 
 
-def _modifiers_of(group: Group) -> list[tuple[str, bool]]:
-    return [(modifier.name, modifier.show_viewport) for obj in group.objects for modifier in obj.modifiers]
-
-
 def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any], Session]]:
     """Start the job that measures the shape. Also returns what makes a session of its result."""
-    maps.check_paintable(group)
+    maps.check_local(group, "teach it")
     (shape,), settings = read_shapes(context, [group]), context.scene.softness
+    with about(shape.name):
+        shape.check_precision()
     measure, up = settings.measure, settings.up_axis
+    source = Source.of(context, group, {*_SHAPE, "corrections", "measure"}, shape)
 
     def begin(context: Context, prepared: Any) -> Session:
-        if context.mode != "OBJECT" or (context.scene.softness.measure, context.scene.softness.up_axis) != (
-            measure,
-            up,
-        ):
-            raise SoftnessError(f"{shape.name} changed while it was being measured. Press Teach again")
-        present = same_groups(context, [shape], "Press Teach again")
-        labels.refresh(present)
+        if context.mode != "OBJECT":
+            raise SoftnessError("Teach needs Object Mode. Press it again")
+        present = unchanged_groups(context, [source], "Press Teach again")
         return Session(context, present[0], shape, name_of(measure), *prepared)
 
     return Job("prepare_teaching", shape=shape.upright(up), model=path_of(measure), cache=analysis_cache()), begin

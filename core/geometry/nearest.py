@@ -22,11 +22,15 @@ def workers_for(positions: Floats) -> int:
 
 
 class Locator:
-    """Searches the faces around the nearest samples, so the answer is exact to within their spacing."""
+    """Searches the faces around the nearest samples, so the answer is exact to within their spacing.
 
-    def __init__(self, surface: Surface) -> None:
+    `extra` gives the vertices further coordinates, (V, N), which the positions that are sought then have too.
+    """
+
+    def __init__(self, surface: Surface, extra: Floats | None = None) -> None:
         self._surface = surface
-        self._vertex_tree = KDTree(surface.vertices, balanced_tree=False)
+        self._vertices = surface.vertices if extra is None else np.c_[surface.vertices, extra]
+        self._vertex_tree = KDTree(self._vertices, balanced_tree=False)
 
     def locate(self, positions: Floats) -> SurfacePoints:
         distances, vertices = self._vertex_tree.query(positions, workers=workers_for(positions))
@@ -48,26 +52,27 @@ class Locator:
     def _face_index(self) -> tuple[KDTree, Ints]:
         surface = self._surface
         samples, faces = sample_by_area(surface, _SAMPLES)
-        positions = np.concatenate([samples.interpolate(surface.vertices), surface.face_centres])
+        positions = np.r_[samples.interpolate(self._vertices), self._vertices[surface.triangles].mean(axis=1)]
         return KDTree(positions, balanced_tree=False), np.r_[faces, np.arange(len(surface.triangles))]
 
     def _on_faces(self, positions: Floats) -> tuple[Ints, Floats]:
         tree, faces = self._face_index
         corners = self._surface.triangles[faces[tree.query(positions, _CANDIDATES, workers=workers_for(positions))[1]]]
-        weights, squared_distances = _nearest_to_origin(self._surface.vertices[corners] - positions[:, None, None])
+        weights, squared_distances = _nearest_to_origin(self._vertices[corners] - positions[:, None, None])
         best = np.arange(len(positions)), squared_distances.argmin(axis=1)
         return corners[best], weights[best]
 
 
 def _nearest_to_origin(triangles: Floats) -> tuple[Floats, Floats]:
-    """For (..., 3, 3) triangles, the weights of the point nearest to the origin, and its squared distance."""
-    following = np.roll(triangles, -1, axis=-2)
-    sides = following - triangles
+    """For (..., 3, D) triangles, the weights of the point nearest to the origin, and its squared distance."""
+    sides = np.roll(triangles, -1, axis=-2) - triangles
     along = np.clip(-dot(triangles, sides) / np.maximum(dot(sides, sides), 1e-300), 0, 1)[..., None]
     on_sides = (1 - along) * np.eye(3) + along * np.roll(np.eye(3), -1, axis=0)
 
-    normals = np.cross(sides[..., :1, :], sides[..., 1:2, :])
-    areas = np.maximum(dot(np.cross(following, np.roll(triangles, -2, axis=-2)), normals), 0) + 1e-300
+    start, u, v = triangles[..., 0, :], sides[..., 0, :], -sides[..., 2, :]
+    uu, uv, vv, along_u, along_v = dot(u, u), dot(u, v), dot(v, v), -dot(start, u), -dot(start, v)
+    second, third = vv * along_u - uv * along_v, uu * along_v - uv * along_u
+    areas = np.maximum(np.stack([uu * vv - uv * uv - second - third, second, third], axis=-1), 0) + 1e-300
     # Clamping keeps this candidate on the triangle; where it had to, a side is nearer.
     inside = areas / areas.sum(axis=-1, keepdims=True)
 

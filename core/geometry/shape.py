@@ -6,8 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, transformed
-from .surface import Surface
+from ..errors import SoftnessError
+from .origins import REACH, Tracer
+from .surface import Surface, SurfacePoints
 
+# As a share of the diagonal. Rounded to five times this, some real shapes' maps are lost.
+_COARSEST = 2e-4
 # By axis: the rotation that turns it to Z.
 TO_Z_UP = {
     "X": [[0, 0, -1], [0, 1, 0], [1, 0, 0]],
@@ -37,6 +41,7 @@ class Part:
     # (V, 2) hand corrections of the mesh, and what modifiers make of them if they carry them along.
     corrections: Floats | None = None
     shown_corrections: Floats | None = None
+    rounding: float = 0.0  # in world units: to what Blender has kept its place among the other parts
 
     @property
     def shown(self) -> Surface:
@@ -49,16 +54,36 @@ class Part:
     @cached_property
     def places(self) -> Floats:
         """Where each vertex of the mesh ends up in the world."""
+        return self.in_world.vertices if self.origins is None else transformed(self._moved_vertices, self.matrix)
+
+    def carry(self, points: SurfacePoints) -> Floats:
+        """(N, 3): where points of the mesh end up on the surface that is shown, in the object's space."""
         if self.origins is None:
-            return self.in_world.vertices
-        if not len(self.origins):
-            return transformed(self.mesh.vertices, self.matrix)
+            return points.interpolate(self.shown.vertices)
+        carried, between = points.interpolate(self._moved_vertices), points.weights.max(axis=1) < 1
+        if between.any() and len(self.shown.triangles):
+            origins = points[between].interpolate(self.mesh.vertices)
+            found = self._tracer.trace(origins, carried[between])
+            # What a modifier has cut away keeps its place among its vertices.
+            is_there = np.linalg.norm(found.interpolate(self.origins) - origins, axis=1) < REACH * self.mesh.diagonal
+            carried[between] = np.where(is_there[:, None], found.interpolate(self.shown.vertices), carried[between])
+        return carried
+
+    @cached_property
+    def _moved_vertices(self) -> Floats:
+        own, shown = self.mesh.vertices, self.shown.vertices
+        if self.origins is None or not len(self.origins):
+            return own
         from scipy.spatial import KDTree  # Blender imports this module at start-up.
 
         # Mirror and array copies share an origin; the small weight on position picks the one that stayed.
-        own, shown = self.mesh.vertices, self.shown.vertices
         nearest = KDTree(np.c_[self.origins, 1e-3 * shown]).query(np.c_[own, 1e-3 * own])[1]
-        return transformed(own + (shown - self.origins)[nearest], self.matrix)
+        return np.asarray(own + (shown - self.origins)[nearest])
+
+    @cached_property
+    def _tracer(self) -> Tracer:
+        assert self.origins is not None
+        return Tracer(self.shown, self.origins)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +101,21 @@ class Shape:
         """Where the meshes' own vertices end up, for the parts where they are not among those shown."""
         return np.concatenate([np.empty((0, 3)), *(part.places for part in self.parts if part.origins is not None)])
 
+    @property
+    def uncorrected(self) -> "Shape":
+        return Shape(self.name, [replace(part, corrections=None, shown_corrections=None) for part in self.parts])
+
+    def check_precision(self) -> None:
+        """Far from its origin, single precision has made a mesh into steps, which a measure would take for its form."""
+        for part in (part for part in self.parts if len(part.shown.triangles)):
+            largest = np.float32(np.abs(part.shown.vertices).max())
+            step = max(float(np.spacing(largest) * np.linalg.norm(part.matrix[:3, :3], 2)), part.rounding)
+            if step > _COARSEST * self.surface.diagonal > 0:
+                raise SoftnessError(
+                    f"Its coordinates are so far from the origin that they are rounded to {step:.2g} units, too coarse"
+                    " for a map. Bring it in again nearer the origin, and place it by its object or one parent"
+                )
+
     def upright(self, up: str, assumed: str = "Z") -> "Shape":
         if up == assumed:
             return self
@@ -85,7 +125,3 @@ class Shape:
 
     def transformed(self, matrix: Floats) -> "Shape":
         return Shape(self.name, [replace(part, matrix=matrix @ part.matrix) for part in self.parts])
-
-    @property
-    def digest(self) -> str:
-        return " ".join(f"{part.mesh.digest} {part.shown.digest} {part.matrix.tobytes().hex()}" for part in self.parts)

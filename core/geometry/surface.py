@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, dot, unit
+from ..arrays import Bools, Floats, Ints, dot, unit
 from ..errors import SoftnessError
 
 
@@ -88,6 +88,11 @@ class Surface:
         offsets = self.face_centres - shares @ self.face_centres
         return [float(np.sqrt(shares).sum()), float(shares @ (offsets**2).sum(axis=1) / self.face_areas.sum())]
 
+    def part(self, faces: Bools | Ints | slice) -> tuple["Surface", Ints]:
+        """Those faces with only their own vertices, and the number that each of these has here."""
+        used, corners = np.unique(self.triangles[faces].ravel(), return_inverse=True)
+        return Surface(self.vertices[used].astype(float), corners.reshape(-1, 3)), used
+
     def check_has_area(self) -> None:
         if not self.face_areas.any():
             raise SoftnessError("The mesh has no faces with any area")
@@ -111,7 +116,7 @@ class SurfacePoints:
     def __len__(self) -> int:
         return len(self.corners)
 
-    def __getitem__(self, chosen: slice | Ints) -> "SurfacePoints":
+    def __getitem__(self, chosen: slice | Ints | Bools) -> "SurfacePoints":
         return SurfacePoints(self.corners[chosen], self.weights[chosen])
 
     def interpolate(self, by_vertex: Floats) -> Floats:

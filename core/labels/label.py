@@ -1,15 +1,17 @@
 """A label on a shape."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import transformed
+from ..errors import about
 from ..geometry.shape import Shape
 from .pairs import Answer, LabelledShape, LabelSet
-from .spots import Position, Spot, as_position
+from .spots import Position, Spot, as_position, points_of
 from .tokens import new_pair_id
 
 DEFAULT_RATER = "artist"
@@ -58,11 +60,18 @@ def beyond(existing: Sequence[Label], arriving: Iterable[Label]) -> list[Label]:
 
 def label_set(shape: Shape, labels: Sequence[Label]) -> LabelSet:
     """Carry the labels from the editable meshes to the surface that is shown."""
+    places = [place for label in labels for place in (label.a, label.b)]
+    rows, ends = defaultdict(list), np.empty((len(places), 3))
+    for row, place in enumerate(places):
+        rows[place.part].append(row)
     parts = {part.name: part for part in shape.parts}
-    ends = [[place.spot.among(parts[place.part].places) for place in (label.a, label.b)] for label in labels]
+    for name, own in rows.items():
+        ends[own] = transformed(parts[name].carry(points_of([places[row].spot for row in own])), parts[name].matrix)
     answers, ids = np.array([(label.answer, label.id) for label in labels], np.int64).reshape(-1, 2).T
-    return LabelSet(np.reshape(ends, (-1, 2, 3)), answers, ids)
+    return LabelSet(ends.reshape(-1, 2, 3), answers, ids)
 
 
 def for_training(shape: Shape, labels: Sequence[Label]) -> LabelledShape:
+    with about(shape.name):
+        shape.check_precision()
     return LabelledShape(**vars(label_set(shape, labels)), name=shape.name, surface=shape.surface)

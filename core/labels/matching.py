@@ -10,7 +10,7 @@ from ..errors import SoftnessError, count_of
 from ..geometry.shape import Part, Shape
 from ..geometry.surface import Surface
 from .label import Label, Place
-from .spots import Position, Spot, as_position, spots_near
+from .spots import Position, Spot, as_position, spots_at
 from .table import Row, RowEnd
 from .tokens import new_pair_id
 
@@ -118,9 +118,13 @@ def _on_part(
     """`mesh` is the part's, in the space of the positions."""
     if not sought or not len(mesh.vertices):
         return {}
-    found = {}
-    nearest = spots_near(mesh, np.array(list(sought.values())), _AT_VERTEX * diagonal)
-    for (index, position), (spot, distance, _) in zip(sought.items(), nearest, strict=True):
+    from ..geometry.nearest import Locator  # scipy: Blender imports this module at start-up.
+
+    found, positions = {}, np.array(list(sought.values()))
+    points = Locator(mesh).locate(positions)
+    distances = np.linalg.norm(points.interpolate(mesh.vertices) - positions, axis=1).tolist()
+    spots = spots_at(mesh.vertices, points, _AT_VERTEX * diagonal)
+    for index, position, spot, distance in zip(sought, positions, spots, distances, strict=True):
         named = ends[index].vertex
         # Along a seam several vertices are equally near. The one that the row names is right.
         if named < len(mesh.vertices) and np.linalg.norm(mesh.vertices[named] - position) <= _AT_VERTEX * diagonal:

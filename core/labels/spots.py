@@ -1,4 +1,4 @@
-"""Where on a mesh one end of a label lies."""
+"""Where on a mesh a label's end, a ranked point or a zone lies."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..geometry.surface import Surface
+from ..geometry.surface import SurfacePoints
 
 WHOLE = 255
+# A spot this near to a vertex, as a share of the mesh's diagonal, is that vertex.
+SNAP = 0.002
 Position = tuple[float, float, float]
 
 
@@ -42,12 +44,6 @@ class Spot:
         return np.sum([vertices[anchor.vertex] * (anchor.share / WHOLE) for anchor in self.anchors], axis=0)
 
 
-class NearSpot(NamedTuple):
-    spot: Spot
-    distance: float  # from the position that was sought to the surface
-    face_size: float  # the mean side of the face there; 0 at a vertex
-
-
 def as_position(vector: Floats | Sequence[float]) -> Position:
     return float(vector[0]), float(vector[1]), float(vector[2])
 
@@ -56,21 +52,18 @@ def spot_of(positions: Floats, vertices: Ints, weights: Floats, snap: float) -> 
     """A blend of three of a mesh's vertices, or the nearest alone if it is within `snap`."""
     corners = positions[vertices]
     reaches = np.linalg.norm(corners - weights @ corners, axis=1)
-    order = np.argsort(reaches)
+    order = np.argsort(reaches, kind="stable")
     shares = np.diff(np.rint(np.cumsum(weights[order]) * WHOLE), prepend=0) if reaches.min() > snap else [WHOLE]
     anchors = zip(vertices[order].tolist(), shares, corners[order], strict=False)
     return Spot(tuple(Anchor(vertex, int(share), as_position(corner)) for vertex, share, corner in anchors if share))
 
 
-def spots_near(surface: Surface, positions: Floats, snap: float) -> list[NearSpot]:
-    """The nearest spot to each position; a vertex, if one is within `snap` of that spot."""
-    from ..geometry.nearest import Locator  # scipy: Blender imports this module at start-up.
+def points_of(spots: Sequence[Spot]) -> SurfacePoints:
+    rows = [[*((each.vertex, each.share) for each in spot.anchors), *[(spot.vertex, 0)] * 2][:3] for spot in spots]
+    table = np.array(rows, np.int64).reshape(-1, 3, 2)
+    return SurfacePoints(table[..., 0], table[..., 1] / WHOLE)
 
-    points = Locator(surface).locate(positions)
-    found = []
-    for position, vertices, weights in zip(positions, points.corners, points.weights, strict=True):
-        corners = surface.vertices[vertices]
-        face_size = np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).mean()
-        distance = np.linalg.norm(weights @ corners - position)
-        found.append(NearSpot(spot_of(surface.vertices, vertices, weights, snap), float(distance), float(face_size)))
-    return found
+
+def spots_at(vertices: Floats, points: SurfacePoints, snap: float) -> list[Spot]:
+    """Each is a vertex, if one is within `snap`."""
+    return [spot_of(vertices, *point, snap) for point in zip(points.corners, points.weights, strict=True)]

@@ -8,7 +8,6 @@ import numpy as np
 from ..arrays import Floats
 from ..corrections import corrections_of, overruled, scale_for
 from ..geometry.shape import Shape
-from ..geometry.surface import Surface
 from ..labels.pairs import LabelSet
 from ..measures.measure import Measure, Scores
 from ..painting import Painting
@@ -18,7 +17,7 @@ from ..progress import Progress
 def painting_of(
     measure: Measure[Any], shape: Shape, labels: LabelSet, progress: Progress, cache: Path | None
 ) -> Painting:
-    scores, contradicted = _following(measure, shape.surface, shape.unmodified_vertices, labels, progress, cache)
+    scores, contradicted = _following(measure, shape, shape.unmodified_vertices, labels, progress, cache)
     return Painting.of(shape, scores.values, scores.confidence, measure.absolute, contradicted).corrected(shape)
 
 
@@ -26,7 +25,7 @@ def scores_at(
     measure: Measure[Any], shape: Shape, positions: Floats, labels: LabelSet, progress: Progress, cache: Path | None
 ) -> tuple[Floats, Floats]:
     """The scores at positions on the shape, and by how much hand corrections have changed each."""
-    scores = _following(measure, shape.surface, positions, labels, progress, cache)[0].values
+    scores = _following(measure, shape, positions, labels, progress, cache)[0].values
     at_vertices, scores = np.split(scores, [len(shape.surface.vertices)])
     if (corrections := corrections_of(shape)) is None:
         return scores, 0 * scores
@@ -38,14 +37,15 @@ def scores_at(
 
 
 def _following(
-    measure: Measure[Any], surface: Surface, others: Floats, labels: LabelSet, progress: Progress, cache: Path | None
+    measure: Measure[Any], shape: Shape, others: Floats, labels: LabelSet, progress: Progress, cache: Path | None
 ) -> tuple[Scores, list[int]]:
     """`measure.sample`, bent to follow the labels, and the ids of those that it still contradicts."""
+    shape.check_precision()
     if not len(labels.answers):
-        return measure.sample(surface, others, progress, cache), []
+        return measure.sample(shape.surface, others, progress, cache), []
     from ..teaching.preparing import canvas_for
 
-    canvas, scores = canvas_for(measure, surface, others, progress, cache)
+    canvas, scores = canvas_for(measure, shape.surface, others, progress, cache)
     correction = canvas.fit(labels.ends, labels.answers)
     values = correction.whole(canvas.cloud.to_positions(others), scores.values)
     return Scores(values, scores.confidence), labels.ids[correction.contradicted].tolist()

@@ -7,9 +7,7 @@ from ..geometry.nearest import Locator
 from ..geometry.shape import Shape
 from ..geometry.surface import SurfacePoints
 from ..labels.label import Place
-from ..labels.spots import spot_of
-
-_SNAP = 0.002  # of an object's diagonal
+from ..labels.spots import SNAP, spot_of
 
 
 class Placer:
@@ -37,5 +35,5 @@ class Placer:
         part, point = self._shape.parts[index], SurfacePoints(point.corners - self._starts[index], point.weights)
         if part.origins is not None:
             point = self._meshes[part.name].locate(point.interpolate(part.origins))
-        snap = _SNAP * part.mesh.diagonal if len(part.mesh.triangles) else np.inf
+        snap = SNAP * part.mesh.diagonal if len(part.mesh.triangles) else np.inf
         return Place(part.name, spot_of(part.mesh.vertices, point.corners[0], point.weights[0], snap))

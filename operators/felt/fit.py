@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import product
 from typing import Any
 
@@ -13,8 +13,10 @@ from bpy.types import Context, Operator
 from ...core.errors import SoftnessError
 from ...core.felt.settings import axis_named
 from ...core.geometry.shape import turn_upright
-from ...scene.felt.settings import felt_settings, fit_subject
+from ...scene.felt.settings import felt_settings, likeness_settings
+from ...scene.fingerprints import FORM, Source, fingerprint, unchanged_groups
 from ...scene.jobs import Job
+from ...scene.meshes import outside_edit_mode
 from ...scene.selected_shapes import one_selected_group
 from ...scene.shape_reading import read_shapes
 from ...scene.units import mm_per_unit
@@ -31,7 +33,9 @@ class SOFTNESS_OT_felt_fits(ShapeJob, Operator):
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         group, settings = one_selected_group(context), context.scene.softness
-        chosen, subject = felt_settings(settings), fit_subject(settings, group)
+        with outside_edit_mode(context):
+            chosen, (shape,) = felt_settings(settings), read_shapes(context, [group])
+            made_from = fingerprint(context, group, FORM, shape, likeness_settings(settings, group))
         tried = list(product(sorted({*_THICKNESSES, chosen.thickness}), _AXES))
         turn = turn_upright(settings.up_axis)
         candidates = [
@@ -40,16 +44,19 @@ class SOFTNESS_OT_felt_fits(ShapeJob, Operator):
         ]
 
         def finish(context: Context, fits: Any) -> Sequence[str]:
+            unchanged_groups(context, [Source(shape.name, made_from.only(FORM))], "Try again")
             rows = [
                 {"thickness": mm, "axis": axis, "distance": fit} for (mm, axis), fit in zip(tried, fits, strict=True)
             ]
             if not (made := [row for row in rows if not isinstance(row["distance"], str)]):
                 raise SoftnessError(fits[-1])
-            context.scene.softness.felt_fits = json.dumps({"subject": subject, "fits": rows})
+            context.scene.softness.felt_fits = json.dumps(
+                {"subject": shape.name, "made_from": asdict(made_from), "fits": rows}
+            )
             best = min(made, key=lambda row: row["distance"])
             return [f"The nearest is {best['thickness']:g} mm felt along {best['axis']}"]
 
-        surface = read_shapes(context, [group])[0].upright(settings.up_axis).surface
+        surface = shape.upright(settings.up_axis).surface
         scale, metric = mm_per_unit(context.scene), settings.fit_metric.lower()
         return Job("felt_fits", surface=surface, mm_per_unit=scale, candidates=candidates, metric=metric), finish
 

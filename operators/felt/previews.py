@@ -5,14 +5,13 @@ from typing import Any
 
 from bpy.types import Context, Operator
 
-from ...core.errors import SoftnessError
-from ...core.geometry.shape import turn_upright
+from ...core.geometry.shape import Shape, turn_upright
 from ...scene.felt import stack_preview
 from ...scene.felt.live_grid import LiveGrid
 from ...scene.felt.orders import order_from_scene
+from ...scene.fingerprints import FELT, IN_PLACE, MAP, Source, unchanged_groups
 from ...scene.jobs import Job
 from ...scene.meshes import enter_object_mode
-from ...scene.provenance import Watched
 from ...scene.selected_shapes import one_selected_group
 from ...scene.shapes import Group
 from ..base import Action
@@ -21,22 +20,22 @@ from ..jobs import Finish, ShapeJob
 
 class _Preview(ShapeJob):
     task: str
+    facets: set[str]
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         group = one_selected_group(context)
         enter_object_mode(context)
         order, warnings = order_from_scene(context, group)
-        source = Watched.of(context, group)
+        source = Source.of(context, group, self.facets, order.shape)
 
         def finish(context: Context, result: Any) -> Sequence[str]:
-            if not (group := source.unchanged_group(context)):
-                raise SoftnessError(f"{order.shape.name} changed while it was being measured. Try again")
-            outcome, *notes = self.show(context, group, source, result)
+            (group,) = unchanged_groups(context, [source], "Try again")
+            outcome, *notes = self.show(context, group, order.shape, source, result)
             return [outcome, *warnings, *notes]
 
         return Job(self.task, order=order), finish
 
-    def show(self, context: Context, group: Group, source: Watched, result: Any) -> Sequence[str]:
+    def show(self, context: Context, group: Group, shape: Shape, source: Source, result: Any) -> Sequence[str]:
         raise NotImplementedError
 
 
@@ -47,9 +46,10 @@ class SOFTNESS_OT_show_classes(_Preview, Operator):
     bl_options: set[str] = set()
 
     task = "felt_grid"
+    facets = {*MAP, *IN_PLACE}  # Zones are drawn over it.
 
-    def show(self, context: Context, group: Group, source: Watched, result: Any) -> Sequence[str]:
-        LiveGrid.show(context, result, turn_upright(context.scene.softness.up_axis), source)
+    def show(self, context: Context, group: Group, shape: Shape, source: Source, result: Any) -> Sequence[str]:
+        LiveGrid.show(context, result, shape, turn_upright(context.scene.softness.up_axis), source)
         return [f"Showing the classes of {group.name}"]
 
 
@@ -80,8 +80,9 @@ class SOFTNESS_OT_preview_stack(_Preview, Operator):
     bl_description = "Build the layers beside the shape, with their holes and cards. Replaces the last preview"
 
     task = "felt_stack"
+    facets = {*FELT, *IN_PLACE}
 
-    def show(self, context: Context, group: Group, source: Watched, result: Any) -> Sequence[str]:
+    def show(self, context: Context, group: Group, shape: Shape, source: Source, result: Any) -> Sequence[str]:
         stack, notes = result
         obj = stack_preview.show_stack(context, group, stack, turn_upright(context.scene.softness.up_axis))
         context.scene.softness.felt_notes = "\n".join(f"{note}." for note in notes)

@@ -13,9 +13,10 @@ from ...core.felt.grid import Dabs
 from ...core.geometry.shape import turn_upright
 from ...scene.felt.live_grid import Brush, LiveGrid
 from ...scene.felt.settings import felt_settings
-from ...scene.felt.zones import add_dabs, remove_zones
+from ...scene.felt.zones import ZonePen, remove_zones
 from ...scene.meshes import outside_edit_mode
 from ...scene.selected_shapes import one_selected_group, selected_groups
+from ...scene.shape_reading import read_shapes
 from ...scene.shapes import Group
 from ...scene.side_by_side import box_corners
 from .. import shortcuts
@@ -56,7 +57,7 @@ class SOFTNESS_OT_add_zone(Action, Operator):
                 > self.radius + np.ptp(corners, axis=0).max()
             ):
                 raise SoftnessError(f"The zone lies beside {group.name}. Its centre is a position in the world")
-            add_dabs(group, dabs, direction)
+            ZonePen(group, read_shapes(context, [group])[0]).draw(group, dabs, direction)
         return []
 
 
@@ -130,7 +131,7 @@ class SOFTNESS_OT_draw_zones(Action, Operator):
         elif event.type == "LEFTMOUSE" and self._drawing:
             stroke, brush.stroke, self._drawing = brush.stroke, Dabs(), False
             if len(stroke.radii):
-                add_dabs(group, stroke, self._live.direction)
+                self._live.store(group, stroke)
                 bpy.ops.ed.undo_push(message="Draw Zone")
         elif pressed and ray and event.type in _DIGITS[: classes + 1]:
             brush.felt_class = _DIGITS.index(event.type)

@@ -9,10 +9,10 @@ from bpy.types import Context, Operator
 from ...core.errors import SoftnessError, count_of
 from ...core.perception.placing import PLACINGS, placed_for_comparing
 from ...scene.felt.live_grid import LiveGrid
+from ...scene.fingerprints import IN_PLACE, ON_VERTICES, Source, unchanged_groups
 from ...scene.jobs import Job
 from ...scene.meshes import enter_object_mode
 from ...scene.perception.difference import write_differences
-from ...scene.provenance import same_groups
 from ...scene.selected_shapes import selected_surfaces
 from ...scene.shape_reading import read_shapes
 from ..jobs import Finish, ShapeJob
@@ -41,12 +41,14 @@ class SOFTNESS_OT_compare(ShapeJob, Operator):
             )
         enter_object_mode(context)
         first, second = shapes = read_shapes(context, groups)
+        facets = {*IN_PLACE, *ON_VERTICES}
+        sources = [Source.of(context, group, facets, shape) for group, shape in zip(groups, shapes, strict=True)]
         placed = placed_for_comparing(first, second, self.placing.lower(), groups[0].origin - groups[1].origin)
 
         def finish(context: Context, result: Any) -> Sequence[str]:
             (distances, gaps), settings = result, context.scene.softness
             enter_object_mode(context)
-            write_differences(same_groups(context, shapes, "Compare again"), shapes, gaps, distances["mhaus"])
+            write_differences(unchanged_groups(context, sources, "Compare again"), shapes, gaps, distances["mhaus"])
             for name, distance in distances.items():
                 setattr(settings.distances, name, distance)
             settings.distances.title = f"{first.name} and {second.name}"

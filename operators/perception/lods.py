@@ -7,11 +7,11 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty
 from bpy.types import Context, Event, Operator
 
 from ...core.perception.palette import LIGHTEST_LOD, LODS, MOST_LODS
+from ...scene.fingerprints import IN_PLACE, Source, unchanged_groups
 from ...scene.jobs import BlenderJob, Job
 from ...scene.meshes import outside_edit_mode
 from ...scene.perception.lods import add_lods, parcel_of
 from ...scene.perception.settings import metric_property
-from ...scene.provenance import same_groups
 from ...scene.selected_shapes import one_selected_group
 from ...scene.shape_reading import read_shapes
 from ..jobs import Finish, ShapeJob
@@ -26,11 +26,12 @@ class _Simplifying(ShapeJob):
 
     def simplify(self, context: Context, task: str, measured_from: str, **arguments: float) -> tuple[Job, Finish]:
         group, metric, beside = one_selected_group(context), self.metric.lower(), self.beside
-        shapes = read_shapes(context, [group])
+        with outside_edit_mode(context):
+            source = Source.of(context, group, IN_PLACE, read_shapes(context, [group])[0])
 
         def finish(context: Context, result: Any) -> Sequence[str]:
             with outside_edit_mode(context):
-                lods = add_lods(context, same_groups(context, shapes, "Try again")[0], result, beside)
+                lods = add_lods(context, unchanged_groups(context, [source], "Try again")[0], result, beside)
             lines = [lod.line(metric, measured_from) for lod in lods]
             context.scene.softness.lod_notes = "\n".join(lines)
             return ["; ".join(lines)]

@@ -8,10 +8,12 @@ from bpy.types import Context, Operator
 from ...core.errors import SoftnessError, count_of
 from ...core.maps import SCORE
 from ...core.measures.evaluation import ranking_ndcg
-from ...scene.meshes import outside_edit_mode, positions_of, read_floats, selected_vertices
+from ...scene.labels import refresh
+from ...scene.meshes import outside_edit_mode, selected_vertices
+from ...scene.own_attributes import read_own
 from ...scene.selected_shapes import one_selected_group
 from ...scene.shapes import Group
-from ...scene.surveys.rankings import add_rank, rankings_of, remove_ranking, vertex_of
+from ...scene.surveys.rankings import add_rank, rankings_of, remove_ranking
 from ..base import Action, needs_selection, needs_vertices
 from ..with_map import WithMap
 
@@ -56,21 +58,18 @@ class SOFTNESS_OT_score_rankings(WithMap, Operator):
     bl_description = "Score the selected shapes' maps against each rater's ranking, by NDCG: 1 is the same order"
 
     def groups(self, context: Context) -> list[Group]:
-        if not (groups := [group for group in super().groups(context) if rankings_of(group)]):
+        refresh(selected := super().groups(context))
+        if not (groups := [group for group in selected if rankings_of(group)]):
             raise SoftnessError("Nobody has ranked points on the selected shapes")
         return groups
 
     def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
         lines = []
         for group in groups:
-            scored = {
-                mesh: (positions_of(mesh), read_floats(mesh.attributes[SCORE].data, "value"))
-                for mesh in group.meshes
-                if mesh.vertices
-            }
+            scored = {mesh: read_own(mesh, SCORE) for mesh in group.meshes if mesh.vertices}
             for rater, points in rankings_of(group).items():
-                scores = [scored[each.obj.data][1][vertex_of(each, scored[each.obj.data][0])] for each in points]
-                ndcg = ranking_ndcg(np.array([each.rank for each in points]), np.array(scores))
+                scores = [point.spot.among(scored[obj.data]) for obj, point in points]
+                ndcg = ranking_ndcg(np.array([point.rank for _, point in points]), np.array(scores))
                 figure = (
                     "needs two ranks or more"
                     if ndcg is None

@@ -1,72 +1,82 @@
-"""Correcting a map by hand. Each of these ends by painting again."""
+"""Correcting a map by hand. Each of these paints again, and changes nothing until that is done."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.props import FloatProperty, StringProperty
-from bpy.types import Context, Mesh, Operator
+from bpy.types import Context, Object, Operator
 
 from ...core.arrays import Bools, transformed
-from ...core.corrections import smoothed
+from ...core.corrections import scale_for, smoothed
 from ...core.errors import SoftnessError, count_of
+from ...core.geometry.shape import Shape
 from ...core.geometry.surface import Surface
-from ...scene import maps
-from ...scene.corrections import correct
+from ...core.painting import Painting
+from ...scene.corrections import correct, set_apart
 from ...scene.jobs import Job
-from ...scene.meshes import enter_object_mode, selected_vertices, surface_of
-from ...scene.painting import begin_painting
-from ...scene.selected_shapes import selected_surfaces
+from ...scene.meshes import enter_object_mode, outside_edit_mode, selected_vertices
+from ...scene.painting import Correct, begin_painting
+from ...scene.selected_shapes import selected_parts, selected_surfaces
 from ...scene.shapes import Group
-from ...scene.uses.vertex_groups import read_group
+from ...scene.uses.vertex_groups import forget_touch_ups, softness_in
 from ..base import needs_vertices
 from ..jobs import Finish, ShapeJob
-from ..with_map import WithMap
 
 _SMOOTHING = 0.03  # of the shape's diagonal
-
-
-def _edited(context: Context) -> set[str]:
-    return {obj.data.name_full for obj in context.objects_in_mode} if context.mode == "EDIT_MESH" else set()
+# By the name of an object, which an undo during the job would not invalidate.
+_Chosen = dict[str, Bools]
 
 
 class _Correcting(ShapeJob):
-    def change(self, context: Context, groups: list[Group], edited: set[str]) -> int:
-        """Returns how many vertices it was about."""
+    def plan(self, context: Context, groups: list[Group]) -> tuple[_Chosen, Correct]:
+        """The vertices that it is about, and what corrects them."""
         raise NotImplementedError
 
     def start(self, context: Context) -> tuple[Job, Finish]:
-        groups, edited = selected_surfaces(context), _edited(context)
-        for group in groups:
-            maps.check_paintable(group)
-        enter_object_mode(context)
-        changed = self.change(context, groups, edited)
-        job, write = begin_painting(context, groups, [context.scene.softness.measure])
+        groups = selected_surfaces(context)
+        if context.mode != "EDIT_MESH":
+            enter_object_mode(context)
+        chosen, correcting = self.plan(context, groups)
+        job, write = begin_painting(context, groups, [context.scene.softness.measure], correcting)
+        count = count_of(sum(int(each.sum()) for each in chosen.values()), "vertex", "vertices")
 
         def finish(context: Context, paintings: Any) -> Sequence[str]:
             write(context, paintings)
-            return [f"Painted again, with {count_of(changed, 'vertex', 'vertices')} changed"]
+            return [f"Painted again, with {count} changed"]
 
         return job, finish
 
 
-def _chosen(groups: list[Group], edited: set[str]) -> dict[Mesh, Bools]:
-    """The selection in Edit Mode, and otherwise everything."""
-    meshes = [mesh for group in groups for mesh in group.meshes if not edited or mesh.name_full in edited]
-    return {mesh: selected_vertices(mesh) | (not edited) for mesh in meshes}
+def _selection(context: Context, groups: list[Group]) -> _Chosen:
+    """The selected vertices in Edit Mode, and otherwise all those of the selected objects."""
+    if context.mode != "EDIT_MESH":
+        return {obj.name_full: np.ones(len(obj.data.vertices), bool) for obj in selected_parts(context, groups)}
+    edited = list(context.objects_in_mode)
+    with outside_edit_mode(context):
+        return {obj.name_full: selected_vertices(obj.data) for obj in edited}
 
 
-def _correct_chosen(groups: list[Group], edited: set[str], softness: float | None) -> int:
-    for mesh, chosen in (selection := _chosen(groups, edited)).items():
-        correct(mesh, chosen, softness)
-    return sum(int(chosen.sum()) for chosen in selection.values())
+def _among(groups: list[Group], chosen: _Chosen) -> list[Object]:
+    return [obj for group in groups for obj in group.objects if obj.name_full in chosen]
+
+
+def _setting(context: Context, groups: list[Group], softness: float | None) -> tuple[_Chosen, Correct]:
+    chosen, whole_objects = _selection(context, groups), context.mode != "EDIT_MESH"
+
+    def correcting(groups: list[Group], _shapes: list[Shape], _paintings: list[Painting]) -> None:
+        if whole_objects:
+            set_apart(_among(groups, chosen))
+        for obj in _among(groups, chosen):
+            correct(obj, chosen[obj.name_full], softness)
+
+    return chosen, correcting
 
 
 class SOFTNESS_OT_set_softness(_Correcting, Operator):
     bl_idname = "softness.set_softness"
     bl_label = "Set"
-    bl_description = "Give the selected vertices, or in Object Mode the whole shape, this softness. It wins over labels"
+    bl_description = "Give the selected vertices or objects this softness. It wins over labels"
 
     value: FloatProperty(name="Softness", description="0 is rigid and 1 a pillow", min=0, max=1, default=0.75)
 
@@ -74,40 +84,51 @@ class SOFTNESS_OT_set_softness(_Correcting, Operator):
     def obstacle(cls, context: Context) -> str | None:
         return (context.mode == "EDIT_MESH" and needs_vertices(context)) or super().obstacle(context)
 
-    def change(self, context: Context, groups: list[Group], edited: set[str]) -> int:
-        return _correct_chosen(groups, edited, self.value)
+    def plan(self, context: Context, groups: list[Group]) -> tuple[_Chosen, Correct]:
+        return _setting(context, groups, self.value)
 
 
 class SOFTNESS_OT_clear_corrections(_Correcting, Operator):
     bl_idname = "softness.clear_corrections"
     bl_label = "Clear"
-    bl_description = "Give the selected vertices, or in Object Mode the whole shape, back to the measure and the labels"
+    bl_description = "Give the selected vertices or objects back to the measure and the labels"
 
-    def change(self, context: Context, groups: list[Group], edited: set[str]) -> int:
-        return _correct_chosen(groups, edited, None)
+    def plan(self, context: Context, groups: list[Group]) -> tuple[_Chosen, Correct]:
+        return _setting(context, groups, None)
 
 
 class SOFTNESS_OT_softness_from_group(_Correcting, Operator):
     bl_idname = "softness.softness_from_group"
     bl_label = "From Active Vertex Group"
-    bl_description = "Take the weights of the active vertex group as softness. Vertices outside it stay as they are"
+    bl_description = (
+        "Take the weights of the active vertex group as softness. Of the map's own groups, only those that you changed"
+    )
 
     group: StringProperty(name="Vertex Group", description="Empty for the active one", options={"SKIP_SAVE"})
 
-    def change(self, context: Context, groups: list[Group], edited: set[str]) -> int:
+    def plan(self, context: Context, groups: list[Group]) -> tuple[_Chosen, Correct]:
         active = context.active_object and context.active_object.vertex_groups.active
         if not (name := self.group or (active and active.name)):
             raise SoftnessError("The active object has no vertex group. Paint one in Weight Paint mode")
-        objects = [obj for group in groups for obj in group.meshes.values() if name in obj.vertex_groups]
-        weighted = {obj.data: read_group(context, obj, name) for obj in objects if obj.data.vertices}
-        if not (count := sum(int(members.sum()) for _, members in weighted.values())):
-            raise SoftnessError(f'No vertex of {groups[0].name} is in a group called "{name}"')
-        for mesh, (weights, members) in weighted.items():
-            correct(mesh, members, weights[members])
-        return count
+        with outside_edit_mode(context):
+            objects = [obj for group in groups for obj in group.objects if name in obj.vertex_groups]
+            weighted = {obj.name_full: softness_in(context, obj, name) for obj in objects if obj.data.vertices}
+        chosen = {owner: members for owner, (_, members) in weighted.items()}
+        if not any(members.any() for members in chosen.values()):
+            raise SoftnessError(
+                f'No vertex of {groups[0].name} is in a group called "{name}" with a weight of yours. Paint some'
+            )
+
+        def correcting(groups: list[Group], _shapes: list[Shape], _paintings: list[Painting]) -> None:
+            for obj in _among(groups, chosen):
+                softness, members = weighted[obj.name_full]
+                correct(obj, members, softness[members])
+                forget_touch_ups(obj.data, name)
+
+        return chosen, correcting
 
 
-class SOFTNESS_OT_smooth_softness(WithMap, Operator):
+class SOFTNESS_OT_smooth_softness(_Correcting, Operator):
     bl_idname = "softness.smooth_softness"
     bl_label = "Smooth"
     bl_description = "Even out the map on the selected vertices, and keep that as a correction"
@@ -116,29 +137,28 @@ class SOFTNESS_OT_smooth_softness(WithMap, Operator):
     def obstacle(cls, context: Context) -> str | None:
         return needs_vertices(context) or super().obstacle(context)
 
-    def groups(self, context: Context) -> list[Group]:
-        self._edited = _edited(context)
-        groups = selected_surfaces(context)
-        enter_object_mode(context)
-        return groups
+    def plan(self, context: Context, groups: list[Group]) -> tuple[_Chosen, Correct]:
+        chosen = _selection(context, groups)
 
-    def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
-        selection = _chosen(groups, self._edited)
-        for group in groups:
-            parts = [(surface_of(mesh), np.array(obj.matrix_world)) for mesh, obj in group.meshes.items()]
-            whole = Surface.joined(
-                [Surface(transformed(part.vertices, matrix), part.triangles) for part, matrix in parts]
-            )
-            chosen = [selection.get(mesh, np.zeros(len(mesh.vertices), bool)) for mesh in group.meshes]
-            softness = np.concatenate([maps.on_scale(mesh, None) for mesh in group.meshes])
-            evened = smoothed(whole, softness, np.concatenate(chosen), _SMOOTHING * whole.diagonal)
-            for mesh, own, values in zip(
-                group.meshes, chosen, np.split(evened, np.cumsum([each.sum() for each in chosen])), strict=False
-            ):
-                if own.any():
-                    correct(mesh, own, values)
-        bpy.ops.softness.paint("INVOKE_DEFAULT" if self.is_from_window else "EXEC_DEFAULT")
-        return []
+        def correcting(groups: list[Group], shapes: list[Shape], paintings: list[Painting]) -> None:
+            for each in zip(groups, shapes, paintings, strict=True):
+                _smooth(*each, chosen)
+
+        return chosen, correcting
+
+
+def _smooth(group: Group, shape: Shape, uncorrected: Painting, chosen: _Chosen) -> None:
+    whole = Surface.joined(
+        [Surface(transformed(each.mesh.vertices, each.matrix), each.mesh.triangles) for each in shape.parts]
+    )
+    selected = [chosen.get(part.name, np.zeros(len(part.mesh.vertices), bool)) for part in shape.parts]
+    scale = scale_for(np.concatenate(uncorrected.shown, axis=1)[0], uncorrected.absolute)
+    softness = scale(np.concatenate(uncorrected.corrected(shape).stored, axis=1)[0])
+    evened = smoothed(whole, softness, np.concatenate(selected), _SMOOTHING * whole.diagonal)
+    by_part = np.split(evened, np.cumsum([each.sum() for each in selected]))
+    for obj, own, values in zip(group.objects, selected, by_part, strict=False):
+        if own.any():
+            correct(obj, own, values)
 
 
 OPERATORS = [

@@ -1,4 +1,4 @@
-"""The map as vertex groups and as a material."""
+"""The map as vertex groups, as vertex colours and as a material."""
 
 from collections.abc import Sequence
 
@@ -6,10 +6,12 @@ from bpy.types import Context, Operator
 
 from ...core.errors import SoftnessError, count_of
 from ...scene import maps
+from ...scene.meshes import outside_edit_mode
+from ...scene.painting import accept_own_effect
 from ...scene.selected_shapes import selected_groups
 from ...scene.shapes import Group
 from ...scene.uses import material
-from ...scene.uses.vertex_groups import write_group
+from ...scene.uses.vertex_groups import make_groups
 from ..base import OnSelection
 from ..with_map import WithMap
 
@@ -18,7 +20,7 @@ class SOFTNESS_OT_make_vertex_groups(WithMap, Operator):
     bl_idname = "softness.make_vertex_groups"
     bl_label = "Vertex Groups"
     bl_description = (
-        "Write the map as the group Softness, and its opposite as Firmness for cloth pinning and soft-body goals"
+        "Write the map as the group Softness, and its opposite as Firmness for cloth pinning. They follow every Paint"
     )
 
     def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
@@ -27,10 +29,36 @@ class SOFTNESS_OT_make_vertex_groups(WithMap, Operator):
             maps.check_local(group, "give it vertex groups")
             if not any(mesh.vertices for mesh in group.meshes):
                 raise SoftnessError(f"The modifiers of {group.name} make a new mesh. Apply them to get vertex groups")
-        for mesh, obj in {mesh: obj for group in groups for mesh, obj in group.meshes.items()}.items():
-            softness = maps.on_scale(mesh, context.scene.softness)
-            names |= {write_group(context, obj, *each) for each in (("Softness", softness), ("Firmness", 1 - softness))}
+        for obj in {mesh: obj for group in groups for mesh, obj in group.meshes.items()}.values():
+            names |= {*make_groups(context, obj)}
+        for group in groups:
+            accept_own_effect(context, group)
         return [f"Wrote the vertex groups {', '.join(sorted(names, reverse=True))}"]
+
+
+class SOFTNESS_OT_use_vertex_colors(WithMap, Operator):
+    bl_idname = "softness.use_vertex_colors"
+    bl_label = "Map as Vertex Colours"
+    bl_description = "Make the map the active vertex colours, which exporters then write. Your own are kept"
+
+    def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
+        for group in groups:
+            maps.check_local(group, "give it vertex colours")
+        for mesh in {mesh for group in groups for mesh in group.meshes}:
+            maps.restyle(mesh, context.scene.softness, as_colours=True)
+        return [f"The map is the vertex colours of {count_of(len(groups), 'shape')}"]
+
+
+class SOFTNESS_OT_restore_vertex_colors(OnSelection, Operator):
+    bl_idname = "softness.restore_vertex_colors"
+    bl_label = "Own Vertex Colours"
+    bl_description = "Take the map out of the selected shapes' vertex colours, and make their own the active ones again"
+
+    def act(self, context: Context) -> Sequence[str]:
+        with outside_edit_mode(context):
+            for mesh in {mesh for group in selected_groups(context) for mesh in group.meshes}:
+                maps.restyle(mesh, context.scene.softness, as_colours=False)
+        return []
 
 
 class SOFTNESS_OT_use_material(WithMap, Operator):
@@ -62,4 +90,10 @@ class SOFTNESS_OT_restore_materials(OnSelection, Operator):
         return []
 
 
-OPERATORS = [SOFTNESS_OT_make_vertex_groups, SOFTNESS_OT_use_material, SOFTNESS_OT_restore_materials]
+OPERATORS = [
+    SOFTNESS_OT_make_vertex_groups,
+    SOFTNESS_OT_use_vertex_colors,
+    SOFTNESS_OT_restore_vertex_colors,
+    SOFTNESS_OT_use_material,
+    SOFTNESS_OT_restore_materials,
+]

@@ -10,6 +10,7 @@ from ...core.ranking.entry import mean_softness
 from ...scene import maps
 from ...scene.meshes import enter_object_mode
 from ...scene.selected_shapes import select_groups
+from ...scene.settings import end_one_scale
 from ...scene.shapes import Group, all_groups
 from ...scene.shown_maps import in_world
 from ...scene.uses.line_up import line_up, remove_line_up
@@ -37,8 +38,8 @@ class _Ranking(WithMap):
         for softness, group in ranked:
             item = settings.ranking.add()
             item.name, item.softness = group.name, softness
-        if maps.spans_of(groups[0].objects[0].data)[0].on(settings.scale.lower())[0] == "shape":
-            settings.scale = "SELECTION"
+        for mesh in {mesh for group in groups for mesh in group.meshes}:
+            maps.show_on_one_scale(mesh, settings, True)
         return ranked
 
 
@@ -101,6 +102,7 @@ class SOFTNESS_OT_clear_ranking(Action, Operator):
     def act(self, context: Context) -> Sequence[str]:
         context.scene.softness.ranking.clear()
         remove_line_up(context.scene)
+        end_one_scale(context.scene.softness, context)
         return []
 
 

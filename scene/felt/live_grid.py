@@ -9,9 +9,11 @@ from bpy.types import Context
 
 from ...core.arrays import Floats, Ints, transformed
 from ...core.felt.grid import Dabs, Grid
-from ..provenance import Watched
+from ...core.geometry.shape import Shape
+from ..annotations.record import record_bytes
+from ..fingerprints import Source
 from ..shapes import Group
-from .zones import RECORD, dabs_of
+from .zones import ZonePen, dabs_of
 
 
 @dataclass(eq=False)
@@ -29,18 +31,21 @@ class LiveGrid:
     active: ClassVar["LiveGrid | None"] = None
 
     grid: Grid  # from the world
-    source: Watched
+    shape: Shape  # in the world
+    source: Source
     axis_settings: tuple[object, ...]
     brush: Brush | None = None
     _limits: dict[int, tuple[float, ...]] = field(default_factory=dict)
+    _pen: ZonePen | None = None
     _classes: tuple[object, Ints] | None = None
 
     @classmethod
-    def show(cls, context: Context, grid: Grid, turn: Floats, source: Watched) -> None:
+    def show(cls, context: Context, grid: Grid, shape: Shape, turn: Floats, source: Source) -> None:
         """`turn` is the rotation that stood the shape upright."""
-        from_world = grid.from_shape.copy()
+        from_world, back = grid.from_shape.copy(), np.eye(4)
+        back[:3, :3] = turn.T
         from_world[:3, :3] = from_world[:3, :3] @ turn
-        cls.active = cls(replace(grid, from_shape=from_world), source, _axis_settings(context))
+        cls.active = cls(replace(grid, from_shape=from_world), shape.transformed(back), source, _axis_settings(context))
 
     @classmethod
     def current(cls, context: Context) -> "tuple[LiveGrid, Group] | None":
@@ -69,11 +74,15 @@ class LiveGrid:
     def classes(self, group: Group, limits: tuple[float, ...]) -> Ints:
         """The same array for as long as nothing changes."""
         stroke = self.brush.stroke if self.brush else None
-        key = limits, [obj.data.get(RECORD) for obj in group.objects], stroke
+        key = limits, [record_bytes(obj.data) for obj in group.objects], stroke
         if not self._classes or self._classes[0] != key:
-            dabs = dabs_of(group, self.direction)[0]
+            dabs = dabs_of(group, self.shape, self.direction)[0]
             self._classes = key, self.grid.classes(limits, dabs + stroke if stroke else dabs)
         return self._classes[1]
+
+    def store(self, group: Group, stroke: Dabs) -> None:
+        self._pen = self._pen or ZonePen(group, self.shape)
+        self._pen.draw(group, stroke, self.direction)
 
     def under(self, origin: Floats, direction: Floats) -> Floats | None:
         """The first cell that a ray passes, if any."""

@@ -1,6 +1,5 @@
 """Gathering what a stack is made from."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -24,17 +23,16 @@ def order_from_scene(context: Context, group: Group) -> tuple[FeltOrder, list[st
     """Also returns any warning."""
     settings = context.scene.softness
     shape = read_shapes(context, [group])[0].upright(settings.up_axis)
-    turn = turn_upright(settings.up_axis)
     labels, model = label_sets([group], [shape])[0], path_of(settings.measure)
-    return order_for(group, shape, turn, labels, model, mm_per_unit(context.scene), felt_settings(settings))
+    return order_for(
+        group, shape, turn_upright(settings.up_axis), labels, model, mm_per_unit(context.scene), felt_settings(settings)
+    )
 
 
 def order_for(
-    group: Group, shape: Shape, turn: Floats, labels: LabelSet, model: Path, scale: float, settings: FeltSettings
+    group: Group, shape: Shape, _turn: Floats, labels: LabelSet, model: Path, scale: float, settings: FeltSettings
 ) -> tuple[FeltOrder, list[str]]:
-    """`turn` is the (3, 3) rotation that stood the shape upright."""
-    dabs, others = dabs_of(group, np.array(settings.axis) @ turn)
-    order = FeltOrder(
-        shape, labels, model, replace(dabs, centres=dabs.centres @ turn.T), scale, settings, analysis_cache()
-    )
+    """`shape` stands upright."""
+    dabs, others = dabs_of(group, shape, np.array(settings.axis))
+    order = FeltOrder(shape, labels, model, dabs, scale, settings, analysis_cache())
     return order, ["Zones that were drawn for another stacking direction are not used"] * others

@@ -1,5 +1,6 @@
 """The felt settings, as part of `scene.softness`."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from bpy.types import Context, PropertyGroup
 
 from ...core.errors import SoftnessError
+from ...core.felt.classes import adapted
 from ...core.felt.settings import (
     ALIGNMENTS,
     LENGTHS,
@@ -18,10 +20,11 @@ from ...core.felt.settings import (
     usual_treatments,
     words_in,
 )
+from ...core.fingerprint import Fingerprint
 from ...core.geometry.shape import TO_Z_UP, turn_upright
 from ...core.maps import MOST_CLASSES
+from ..fingerprints import change_since
 from ..shapes import Group
-from ..side_by_side import box_corners
 from ..units import mm_per_unit
 from .live_grid import LiveGrid
 from .stack_preview import set_explosion
@@ -74,6 +77,7 @@ class FeltProperties:
     )
     limits: StringProperty(name="Limits", description="Between the classes, from 0 to 1; empty for automatic ones")
     treatments: StringProperty(name="Treatments", description="From the hardest class; empty for the usual ones")
+    classes_before: StringProperty(description="The maker's limits and treatments, and what they were adapted to")
     use_card_sheet: BoolProperty(name="Other Size for Card", description="Card comes in sheets of its own size")
     paper: EnumProperty(
         name="Paper",
@@ -113,11 +117,37 @@ def felt_settings(settings: PropertyGroup) -> FeltSettings:
     )
 
 
-def fit_subject(settings: PropertyGroup, group: Group) -> str:
-    """What a table of fits was made for."""
-    size = np.ptp(box_corners(group.objects), axis=0) * mm_per_unit(settings.id_data)
+def likeness_settings(settings: PropertyGroup, group: Group) -> str:
+    """What a likeness table depends on besides the shape's form. Its axes are the scene's, so a turn counts."""
+    first, scale = np.array(group.objects[0].matrix_world)[:3, :3], mm_per_unit(settings.id_data)
     length, wall = not settings.use_real_size and settings.length, settings.use_wall and settings.wall
-    return f"{group.name} {size.round(1)} {length} {wall} {settings.bridge} {settings.fit_metric}"
+    size = " ".join(f"{each:.4g}" for each in (first * scale).round(3).ravel() + 0)
+    return f"{size} {length} {wall} {settings.bridge} {settings.fit_metric}"
+
+
+def likeness_table(context: Context, group: Group) -> tuple[list[dict[str, Any]], str | None]:
+    """The shape's last table, if it has one, and what has changed since. Safe while drawing."""
+    table = json.loads(context.scene.softness.felt_fits or "{}")
+    if table.get("subject") != group.name or "made_from" not in table:
+        return [], None
+    made_from, settings = Fingerprint(**table["made_from"]), likeness_settings(context.scene.softness, group)
+    return table["fits"], change_since(context, group, made_from, settings, while_drawing=True)
+
+
+def adapt_to_classes(settings: PropertyGroup) -> None:
+    """Always from what the maker last set, so that going back to their number of classes brings all of it back."""
+    before, texts = json.loads(settings.classes_before or "{}"), [settings.limits, settings.treatments]
+    own = [
+        earlier if text == made else text
+        for text, earlier, made in zip(texts, before.get("own", texts), before.get("adapted", texts), strict=True)
+    ]
+    try:
+        limits, treatments = adapted(limits_in(own[0]), words_in(own[1]), settings.classes)
+    except SoftnessError:
+        return  # The export names what is wrong with them.
+    settings.limits = own[0] if limits == [*limits_in(own[0])] else ", ".join(f"{each:g}" for each in limits)
+    settings.treatments = own[1] if treatments == [*words_in(own[1])] else ", ".join(treatments)
+    settings.classes_before = json.dumps({"own": own, "adapted": [settings.limits, settings.treatments]})
 
 
 def shown_limits(settings: PropertyGroup) -> tuple[float, ...]:

@@ -7,11 +7,12 @@ import numpy as np
 from bpy.types import Depsgraph, Mesh, Object, PropertyGroup
 
 from ...core.arrays import Floats
+from ...core.fingerprint import Fingerprint, change_between
 from ...core.geometry.shape import Shape
 from ...core.maps import DIFFERENCE
 from ...core.painting import Painting
-from ..attributes import choices_kept, remove_attributes, write_attribute
-from ..meshes import as_shown, surface_of
+from ..fingerprints import shown_surface
+from ..own_attributes import adopt, has_own, remove_own, write_own
 from ..shapes import Group
 from ..shown_maps import ShownMap
 
@@ -26,29 +27,37 @@ def write_differences(groups: Sequence[Group], shapes: Sequence[Shape], gaps: Se
     for group, shape, values in zip(groups, shapes, gaps, strict=True):
         painting = Painting.of(shape, values, values, False, [])
         for obj, part, shown, stored in zip(group.objects, shape.parts, painting.shown, painting.stored, strict=True):
-            if not obj.data.library and DIFFERENCE not in obj.vertex_groups:
-                with choices_kept(obj.data):
-                    write_attribute(obj.data, DIFFERENCE, "FLOAT", stored[0])
+            if not obj.data.library:
+                write_own(obj.data, DIFFERENCE, "FLOAT", stored[0])
                 # Rounding errors are no difference.
                 shares = shown[0] / np.float32(max(largest, 1e-5 * shape.surface.diagonal))
-                obj.data[_RECORD] = {"geometry": part.shown.digest, "shown": shares.astype("<f4").tobytes()}
+                obj.data[_RECORD] = {
+                    "fingerprint": Fingerprint([part.shown.digest]).to_json(),
+                    "shown": shares.astype("<f4").tobytes(),
+                }
                 obj.data.update_tag()
 
 
 def has_difference(mesh: Mesh) -> bool:
-    return _RECORD in mesh
+    return "fingerprint" in mesh.get(_RECORD, {})
 
 
 def shown_difference(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> ShownMap | None:
-    with as_shown(obj, depsgraph) as mesh:
-        surface = surface_of(mesh)
-    if surface.digest != obj.data[_RECORD]["geometry"] or not len(surface.triangles):
+    surface, made_from = shown_surface(obj, depsgraph), Fingerprint.from_json(obj.data[_RECORD]["fingerprint"])
+    if change_between(made_from, Fingerprint([surface.digest])) or not len(surface.triangles):
         return None
     values = np.frombuffer(obj.data[_RECORD]["shown"], "<f4")
     return ShownMap(surface, [settings.distances.title], ["difference"], [values], False)
 
 
 def remove_difference(mesh: Mesh) -> None:
-    if _RECORD in mesh and not mesh.library:
-        remove_attributes(mesh, [DIFFERENCE])
-        del mesh[_RECORD]
+    if (_RECORD in mesh or has_own(mesh, DIFFERENCE)) and not mesh.library:
+        remove_own(mesh, [DIFFERENCE])
+        mesh.pop(_RECORD, None)
+
+
+def adopt_difference(mesh: Mesh) -> None:
+    """One that Softness 0.1.0 wrote."""
+    if "geometry" in mesh.get(_RECORD, {}):
+        adopt(mesh, DIFFERENCE)
+        mesh[_RECORD]["fingerprint"] = Fingerprint([mesh[_RECORD].pop("geometry")]).to_json()

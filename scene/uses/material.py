@@ -1,9 +1,10 @@
 """A material that renders the map. It is linked to the object, so the mesh keeps the artist's own."""
 
 import bpy
-from bpy.types import Material, Object
+from bpy.types import Material, Node, Object
 
 from ...core.maps import COLOR
+from ..own_attributes import public_name
 
 _NAME = "Softness Map"
 # On an object that wears it: by slot, the object's own material from before, or "" for none, or 0 for the mesh's.
@@ -25,7 +26,7 @@ def put_on(obj: Object) -> None:
     for index, slot in enumerate(obj.material_slots):
         before[str(index)] = (slot.material or "") if slot.link == "OBJECT" else 0
         slot.link = "OBJECT"
-        slot.material = _material()
+        slot.material = _material(public_name(obj.data, COLOR) or COLOR)
     obj[_BEFORE] = before
 
 
@@ -52,16 +53,32 @@ def remove_material() -> None:
     bpy.data.batch_remove([each for each in bpy.data.materials if _NAME in each and not each.users])
 
 
-def _material() -> Material:
-    if found := [each for each in bpy.data.materials if _NAME in each and not each.library]:
-        return found[0]
+def upgrade() -> None:
+    """Softness 0.1.0's material has a node that reads only vertex colours."""
+    for material in (each for each in bpy.data.materials if _NAME in each and each.node_tree):
+        for node in [node for node in material.node_tree.nodes if getattr(node, "layer_name", "") == COLOR]:
+            colours = _colours_node(material, COLOR)
+            for link in node.outputs["Color"].links:
+                material.node_tree.links.new(colours.outputs["Color"], link.to_socket)
+            material.node_tree.nodes.remove(node)
+
+
+def _material(attribute: str) -> Material:
+    for each in bpy.data.materials:
+        nodes = each.node_tree.nodes if _NAME in each and not each.library and each.node_tree else ()
+        if any(getattr(node, "attribute_name", "") == attribute for node in nodes):
+            return each
     material = bpy.data.materials.new(_NAME)
     material[_NAME] = True
     if not material.node_tree:  # Blender 4 starts a material without nodes.
         material.use_nodes = True
-    nodes = material.node_tree.nodes
-    shader, colours = next(node for node in nodes if node.type == "BSDF_PRINCIPLED"), nodes.new("ShaderNodeVertexColor")
-    colours.layer_name, colours.location = COLOR, (-250, 250)
+    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Roughness"].default_value = 0.9
-    material.node_tree.links.new(colours.outputs["Color"], shader.inputs["Base Color"])
+    material.node_tree.links.new(_colours_node(material, attribute).outputs["Color"], shader.inputs["Base Color"])
     return material
+
+
+def _colours_node(material: Material, attribute: str) -> Node:
+    node = material.node_tree.nodes.new("ShaderNodeAttribute")
+    node.attribute_name, node.location = attribute, (-250, 250)
+    return node

@@ -1,67 +1,149 @@
-"""Vertex groups in bulk. Blender offers their weights only one vertex at a time."""
+"""The map as vertex groups, which follow every Paint. Blender offers their weights only one vertex at a time.
 
-import hashlib
+A hidden attribute has the weights that were written. Edits treat it as they treat the group, so where the two differ,
+the artist has touched the group up.
+"""
+
+from dataclasses import asdict, replace
 
 import bpy
 import numpy as np
-from bpy.types import Context, Object
+from bpy.types import Context, Mesh, Object
 
 from ...core.arrays import Bools, Floats
-from ..meshes import as_shown, positions_of
+from ...core.fingerprint import checksum
+from ...core.maps import SCORE, Stretch
+from ..attributes import choices_kept, remove_attributes, write_attribute
+from ..maps import has_map, spans_of
+from ..meshes import as_shown, positions_of, read_floats
+from ..own_attributes import read_own
+from ..parts import probe_of
 
+SOFT, FIRM = "Softness", "Firmness"
 _STEPS = 4096
-# By name: a checksum of each group that the add-on wrote, which tells whether the artist has painted on it since.
-_WRITTEN = "softness_groups"
+_TOUCHED = 2e-3
+# By name: the scores that each of our groups spans. Softness 0.1.0 had a checksum of its weights there.
+_RECORD = "softness_groups"
+_WRITTEN = ".softness_weights_"
 
 
 def read_group(context: Context, obj: Object, name: str) -> tuple[Floats, Bools]:
     """Each vertex's weight, and whether it is in the group. They displace a copy whose vertices are all at 0."""
-    copy = bpy.data.objects.new("weights", obj.data.copy())
+    mesh = obj.data.copy()
     try:
-        context.scene.collection.objects.link(copy)
-        copy.shape_key_clear()
-        copy.data.vertices.foreach_set("co", np.zeros(3 * len(obj.data.vertices), np.float32))
-        for axis in "XY":
-            displace = copy.modifiers.new(axis, "DISPLACE")
-            displace.direction, displace.mid_level, displace.vertex_group = axis, 0, name
-            fill = copy.modifiers.new("Members", "VERTEX_WEIGHT_MIX")
-            fill.vertex_group_a, fill.default_weight_b, fill.mix_set = name, 1, "A"
-        with as_shown(copy, context.evaluated_depsgraph_get()) as shown:
-            weights, members, _ = positions_of(shown).T
+        with probe_of(context, obj, mesh) as copy:
+            copy.modifiers.clear()
+            copy.shape_key_clear()
+            copy.parent = None
+            mesh.vertices.foreach_set("co", np.zeros(3 * len(mesh.vertices), np.float32))
+            for axis in "XY":
+                displace = copy.modifiers.new(axis, "DISPLACE")
+                displace.direction, displace.mid_level, displace.vertex_group = axis, 0, name
+                fill = copy.modifiers.new("Members", "VERTEX_WEIGHT_MIX")
+                fill.vertex_group_a, fill.default_weight_b, fill.mix_set = name, 1, "A"
+            with as_shown(copy, context.evaluated_depsgraph_get()) as shown:
+                weights, members, _ = positions_of(shown).T
     finally:
-        bpy.data.batch_remove([copy, copy.data])
+        bpy.data.meshes.remove(mesh)
     # With no member at all, Displace moves every vertex.
     if members.all() and not any(each.group == obj.vertex_groups[name].index for each in obj.data.vertices[0].groups):
         return 0 * weights, members < 0
     return weights, members > 0.5
 
 
-def write_group(context: Context, obj: Object, name: str, weights: Floats) -> str:
-    """Updates the group that was written before, unless the artist has changed it. Returns the name that it has."""
-    written = dict(obj.data.get(_WRITTEN, {}))
-    ours = [
-        group
-        for group in obj.vertex_groups
-        if group.name.startswith(name)
-        and group.name in written
-        and written[group.name] == _checksum(read_group(context, obj, group.name)[0])
-    ]
-    active = obj.vertex_groups.active_index
-    group = ours[0] if ours else obj.vertex_groups.new(name=name)
-    steps = np.rint(weights * _STEPS).astype(int)
-    order = np.argsort(steps)
-    levels, starts = np.unique(steps[order], return_index=True)
-    for level, vertices in zip(levels.tolist(), np.split(order, starts[1:]), strict=False):
-        group.add(vertices.tolist(), level / _STEPS, "REPLACE")
-    obj.data[_WRITTEN] = {**written, group.name: _checksum(weights)}
+def touch_ups(context: Context, obj: Object) -> dict[str, Bools]:
+    """For each group that follows the map: the vertices whose weights the artist has changed."""
+    found = {}
+    for name in [name for name in obj.data.get(_RECORD, {}) if name in obj.vertex_groups and obj.data.vertices]:
+        weights = read_group(context, obj, name)[0]
+        if (written := _written(context, obj, name, weights)) is not None:
+            touched = np.abs(weights - written) > _TOUCHED
+            # One that is mostly the artist's work is theirs.
+            if touched.mean() <= 0.5:
+                found[name] = touched
+    return found
+
+
+def update_groups(context: Context, obj: Object, touched: dict[str, Bools]) -> None:
+    """Give the groups the present map, except at those vertices."""
+    if not touched:
+        return
+    mesh, stretch = obj.data, _stretch(context, obj.data)
+    for name, kept in touched.items():
+        steps = np.rint(_weights(mesh, name, stretch) * _STEPS).astype(int)
+        order = np.flatnonzero(~kept)[np.argsort(steps[~kept])]
+        levels, starts = np.unique(steps[order], return_index=True)
+        for level, vertices in zip(levels.tolist(), np.split(order, starts[1:]), strict=False):
+            obj.vertex_groups[name].add(vertices.tolist(), level / _STEPS, "REPLACE")
+        # A touch-up stays one, even if the map has come to agree with it.
+        earlier = _read_written(mesh, name)
+        _note(mesh, name, steps / _STEPS if earlier is None else np.where(kept, earlier, steps / _STEPS), stretch)
+    mesh.update_tag()
+
+
+def make_groups(context: Context, obj: Object) -> list[str]:
+    """Adds those that it lacks. Returns the names of the two."""
+    touched, active = touch_ups(context, obj), obj.vertex_groups.active_index
+    for role in (SOFT, FIRM):
+        if not any(name.startswith(role) for name in touched):
+            touched[obj.vertex_groups.new(name=role).name] = np.zeros(len(obj.data.vertices), bool)
     obj.vertex_groups.active_index = max(active, 0)
-    obj.data.update_tag()
-    return str(group.name)
+    update_groups(context, obj, touched)
+    return list(touched)
 
 
-def forget_groups(mesh: bpy.types.Mesh) -> None:
-    mesh.pop(_WRITTEN, None)
+def softness_in(context: Context, obj: Object, name: str) -> tuple[Floats, Bools]:
+    """A group as corrections: their softness, and the vertices that they are for. Of our groups, only touch-ups."""
+    mesh, (weights, members) = obj.data, read_group(context, obj, name)
+    if name not in mesh.get(_RECORD, {}) or (written := _written(context, obj, name, weights)) is None:
+        return weights, members
+    softness = 1 - weights if name.startswith(FIRM) else weights
+    if has_map(mesh):
+        entry = mesh[_RECORD][name]
+        stretch = _stretch(context, mesh) if isinstance(entry, str) else Stretch(**entry)
+        softness = spans_of(mesh)[0].on("absolute")[1](stretch.low + softness * (stretch.high - stretch.low))
+    return softness, members & (np.abs(weights - written) > _TOUCHED)
 
 
-def _checksum(weights: Floats) -> str:
-    return hashlib.sha256(np.rint(weights * _STEPS).astype(np.int16).data).hexdigest()[:16]
+def forget_touch_ups(mesh: Mesh, name: str) -> None:
+    """They are corrections now, so the group follows the map there again."""
+    if name in mesh.get(_RECORD, {}):
+        mesh[_RECORD][name] = asdict(Stretch(0, 1))
+        remove_attributes(mesh, [_WRITTEN + name])
+
+
+def forget_groups(mesh: Mesh) -> None:
+    mesh.pop(_RECORD, None)
+    remove_attributes(mesh, [name for name in mesh.attributes.keys() if name.startswith(_WRITTEN)])  # noqa: SIM118
+
+
+def _stretch(context: Context, mesh: Mesh) -> Stretch:
+    return replace(spans_of(mesh)[0], ranked=False).on(context.scene.softness.scale.lower())[1]
+
+
+def _weights(mesh: Mesh, name: str, stretch: Stretch) -> Floats:
+    softness = stretch(read_own(mesh, SCORE))
+    return 1 - softness if name.startswith(FIRM) else softness
+
+
+def _read_written(mesh: Mesh, name: str) -> Floats | None:
+    attribute = mesh.attributes.get(_WRITTEN + name)
+    return read_floats(attribute.data, "value") if attribute else None
+
+
+def _written(context: Context, obj: Object, name: str, weights: Floats) -> Floats | None:
+    """The weights that the group was given. None if it cannot be told from the artist's work."""
+    mesh, entry = obj.data, obj.data[_RECORD][name]
+    if isinstance(entry, str) and entry != checksum(np.rint(weights * _STEPS).astype(np.int16).data):
+        return _weights(mesh, name, _stretch(context, mesh)) if has_map(mesh) else None
+    # A remesh takes the attribute, and the weights with it.
+    return weights if (written := _read_written(mesh, name)) is None else written
+
+
+def _note(mesh: Mesh, name: str, weights: Floats, stretch: Stretch) -> None:
+    with choices_kept(mesh):
+        write_attribute(mesh, _WRITTEN + name, "FLOAT", weights.astype(np.float32))
+    if _RECORD not in mesh:
+        mesh[_RECORD] = {}
+    mesh[_RECORD].pop(name, None)
+    mesh[_RECORD][name] = asdict(stretch)

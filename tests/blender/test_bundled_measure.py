@@ -24,8 +24,8 @@ def pair_of_shapes():
 
 def shown(obj):
     found = shown_map(obj, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
-    colours = scenes.attribute(obj, "softness_color", "color_srgb")
-    assert np.allclose(colours, matplotlib.colormaps["turbo"](found.values[0]), atol=0.04)
+    colours = scenes.map_colours(obj)
+    assert np.allclose(colours, matplotlib.colormaps["turbo"](found.values[0])[:, :3], atol=0.04)
     return found.scales[0], found.values[0]
 
 

@@ -31,8 +31,8 @@ def test_the_attributes_hold_what_is_documented(stool):
     assert np.allclose(softness, (scores - scores.min()) / np.ptp(scores), atol=1e-6)
     assert 0 <= confidence.min() < confidence.max() <= 1
     for name, classes in [("turbo", 3), ("viridis", 5)]:
-        colours = scenes.attribute(obj, "softness_color", "color_srgb")
-        assert np.allclose(colours, matplotlib.colormaps[name](softness), atol=0.04)
+        colours = scenes.map_colours(obj)
+        assert np.allclose(colours, matplotlib.colormaps[name](softness)[:, :3], atol=0.04)
         assert np.array_equal(scenes.attribute(obj, "softness_class"), np.minimum(softness * classes // 1, classes - 1))
         bpy.context.scene.softness.colormap, bpy.context.scene.softness.classes = "VIRIDIS", 5
 
@@ -137,15 +137,6 @@ def test_a_mesh_without_colours_gets_no_active_ones_and_keeps_its_material(stool
     assert obj.data.color_attributes.active_color is None and list(obj.data.materials) == list(bpy.data.materials)
     bpy.ops.wm.ply_export(filepath=str(tmp_path / "a.ply"))
     assert b"uchar red" not in (tmp_path / "a.ply").read_bytes()
-
-
-def test_an_attribute_of_the_artists_is_not_overwritten(stool):
-    obj, _ = stool
-    obj.data.attributes.new("softness", "FLOAT", "FACE")
-    with pytest.raises(RuntimeError, match='of its own called "softness"'):
-        bpy.ops.softness.paint()
-    bpy.ops.softness.remove_all()
-    assert obj.data.attributes["softness"].domain == "FACE"
 
 
 def test_one_button_removes_all_that_was_written(stool):

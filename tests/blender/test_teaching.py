@@ -85,6 +85,7 @@ def test_only_points_that_a_label_can_hold_are_offered(obj):
         session.offer()
         assert all(point.position[0] < 0.8 for point in session.points) and len(session.points) == 2
     obj.modifiers.clear()
+    bpy.context.view_layer.update()
     assert not session.is_on_same_shape()
 
 
@@ -93,10 +94,10 @@ def test_teaching_keeps_the_scale_that_a_shape_shares(obj):
     crate = scenes.add(forms.box([1, 1, 1]), "Crate")
     scenes.select(obj, crate)
     bpy.ops.softness.paint()
-    colours = scenes.attribute(crate, "softness_color", "color")
+    colours = scenes.map_colours(crate)
     scenes.select(crate)
     begin().store_map(bpy.context)
-    assert np.array_equal(scenes.attribute(crate, "softness_color", "color"), colours)
+    assert np.array_equal(scenes.map_colours(crate), colours)
 
 
 def test_a_session_notices_that_its_shape_has_changed_and_stores_no_map(obj):

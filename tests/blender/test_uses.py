@@ -1,4 +1,4 @@
-"""Hand corrections, stale maps, vertex groups, the material, and ranking in the scene."""
+"""Hand corrections, stale maps, the material, and ranking in the scene."""
 
 import json
 
@@ -27,8 +27,9 @@ def where(obj, test):
     return np.array([test(vertex.co) for vertex in obj.data.vertices])
 
 
-def weights(obj, name):
-    return np.array([obj.vertex_groups[name].weight(vertex.index) for vertex in obj.data.vertices])
+def scales():
+    depsgraph, settings = bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness
+    return {shown_map(obj, depsgraph, settings).scales[0] for obj in bpy.data.objects}
 
 
 def stale(obj):
@@ -51,6 +52,73 @@ def test_a_set_softness_wins_over_labels_and_outlives_painting_and_edits(obj):
     assert scores(obj)[foot] < 0.3 and not stale(obj)
 
 
+def parts_of_one_shape(linked):
+    first = scenes.add(forms.box([1, 1, 1]), "First")
+    second = bpy.data.objects.new("Second", first.data if linked else first.data.copy())
+    bpy.context.collection.objects.link(second)
+    second.parent, second.location.z = first, 1
+    return first, second
+
+
+def shown(obj):
+    return shown_map(obj, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness).values[0]
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_set_and_clear_change_only_the_selected_objects(linked):
+    first, second = parts_of_one_shape(linked)
+    bpy.ops.softness.paint()
+    measured = shown(first), shown(second)
+    scenes.select(second)
+    bpy.ops.softness.set_softness(value=0.9)
+    assert shown(second) == pytest.approx(0.9)
+    assert shown(first) == pytest.approx(measured[0])
+
+    scenes.select(first, second)
+    bpy.ops.softness.set_softness(value=0.7)
+    scenes.select(second)
+    bpy.ops.softness.clear_corrections()
+    assert shown(first) == pytest.approx(0.7)
+    assert shown(second) == pytest.approx(measured[1])
+    assert (first.data == second.data) == linked
+
+
+def test_a_linked_duplicate_keeps_its_own_correction_through_a_join():
+    first, second = parts_of_one_shape(linked=True)
+    scenes.select(second)
+    bpy.ops.softness.set_softness(value=0.9)
+    second.location.z = 2
+    scenes.select(second, first)
+    bpy.ops.object.join()
+    bpy.ops.softness.paint()
+    assert np.isclose(scores(first), 0.9).tolist() == where(first, lambda co: co.z > 1).tolist()
+
+
+def test_set_on_an_empty_alone_is_for_the_meshes_under_it(obj):
+    bpy.ops.object.empty_add()
+    obj.parent = bpy.context.object
+    bpy.ops.softness.set_softness(value=0.6)
+    assert scores(obj) == pytest.approx(0.6)
+
+
+def test_set_keeps_edit_mode_and_the_selection(obj):
+    feet = where(obj, lambda co: co.z < 0.01)
+    scenes.pick_where(obj, lambda co: co.z < 0.01)
+    for value in (0.3, 0.9):
+        bpy.ops.softness.set_softness(value=value)
+        assert bpy.context.mode == "EDIT_MESH"
+        assert obj.data.total_vert_sel == feet.sum()
+    assert np.isclose(scores(obj), 0.9).tolist() == feet.tolist()
+
+
+def test_a_correction_is_not_made_if_its_painting_fails(obj, tmp_path):
+    (tmp_path / "broken.safetensors").write_text("not a measure")
+    bpy.context.scene.softness.measure = str(tmp_path / "broken.safetensors")
+    with pytest.raises(RuntimeError, match="damaged"):
+        bpy.ops.softness.set_softness(value=1)
+    assert not [name for name in [*obj.data.attributes.keys(), *obj.data.keys()] if "softness" in name]
+
+
 @pytest.mark.parametrize("modifier", ["SUBSURF", "REMESH"])
 def test_corrections_reach_the_modified_surface(modifier):
     cube = scenes.add(forms.box([1, 1, 1]), "Cube")
@@ -71,17 +139,6 @@ def test_smoothing_evens_out_the_selection_only():
     edges = np.array([edge.vertices[:] for edge in ball.data.edges])
     assert np.ptp(scores(ball)[edges], axis=1).max() < 0.5 * np.ptp(before[edges], axis=1).max()
     assert np.array_equal(scores(ball)[~band], before[~band])
-
-
-def test_a_painted_group_gives_its_members_softness(obj):
-    bpy.ops.softness.paint()
-    before, group = scores(obj), obj.vertex_groups.new(name="Mine")
-    obj.shape_key_add()
-    with pytest.raises(RuntimeError, match='No vertex of Stool is in a group called "Mine"'):
-        bpy.ops.softness.softness_from_group()
-    group.add([3, 4], 0.625, "REPLACE"), group.add([5], 0, "REPLACE")
-    bpy.ops.softness.softness_from_group()
-    assert scores(obj)[3:6].tolist() == [0.625, 0.625, 0] and np.array_equal(scores(obj)[6:], before[6:])
 
 
 def test_felt_follows_corrections(tmp_path):
@@ -124,18 +181,6 @@ def test_a_map_that_is_joined_into_another_mesh_shows_as_stale(obj):
     assert stale(other) and shown_map(other, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness).outdated
 
 
-def test_vertex_groups_are_of_a_current_map_and_spare_the_artists_work(obj):
-    bpy.ops.softness.make_vertex_groups()
-    obj.scale.z = 0.3
-    bpy.ops.softness.make_vertex_groups()
-    assert not stale(obj) and [group.name for group in obj.vertex_groups] == ["Softness", "Firmness"]
-    assert weights(obj, "Softness") == pytest.approx(scores(obj), abs=2e-4)
-    assert weights(obj, "Firmness") == pytest.approx(1 - scores(obj), abs=2e-4)
-    obj.vertex_groups["Softness"].add([0], 0.123, "REPLACE")
-    bpy.ops.softness.make_vertex_groups()
-    assert weights(obj, "Softness")[0] == pytest.approx(0.123) and len(obj.vertex_groups) == 3
-
-
 def test_the_material_renders_the_map_and_comes_off(obj, tmp_path):
     obj.data.materials.append(own := bpy.data.materials.new("Own"))
     bpy.ops.softness.set_softness(value=0.9)
@@ -170,7 +215,8 @@ def test_shapes_are_ranked_by_area_selected_and_lined_up(obj):
         ("Stool", pytest.approx(by_area)),
         ("Soft", 1),
     ]
-    assert settings.scale == "SELECTION"
+    assert settings.scale == "SHAPE"
+    assert scales() == {"selection"}
 
     bpy.ops.softness.select_by_softness(least=0.9, most=1)
     assert [each.name for each in bpy.context.selected_objects] == ["Soft"]
@@ -187,6 +233,7 @@ def test_shapes_are_ranked_by_area_selected_and_lined_up(obj):
     assert max(spans[0]) < min(spans[1]) and max(spans[1]) < min(spans[2]) and len(all_groups(bpy.context)) == 3
     bpy.ops.softness.clear_ranking()
     assert len(bpy.data.objects) == 3 and not bpy.data.collections
+    assert scales() == {"shape"}
 
 
 def test_version_1_corrections_and_rankings_still_open():

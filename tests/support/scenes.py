@@ -3,8 +3,10 @@
 import bmesh
 import bpy
 import numpy as np
+from mathutils import Color
 
-from softness.scene import labels, shapes
+from softness.scene import corrections, labels, shapes
+from softness.scene.annotations.upkeep import changing_corrections
 
 
 def add(mesh, name):
@@ -76,6 +78,17 @@ def label_ends():
 
 def attribute(obj, name, field="value"):
     return np.array([np.array(getattr(item, field)) for item in obj.data.attributes[name].data])
+
+
+def map_colours(obj):
+    """In sRGB."""
+    return np.array([Color(each).from_scene_linear_to_srgb() for each in attribute(obj, "softness_color", "vector")])
+
+
+def correct(obj, chosen, softness):
+    """As Set does, without waiting for a map."""
+    with changing_corrections([obj.data]):
+        corrections.correct(obj, chosen, softness)
 
 
 def step(operator, **options):

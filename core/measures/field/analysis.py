@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...arrays import Floats
+from ...fingerprint import checksum
 from ...geometry.connectivity import coarsened, loose_parts
 from ...geometry.rays import RayCaster
 from ...geometry.surface import Surface
@@ -59,7 +60,9 @@ def analyse_once(surface: Surface, cache: Path | None) -> Analysis:
     """Keeps the latest analyses in a folder, by the geometry's digest."""
     if cache is None:
         return analyse(surface)
-    path = cache / f"{surface.digest}.npz"
+    # The digest alone is of single precision, in which a small edit far from the origin is none.
+    offset = surface.vertices[:1]
+    path = cache / f"{Surface(surface.vertices - offset, surface.triangles).digest}{checksum(offset.tobytes())}.npz"
     if path.exists():
         return read_message(path)
     analysis = analyse(surface)

@@ -7,9 +7,10 @@ import bmesh
 import numpy as np
 from bpy.types import Mesh
 
-from ..core.errors import SoftnessError
-from ..core.labels.tokens import Token, decode, encode
-from .meshes import read_floats
+from ...core.errors import SoftnessError
+from ...core.labels.tokens import Token, decode, encode
+from ..attributes import choices_kept, remove_attributes
+from ..meshes import read_floats
 
 # The 1 is the version of the tokens' format.
 _PREFIX = ".softness_labels_1_"
@@ -40,8 +41,8 @@ def check_room(name: str, tokens: set[tuple[int, Token]]) -> None:
         )
 
 
-def write_cells(mesh: Mesh, present: Cells, wanted: set[tuple[int, Token]]) -> None:
-    """Change only what must change for the mesh to carry exactly the wanted tokens, each on its vertex."""
+def write_cells(mesh: Mesh, present: Cells, wanted: set[tuple[int, Token]]) -> bool:
+    """Change only what must change for the mesh to carry exactly the wanted tokens. Returns whether anything had to."""
     changes: dict[int, dict[int, tuple[float, ...]]] = defaultdict(dict)
     to_add, taken = set(wanted), set()
     for (slot, vertex), token in present.items():
@@ -56,11 +57,11 @@ def write_cells(mesh: Mesh, present: Cells, wanted: set[tuple[int, Token]]) -> N
         changes[slot][vertex] = encode(token)
     for slot, values in changes.items():
         (_write_in_edit_mode if mesh.is_editmode else _write_in_object_mode)(mesh, f"{_PREFIX}{slot}", values)
+    return bool(changes)
 
 
 def remove_slots(mesh: Mesh) -> None:
-    for slot in slots_of(mesh):
-        mesh.attributes.remove(mesh.attributes[f"{_PREFIX}{slot}"])
+    remove_attributes(mesh, [f"{_PREFIX}{slot}" for slot in slots_of(mesh)])
 
 
 def _write_in_edit_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ...]]) -> None:
@@ -72,7 +73,10 @@ def _write_in_edit_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ..
 
 
 def _write_in_object_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ...]]) -> None:
-    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "FLOAT_VECTOR", "POINT")
+    if name not in mesh.attributes:
+        with choices_kept(mesh):
+            mesh.attributes.new(name, "FLOAT_VECTOR", "POINT")
+    attribute = mesh.attributes[name]
     vectors = read_floats(attribute.data, "vector", 3)
     vectors[list(values)] = list(values.values())
     attribute.data.foreach_set("vector", vectors.ravel())

@@ -1,0 +1,73 @@
+"""What a result was made from, and the one test of whether that has changed."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, fields, replace
+
+import numpy as np
+
+MESH_CHANGED, SHAPE_CHANGED, MEASURE_MISSING = "Mesh changed", "Shape changed", "Measure missing"
+# By facet, in the order in which they are named.
+_CHANGES = {
+    "measure": "Measure changed",
+    "meshes": MESH_CHANGED,
+    "unmodified": MESH_CHANGED,
+    "pose": SHAPE_CHANGED,
+    "place": "Shape moved",
+    "labels": "Labels changed",
+    "corrections": "Corrections changed",
+    "zones": "Zones changed",
+    "settings": "Settings changed",
+}
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """A facet is None where the result does not depend on it. A list has an entry for each part of the shape."""
+
+    meshes: list[str] | None = None  # as they are shown
+    unmodified: list[str] | None = None  # as Edit Mode has them
+    pose: list[list[float]] | None = None  # the same after moving, scaling evenly or turning about the up axis
+    place: str | None = None  # each part's name, and exactly where it stands
+    labels: str | None = None
+    corrections: list[str] | None = None
+    zones: str | None = None
+    measure: str | None = None  # empty if its file is not there
+    settings: str | None = None
+
+    @property
+    def facets(self) -> set[str]:
+        return {field.name for field in fields(self) if getattr(self, field.name) is not None}
+
+    def of_part(self, index: int) -> "Fingerprint":
+        lists = {name: value for name in self.facets if isinstance(value := getattr(self, name), list)}
+        return replace(self, **{name: [value[index]] for name, value in lists.items()})  # type: ignore[arg-type]
+
+    def only(self, facets: set[str]) -> "Fingerprint":
+        return Fingerprint(**{name: getattr(self, name) for name in facets})
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Fingerprint":
+        return cls(**json.loads(text))
+
+
+def change_between(made_from: Fingerprint, now: Fingerprint) -> str | None:
+    """What has changed, in two words, of all that a result was made from. None if it still holds."""
+    if made_from.measure is not None and now.measure == "":
+        return MEASURE_MISSING
+    for facet, change in _CHANGES.items():
+        before, after = getattr(made_from, facet), getattr(now, facet)
+        if before is None:
+            continue
+        if isinstance(before, list) and len(before) != len(after):
+            return SHAPE_CHANGED
+        if not (np.allclose(after, before, rtol=1e-3, atol=1e-3) if facet == "pose" else before == after):
+            return change
+    return None
+
+
+def checksum(data: bytes | memoryview) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]

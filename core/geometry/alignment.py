@@ -1,0 +1,128 @@
+"""Whether a mesh that was made afresh is an earlier surface, and where that surface lies in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..arrays import Floats, dot, transformed, unit
+from .nearest import Locator
+from .origins import REACH
+from .sampling import sample_by_area
+from .surface import Surface
+
+_SAMPLES, _ROUNDS, _REFINED = 300, 8, 4
+# As shares of the diagonal: the least that two meshes of one surface may differ by, and a misfit that is only rounding.
+_LEAST_TOLERANCE, _ROUNDING = 0.005, 2e-4
+# The share of one surface that must lie on the other: to look no further, if it was moved, and if it was not.
+_PLAINLY_SAME, _SAME_MOVED, _SAME_UNMOVED = 0.95, 0.85, 0.6
+_QUARTER_TURNS = Rotation.create_group("O").as_matrix()
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    matrix: Floats  # (4, 4), from the old surface to the new
+    misfit: float  # the mean distance between them, as a share of the diagonal
+    overlap: float
+
+    def is_clearly_better(self, other: "_Fit") -> bool:
+        return 2 * self.misfit + _ROUNDING < other.misfit
+
+
+def alignment(old: Surface, new: Surface, expected: Sequence[Floats]) -> Floats | None:
+    """The (4, 4) matrix that lays `old` on `new`. None if they are different surfaces, or if it cannot be told.
+
+    `expected` are the matrices that are likely. Any other counts only if no turn of the shape fits as well, as
+    nothing then says which side of a symmetric shape is which.
+    """
+    if not old.face_areas.any() or not new.face_areas.any():
+        return None
+    pair = _Pair(old, new)
+    likely = pair.fit(expected[0])
+    for other in map(pair.fit, expected[1:]):
+        likely = other if other.is_clearly_better(likely) else likely
+    nudged = pair.refined(likely)
+    if nudged.is_clearly_better(likely) and pair.apart(nudged, likely) < REACH:
+        likely = nudged
+    if likely.overlap >= _PLAINLY_SAME and not nudged.is_clearly_better(likely):
+        return likely.matrix
+
+    guesses = sorted(map(pair.fit, _box_to_box(old, new)), key=lambda fit: fit.misfit)[:_REFINED]
+    found = [nudged, *map(pair.refined, guesses)]
+    best = min(found, key=lambda fit: fit.misfit)
+    if not best.is_clearly_better(likely):
+        return likely.matrix if likely.overlap >= _SAME_UNMOVED else None
+    middle = old.bounds.mean(axis=0)
+    found += [pair.fit(best.matrix @ _about(middle, middle, turn)) for turn in _QUARTER_TURNS]
+    ambiguous = any(pair.apart(fit, best) > REACH and not best.is_clearly_better(fit) for fit in found)
+    return None if ambiguous or best.overlap < _SAME_MOVED else best.matrix
+
+
+def similarity(source: Floats, target: Floats) -> Floats:
+    """The (4, 4) turn, even scale and shift that lay (N, 3) points nearest to their targets."""
+    start, end = source.mean(axis=0), target.mean(axis=0)
+    left, _, right = np.linalg.svd((target - end).T @ (source - start))
+    turn = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
+    return _about(start, end, turn * np.linalg.norm(target - end) / max(float(np.linalg.norm(source - start)), 1e-30))
+
+
+class _Pair:
+    def __init__(self, old: Surface, new: Surface) -> None:
+        self._old, self._new = old, new
+        self._on_old, self._on_new = Locator(old), Locator(new)
+        self._old_samples = sample_by_area(old, _SAMPLES)[0].interpolate(old.vertices)
+        samples, faces = sample_by_area(new, _SAMPLES)
+        self._new_samples = samples.interpolate(new.vertices)
+        face_size = np.sqrt(2 * np.median(new.face_areas[faces]))
+        self._tolerance = np.clip(face_size / new.diagonal, _LEAST_TOLERANCE, REACH)
+
+    def fit(self, matrix: Floats) -> _Fit:
+        """By the better of the two directions, as a remesh drops inner faces and an import may add a part."""
+        moved = transformed(self._old_samples, matrix)
+        back = self._on_old.locate(transformed(self._new_samples, np.linalg.pinv(matrix)))
+        gaps = [
+            self._on_new.locate(moved).interpolate(self._new.vertices) - moved,
+            transformed(back.interpolate(self._old.vertices), matrix) - self._new_samples,
+        ]
+        # The smaller of the two, or a speck would lie on any surface.
+        size = min(self._new.diagonal, np.linalg.norm(matrix[:3, :3] * self._old.extents)) or 1.0
+        distances = np.linalg.norm(gaps, axis=2) / size
+        misfit = float(np.minimum(distances, REACH).mean(axis=1).min())
+        return _Fit(matrix, misfit, float((distances < self._tolerance).mean(axis=1).max()))
+
+    def refined(self, fit: _Fit) -> _Fit:
+        """Iterative closest points, point to plane."""
+        if fit.misfit < _ROUNDING:
+            return fit
+        back, middle, size = np.linalg.pinv(fit.matrix), self._old.bounds.mean(axis=0), self._old.diagonal
+        for _ in range(_ROUNDS):
+            points = transformed(self._new_samples, back)
+            nearest = self._on_old.locate(points)
+            first, second, third = self._old.vertices[nearest.corners.T]
+            normals = unit(np.cross(second - first, third - first))
+            gaps = dot(nearest.interpolate(self._old.vertices) - points, normals) / size
+            arms = (points - middle) / size
+            # Outliers count for little, and a slide along the surface, which nothing measures, is not made.
+            weights = 1 / np.hypot(gaps, 3 * np.median(np.abs(gaps)) + _ROUNDING)
+            effects = np.c_[np.cross(arms, normals), normals, dot(arms, normals)]
+            step = np.linalg.lstsq(effects * weights[:, None], gaps * weights, rcond=0.02)[0]
+            linear = np.exp(np.clip(step[6], -0.1, 0.1)) * Rotation.from_rotvec(step[:3]).as_matrix()
+            back = _about(middle, middle + size * step[3:6], linear) @ back
+        return min(fit, self.fit(np.linalg.pinv(back)), key=lambda each: each.misfit)
+
+    def apart(self, first: _Fit, second: _Fit) -> float:
+        """The furthest that the two put a point from each other, as a share of the diagonal."""
+        gaps = transformed(self._old_samples, first.matrix) - transformed(self._old_samples, second.matrix)
+        return float(np.linalg.norm(gaps, axis=1).max() / self._new.diagonal)
+
+
+def _box_to_box(old: Surface, new: Surface) -> list[Floats]:
+    middles, scale = (old.bounds.mean(axis=0), new.bounds.mean(axis=0)), new.diagonal / old.diagonal
+    return [_about(*middles, scale * turn) for turn in _QUARTER_TURNS]
+
+
+def _about(start: Floats, end: Floats, linear: Floats) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = linear, end - linear @ start
+    return matrix

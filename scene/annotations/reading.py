@@ -1,0 +1,60 @@
+"""A mesh as it is now, with all that its annotations are followed by."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Mesh, Object
+
+from ...core.annotations.snapshot import Snapshot
+from ...core.geometry.surface import Surface
+from ...core.labels.tokens import Token
+from ..attributes import choices_kept, write_attribute
+from ..corrections import correction_layers
+from ..meshes import corner_vertices_of, positions_of, read_floats, read_ints, readable
+from .tokens import Cells, read_cells, slots_of
+
+REST = ".softness_rest"
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    mesh: Mesh
+    owners: list[Object]
+    geometry: str  # a digest
+    snapshot: Snapshot
+    cells: Cells
+    has_slots: bool  # An edit that makes a new mesh leaves none.
+
+    @property
+    def tokens(self) -> set[tuple[int, Token]]:
+        return {(vertex, token) for (_, vertex), token in self.cells.items()}
+
+
+def read(mesh: Mesh, owners: list[Object], earlier: Snapshot | None) -> Reading:
+    """`earlier` only saves time."""
+    with readable(mesh) as data:
+        vertices = positions_of(data)
+        topology = _digest(np.array(len(vertices)), corner_vertices_of(data), read_ints(data.polygons, "loop_start"))
+        same_faces = earlier and earlier.topology == topology and earlier.kept is None
+        triangles = (
+            earlier.surface.triangles if earlier and same_faces else read_ints(data.loop_triangles, "vertices", 3)
+        )
+        rest = read_floats(data.attributes[REST].data, "vector", 3) if REST in data.attributes else None
+        if rest is not None and np.array_equal(rest, vertices):
+            rest = vertices
+        matrix = np.array(owners[0].matrix_world) if owners else np.eye(4)
+        snapshot = Snapshot(Surface(vertices, triangles), topology, rest, correction_layers(data), matrix)
+        return Reading(mesh, owners, _digest(vertices) + topology, snapshot, read_cells(data), bool(slots_of(data)))
+
+
+def write_rest(reading: Reading) -> None:
+    with choices_kept(reading.mesh):
+        write_attribute(reading.mesh, REST, "FLOAT_VECTOR", reading.snapshot.surface.vertices)
+
+
+def _digest(*arrays: np.ndarray) -> str:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(array.data)
+    return digest.hexdigest()[:16]

@@ -1,0 +1,157 @@
+"""The fingerprint of a shape as it is now. Taking one changes nothing, so it is safe while drawing."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from bpy.types import Context, Depsgraph, Object
+
+from ..core.arrays import unit
+from ..core.errors import SoftnessError
+from ..core.fingerprint import Fingerprint, change_between, checksum
+from ..core.geometry.shape import Shape, turn_upright
+from ..core.geometry.surface import Surface
+from .annotations.record import read_annotations
+from .corrections import layer_of, read_layer
+from .labels import last_seen, refresh
+from .measures import path_of
+from .meshes import as_shown, outside_edit_mode, surface_of
+from .parts import world_matrix
+from .shapes import Group, all_groups, groups_named
+
+# What results depend on.
+FORM = {"meshes", "pose"}
+MAP = {*FORM, "labels", "corrections", "measure"}
+FELT = {*MAP, "zones"}
+# Of a result that is written on the meshes' own vertices, or that is shown at a place in the world.
+ON_VERTICES, IN_PLACE = {*FORM, "unmodified"}, {*FORM, "place"}
+
+# By object and facet: digests that are slow to take, until the object's geometry is next updated.
+_digests: dict[int, dict[str, str]] = {}
+
+
+def fingerprint(
+    context: Context,
+    group: Group,
+    facets: Collection[str],
+    shape: Shape | None = None,
+    settings: str | None = None,
+    while_drawing: bool = False,
+) -> Fingerprint:
+    """`shape` saves reading the geometry again. `settings` are those that the result depends on, as text."""
+    if not while_drawing:
+        for obj in group.objects:
+            forget(obj)
+    for obj, part in zip(group.objects, shape.parts, strict=True) if shape else ():
+        _digests[obj.session_uid] = {"meshes": part.shown.digest, "unmodified": part.mesh.digest}
+    depsgraph = context.view_layer.depsgraph if while_drawing else context.evaluated_depsgraph_get()
+    ways: dict[str, Callable[[], Any]] = {
+        "meshes": lambda: _each(group, "meshes", lambda obj: shown_surface(obj, depsgraph).digest),
+        "unmodified": lambda: _each(group, "unmodified", lambda obj: surface_of(obj.data).digest),
+        "pose": lambda: _pose(group, context.scene.softness.up_axis),
+        "place": lambda: _digest([(obj.name_full, [*map(tuple, obj.matrix_world)]) for obj in group.objects]),
+        "labels": lambda: _digest(sorted((label.id, int(label.answer)) for label in last_seen(group))),
+        "corrections": lambda: _each(group, "corrections", corrections_digest),
+        "zones": lambda: _digest([read_annotations(obj.data).dabs for obj in group.objects]),
+        "measure": lambda: _measure_digest(context.scene.softness.measure),
+        "settings": lambda: settings,
+    }
+    return Fingerprint(**{facet: ways[facet]() for facet in (*facets, "settings")})
+
+
+def change_since(
+    context: Context, group: Group, made_from: Fingerprint, settings: str | None = None, while_drawing: bool = False
+) -> str | None:
+    """What has changed since a result was made from the shape, if anything."""
+    if any(obj.mode == "EDIT" for obj in group.objects):
+        return "Shape in Edit Mode"
+    return change_between(made_from, fingerprint(context, group, made_from.facets, None, settings, while_drawing))
+
+
+@dataclass(frozen=True)
+class Source:
+    """The shape that a job or a preview is of. Holds no Blender data, which an undo would invalidate."""
+
+    name: str
+    made_from: Fingerprint
+
+    @classmethod
+    def of(cls, context: Context, group: Group, facets: Collection[str], shape: Shape | None = None) -> "Source":
+        return cls(group.name, fingerprint(context, group, facets, shape))
+
+    def unchanged_group(self, context: Context) -> Group | None:
+        """For drawing."""
+        group = next((group for group in all_groups(context) if group.name == self.name), None)
+        return group if group and not change_since(context, group, self.made_from, while_drawing=True) else None
+
+
+def unchanged_groups(context: Context, sources: Sequence[Source], remedy: str) -> list[Group]:
+    """The shapes after a job, during which the artist may have edited, deleted or undone anything."""
+    with outside_edit_mode(context):
+        try:
+            refresh(groups := groups_named(context, [source.name for source in sources]))
+        except SoftnessError as error:
+            raise SoftnessError(f"{error}, so the result is dropped") from error
+        for group, source in zip(groups, sources, strict=True):
+            if change := change_since(context, group, source.made_from):
+                raise SoftnessError(f"{group.name} changed while it was being measured ({change.lower()}). {remedy}")
+    return groups
+
+
+def shown_surface(obj: Object, depsgraph: Depsgraph) -> Surface:
+    with as_shown(obj, depsgraph) as mesh:
+        return surface_of(mesh)
+
+
+def note_shown(obj: Object, surface: Surface) -> None:
+    """From code that has just read the object as it is shown."""
+    _digests.setdefault(obj.session_uid, {})["meshes"] = surface.digest
+
+
+def forget(obj: Object | None = None) -> None:
+    """After an update of its geometry, or of anything."""
+    if obj:
+        _digests.pop(obj.session_uid, None)
+    else:
+        _digests.clear()
+
+
+def corrections_digest(obj: Object) -> str:
+    corrections = read_layer(obj.data, layer_of(obj))
+    return "" if corrections is None else checksum(corrections.data)
+
+
+def _each(group: Group, facet: str, take: Callable[[Object], str]) -> list[str]:
+    for obj in group.objects:
+        if facet not in (known := _digests.setdefault(obj.session_uid, {})):
+            known[facet] = take(obj)
+    return [_digests[obj.session_uid][facet] for obj in group.objects]
+
+
+def _pose(group: Group, up_axis: str) -> list[list[float]]:
+    """How the first object is stretched, tipped and mirrored, and where each stands in it."""
+    matrices = [np.nan_to_num(world_matrix(obj), posinf=0, neginf=0) for obj in group.objects]
+    first, up = matrices[0][:3, :3], turn_upright(up_axis)[2]
+    form = [len(matrices), *unit((first.T @ first).ravel()), *unit(up @ first), np.sign(np.linalg.det(first))]
+    to_first, origin = np.linalg.pinv(first), np.pad(matrices[0][:3, 3:], ((0, 0), (3, 0)))
+    return [np.r_[form, (to_first @ (each[:3] - origin)).ravel()].tolist() for each in matrices]
+
+
+def _measure_digest(setting: str) -> str:
+    try:
+        facts = (path := path_of(setting)).stat()
+        return _file_digest(path, facts.st_mtime_ns, facts.st_size)
+    except (OSError, SoftnessError):
+        return ""
+
+
+@lru_cache(maxsize=16)
+def _file_digest(path: Path, *_version: int) -> str:
+    return checksum(path.read_bytes())
+
+
+def _digest(facts: object) -> str:
+    return checksum(repr(facts).encode())
