@@ -2,13 +2,15 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
 
 import bpy
 import numpy as np
 from bpy.types import Context, Mesh, Object
 
 from ..core.arrays import Floats, transformed
+from ..core.assets.fbx import without_paths
 from ..core.assets.glb import ATTRIBUTE, with_score_in_colours
 from ..core.assets.options import CHANNELS, AssetOptions
 from ..core.errors import SoftnessError
@@ -89,7 +91,7 @@ def exported(context: Context, objects: set[Object], kind: str, linear: bool = F
                     filepath=str(path), use_selection=True, use_active_scene=True, export_attributes=True
                 )
             else:
-                _name_packed_images()
+                _pack_images(objects)
                 bpy.ops.export_scene.fbx(
                     filepath=str(path),
                     use_selection=True,
@@ -99,16 +101,28 @@ def exported(context: Context, objects: set[Object], kind: str, linear: bool = F
                     embed_textures=True,
                     add_leaf_bones=False,
                 )
-            return path.read_bytes()
+            return without_paths(path.read_bytes()) if kind == "fbx" else path.read_bytes()
     except RuntimeError as error:
         raise SoftnessError(f"Blender's exporter failed: {str(error).strip().splitlines()[-1]}") from error
 
 
-def _name_packed_images() -> None:
-    """The FBX exporter tells images apart by their paths, and those that came inside a GLB have none."""
-    images = [image for image in bpy.data.images if image.packed_file]
-    for image, stem in zip(images, file_stems([image.name for image in images]), strict=True):
-        image.filepath_raw = image.filepath_raw or f"//{stem}.{'jpg' if image.file_format == 'JPEG' else 'png'}"
+def _pack_images(objects: set[Object]) -> None:
+    """The FBX exporter tells images apart by their files' names, which two may share, and those from a GLB lack."""
+    trees = {slot.material.node_tree for obj in objects for slot in obj.material_slots if slot.material}
+    used = {node.image for tree in trees if tree for node in tree.nodes if node.type == "TEX_IMAGE" and node.image}
+    images = sorted(used, key=lambda image: image.name_full)
+    names = [
+        PureWindowsPath(
+            image.filepath_raw.lstrip("/") or f"{image.name}.{'jpg' if image.file_format == 'JPEG' else 'png'}"
+        )
+        for image in images
+    ]
+    for image, name, stem in zip(images, names, file_stems([name.stem for name in names]), strict=True):
+        if not image.packed_file and image.source == "FILE":
+            with suppress(RuntimeError):  # Its file is missing, and so it goes without, as it would have.
+                image.pack()
+        if image.packed_file or image.source == "FILE":
+            image.filepath_raw = f"//{stem}{name.suffix}"
 
 
 def _hidden_parts(group: Group) -> list[str]:
