@@ -6,7 +6,8 @@ import sys
 import tempfile
 import time
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from tqdm import tqdm
 from ..core.errors import SoftnessError
 from ..core.mesh_formats import mesh_files_in
 from ..core.messages import read_message
+from ..core.privacy import tells_too_much
 from ..scene.jobs import BlenderJob
 
 Named = tuple[str, Path]
@@ -26,20 +28,31 @@ _FILES_A_WORKER = 24
 _POLL_SECONDS = 0.05
 
 
-def named_files(inputs: Sequence[Path], out: Path) -> list[Named]:
-    """A file is known by its stem or, where that is not unique, by its path from the folder that all lie in."""
+def named_files(inputs: Sequence[Path], out: Path, results: Collection[Path] = ()) -> list[Named]:
+    """A file is known by its stem or, where that is not unique, by its path from the folder that all lie in.
+
+    A search of a folder passes over the `results` of an earlier run.
+    """
     paths: dict[Path, None] = {}
     for given in inputs:
         if not given.exists():
             raise SoftnessError(f"There is no file or folder at {given}")
-        found = mesh_files_in(given, "**/*") if given.is_dir() else [given]
+        found = (
+            [path for path in mesh_files_in(given, "**/*") if path.resolve() not in results]
+            if given.is_dir()
+            else [given]
+        )
         # Results of an earlier run are no input.
         inside = given.is_dir() and given.resolve() in out.resolve().parents
         paths |= {path.resolve(): None for path in found if not (inside and out.resolve() in path.resolve().parents)}
     if not paths:
         raise SoftnessError(f"The only mesh files are in {out}, where the results go")
-    stems, top = Counter(path.stem for path in paths), os.path.commonpath([path.parent for path in paths])
-    return [(path.stem if stems[path.stem] == 1 else path.relative_to(top).as_posix(), path) for path in paths]
+    stems, top = Counter(path.stem for path in paths), Path(os.path.commonpath([path.parent for path in paths]))
+    long_names = {path: path.relative_to(top).parts for path in paths if stems[path.stem] > 1}
+    if tells_too_much(top):  # Then only as many folders as tell them apart.
+        depth = next(n for n in count(1) if len({parts[-n:] for parts in long_names.values()}) == len(long_names))
+        long_names = {path: parts[-depth:] for path, parts in long_names.items()}
+    return [("/".join(long_names.get(path, [path.stem])), path) for path in paths]
 
 
 def usable_cores() -> int:
@@ -93,6 +106,7 @@ class _Worker:
     def outcomes(self) -> Iterator[Outcome]:
         while (path := Path(self._outbox.name, f"{self._done}.npz")).exists():
             outcome, self._done = read_message(path), self._done + 1
+            path.unlink()
             yield self.files.popleft()[0], outcome.get("value"), outcome.get("error")
 
     def casualty(self) -> Iterator[Outcome]:

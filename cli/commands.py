@@ -6,50 +6,54 @@ from argparse import Namespace
 import numpy as np
 
 from ..core.errors import SoftnessError, count_of
-from ..core.files import check_kept, write_atomically
-from ..core.labels.label import for_training, label_set
+from ..core.labels.label import Label, for_training, label_set
 from ..core.labels.pairs import LabelledShape
 from ..core.maps import Spans, Stretch
+from ..core.measures.folder import trained_set
 from ..core.measures.kinds import KINDS
-from ..core.measures.model_file import read_model
 from ..core.mesh_formats import mesh_files_in
 from ..core.ply import painted_ply
+from ..core.replacing import FileSet
+from ..scene.mesh_files import MeshFile
 from .inputs import cache_for, check_distinct, with_labels
+from .options import destination
 from .running import run_task, warn
 
 
 def paint(options: Namespace) -> None:
-    targets = [options.out / f"{path.stem}.ply" for path in options.inputs]
     check_distinct(options.inputs)
-    check_kept(options.inputs, targets)
-    files = with_labels(options.inputs, options, every_file=True)
-    for (file, labels), target in zip(files, targets, strict=True):
-        shape = file.upright
-        ((painting,),) = run_task(
-            "paint", shapes=[shape], labels=[label_set(shape, labels)], models=[options.model], cache=cache_for(labels)
-        )
-        scores, confidence = np.concatenate(painting.shown, axis=1)
-        span = Stretch.of(scores)
-        scale = Spans(painting.absolute, span, span).on(options.scale)[1]
-        ply = painted_ply(file.shape.surface, scores, confidence, scale, options.classes, options.colormap)
-        write_atomically({target: ply})
-        print(f"Wrote {target}")
+    to, sets = (
+        destination(options, options.out),
+        [FileSet.single("painted mesh", f"{path.stem}.ply") for path in options.inputs],
+    )
+    to.check(*sets)
+    with to.gathering() as add:
+        for (file, labels), each in zip(with_labels(options.inputs, options, every_file=True), sets, strict=True):
+            add(each.holding({each.of: _painted(file, labels, options)}))
+    for each in sets:
+        print(f"Wrote {to.folder / each.of}")
+
+
+def _painted(file: MeshFile, labels: list[Label], options: Namespace) -> bytes:
+    shape = file.upright
+    ((painting,),) = run_task(
+        "paint", shapes=[shape], labels=[label_set(shape, labels)], models=[options.model], cache=cache_for(labels)
+    )
+    scores, confidence = np.concatenate(painting.shown, axis=1)
+    span = Stretch.of(scores)
+    scale = Spans(painting.absolute, span, span).on(options.scale)[1]
+    return painted_ply(file.shape.surface, scores, confidence, scale, options.classes, options.colormap)
 
 
 def train(options: Namespace) -> None:
     if not KINDS[options.measure].can_train:
         raise SoftnessError(f'Training {options.measure} needs torch: install the full zip, or pip install ".[train]"')
-    if options.out.exists():
-        try:
-            existing = read_model(options.out)[0]
-        except SoftnessError as error:
-            raise SoftnessError(f"{options.out} exists and is not a model to replace. Choose another --out") from error
-        if existing.remembered_pairs and existing.kind != options.measure:
-            raise SoftnessError(
-                f"{options.out} is a personal measure, whose labels would be lost. Choose another --out"
-            )
-    shapes = _labelled_shapes(options)
-    report = run_task("train", kind=options.measure, shapes=shapes, path=options.out, from_scratch=options.from_scratch)
+    path, kind = options.out, options.measure
+    to, made = destination(options, path.parent, mesh_files_in(options.shapes)), trained_set(path, kind)
+    to.check(made)
+    given = {"adding_to": path if any(made.extends.values()) else None, "from_scratch": options.from_scratch}
+    model, report = run_task("train", kind=kind, shapes=_labelled_shapes(options), **given)
+    to.write(made.holding({path.name: model}))
     print(*report, f"Wrote {options.out}", sep="\n")
 
 

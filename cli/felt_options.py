@@ -48,7 +48,6 @@ def add_felt_options(felt: ArgumentParser) -> None:
     add("--sheet", type=_sheet_size, default=sheet, metavar="WxH", help="in mm (default: %(default)s)")
     add("--card-sheet", type=_sheet_size, metavar="WxH", help="in mm (default: as --sheet)")
     add("--paper", type=str.title, choices=PAPERS, default=usual.paper, help="for the PDF files")
-    add("--replace", action="store_true", help="write into DIR even if it holds another export or other drawings")
 
 
 def _sheet_size(text: str) -> tuple[float, float]:

@@ -3,24 +3,28 @@
 import hashlib
 from argparse import Namespace
 from contextlib import suppress
-from itertools import count, takewhile
 from pathlib import Path
 from zipfile import BadZipFile
 
-from ..core.assets.options import AssetOptions
+from ..core.assets.options import KIND, AssetOptions
 from ..core.errors import SoftnessError, count_of
-from ..core.files import check_kept, file_stems, write_atomically
+from ..core.files import file_stems, write_atomically
+from ..core.manifest import read_manifest
 from ..core.maps import Stretch
 from ..core.measures.model_file import read_model
 from ..core.messages import message_bytes, read_message
+from ..core.privacy import without_folders
 from ..core.ranking.entry import Entry
 from ..core.ranking.pictures import A_SHEET, contact_sheet
+from ..core.replacing import FileSet
 from ..core.tables import table_bytes
 from .batches import named_files, on_all_cores, usable_cores, with_progress
 from .cluster import on_cluster
+from .options import destination
 from .running import warn
 
-_KEPT, _FAILED = ".ranking", "failed.csv"
+_KEPT, _TABLE, _FAILED = ".ranking", "ranking.csv", "failed.csv"
+_KEY_SIZE = 32
 
 
 def rank(options: Namespace) -> None:
@@ -29,6 +33,9 @@ def rank(options: Namespace) -> None:
         named_files(options.inputs, options.out),
         hashlib.sha256(options.model.read_bytes() + str(options.up).encode()),
     )
+    to, paths = destination(options, options.out, [path for _, path in files]), dict(files)
+    to.check(ranking := FileSet("ranking", claims=[_TABLE, _FAILED, *_pages(len(files))]))
+    earlier = set((options.out / _KEPT).glob(f"{'[0-9a-f]' * _KEY_SIZE}.npz"))
     kept = {name: options.out / _KEPT / f"{_key(run, path)}.npz" for name, path in files}
     # Only the figures stay in memory. Pictures wait on disk, which is also what lets a stopped run go on.
     figures = {name: (entry.softness, entry.span) for name, path in kept.items() if (entry := _kept_entry(path))}
@@ -41,7 +48,7 @@ def rank(options: Namespace) -> None:
         )
     for name, entry, error in with_progress(outcomes, len(files), len(figures)):
         if error:
-            failures.append((name, error))
+            failures.append((name, without_folders(error, paths[name])))
         else:
             write_atomically({kept[name]: message_bytes(entry)})
             figures[name] = entry.softness, entry.span
@@ -50,37 +57,35 @@ def rank(options: Namespace) -> None:
 
     names = sorted(figures, key=lambda name: (figures[name][0], name))
     scale = Stretch(min(span.low for _, span in figures.values()), max(span.high for _, span in figures.values()))
-    later_pages = (options.out / f"ranking_{number}.png" for number in count(-(-len(names) // A_SHEET) + 1))
-    stale = {*takewhile(Path.exists, later_pages), *options.out.glob(_FAILED), *(options.out / _KEPT).glob("*.npz")}
-    for number, start in enumerate(range(0, len(names), A_SHEET), 1):
-        page, shown = (
-            options.out / (f"ranking_{number}.png" if start else "ranking.png"),
-            names[start : start + A_SHEET],
-        )
-        write_atomically({page: contact_sheet(((name, read_message(kept[name])) for name in shown), len(shown), scale)})
-    tables = {
-        options.out / "ranking.csv": table_bytes(
-            ["shape", "softness"], [(name, round(figures[name][0], 6)) for name in names]
-        )
-    }
+    made = {_TABLE: table_bytes(["shape", "softness"], [(name, round(figures[name][0], 6)) for name in names])}
+    for number, page in enumerate(_pages(len(names))):
+        shown = names[number * A_SHEET : (number + 1) * A_SHEET]
+        made[page] = contact_sheet(((name, read_message(kept[name])) for name in shown), len(shown), scale)
     if failures:
-        tables[options.out / _FAILED] = table_bytes(["shape", "error"], sorted(failures))
-    write_atomically(tables, removing=stale - set(kept.values()))
-    print(f"Ranked {count_of(len(names), 'shape')} in {options.out / 'ranking.csv'}")
+        made[_FAILED] = table_bytes(["shape", "error"], sorted(failures))
+    to.write(ranking.holding(made))
+    for path in earlier - set(kept.values()):
+        path.unlink(missing_ok=True)
+    print(f"Ranked {count_of(len(names), 'shape')} in {options.out / _TABLE}")
     if failures:
         raise SoftnessError(f"{count_of(len(failures), 'file')} could not be ranked: see {options.out / _FAILED}")
 
 
 def export(options: Namespace) -> None:
     read_model(options.model)
-    files = named_files(options.inputs, options.out)
+    records = read_manifest(options.out).items()
+    results = {options.out.resolve() / name for name, each in records if any(kind == KIND for kind, _ in each.sets)}
+    files = named_files(options.inputs, options.out, results)
     stems, paths = file_stems([name for name, _ in files]), [path for _, path in files]
-    chosen = AssetOptions(options.out.resolve(), options.format, options.carrier, options.size, options.replace)
-    check_kept(paths, [options.out / f"{stem}.{options.format}" for stem in stems])
-    chosen.check_free(stems, "add --replace")
-    work = {"work": "export", "model": options.model, "up": options.up, "options": chosen}
+    to, chosen = destination(options, options.out, paths), AssetOptions(options.format, options.carrier, options.size)
+    to.check(*map(chosen.file_set, stems))
+    work, done = {"work": "export", "model": options.model, "up": options.up, "options": chosen}, []
     outcomes = on_all_cores(list(zip(stems, paths, strict=True)), options.jobs or usable_cores(), **work)
-    done = [(name, notes) for name, notes, error in with_progress(outcomes, len(files)) if not error]
+    with to.gathering() as add:
+        for stem, outcome, error in with_progress(outcomes, len(files)):
+            if not error:
+                add(chosen.file_set(stem).holding(outcome[0]))
+                done.append((stem, outcome[1]))
     for name, notes in done:
         for note in notes:
             warn(f"{name}: {note}")
@@ -89,13 +94,17 @@ def export(options: Namespace) -> None:
         raise SoftnessError(f"{count_of(len(files) - len(done), 'file')} could not be exported")
 
 
+def _pages(shapes: int) -> list[str]:
+    return ["ranking.png", *(f"ranking_{number}.png" for number in range(2, -(-shapes // A_SHEET) + 1))]
+
+
 def _key(run: "hashlib._Hash", path: Path) -> str:
     digest = run.copy()
     with suppress(OSError):
         # A .gltf keeps its geometry in files beside it.
         for each in (path, *(sorted(path.parent.glob("*.bin")) if path.suffix.lower() == ".gltf" else ())):
             digest.update(repr((str(each), each.stat().st_size, each.stat().st_mtime_ns)).encode())
-    return digest.hexdigest()[:32]
+    return digest.hexdigest()[:_KEY_SIZE]
 
 
 def _kept_entry(path: Path) -> Entry | None:

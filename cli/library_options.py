@@ -23,7 +23,6 @@ def add_export_options(export: ArgumentParser) -> None:
         help="where the score goes (default: %(default)s)",
     )
     export.add_argument("--size", type=between(16, MOST_SIZE), default=SIZE, metavar="PIXELS", help="of an image")
-    export.add_argument("--replace", action="store_true", help="write over files of the same names")
 
 
 def _add_library(parser: ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from ..core.errors import SoftnessError, plainly
 from ..core.measures.kinds import KINDS
 from .felt_options import add_felt_options
 from .library_options import add_export_options, add_rank_options
-from .options import add_model, add_up
+from .options import add_model, add_replace, add_up
 from .perception_options import add_compare_options, add_lod_options, add_study_options
 from .survey_options import add_survey_options
 
@@ -51,6 +51,8 @@ def _parser() -> ArgumentParser:
         subparser.set_defaults(module=module)
         if name not in ("study", "survey"):  # Their steps differ.
             add_up(subparser)
+        if name not in ("study", "survey", "evaluate"):
+            add_replace(subparser)
         return subparser
 
     paint = command("paint", "Write each mesh with its softness map, as DIR/STEM.ply")

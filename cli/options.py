@@ -1,11 +1,12 @@
 """Arguments that several commands take."""
 
-from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ..core.geometry.shape import TO_Z_UP
 from ..core.measures.kinds import BUNDLED
+from ..core.replacing import Destination
 
 
 def add_up(parser: ArgumentParser) -> None:
@@ -15,6 +16,25 @@ def add_up(parser: ArgumentParser) -> None:
 
 def add_model(parser: ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure")
+
+
+def add_replace(*parsers: ArgumentParser) -> None:
+    words = "also replace files that are in the way and are not Softness's own untouched output"
+    for parser in parsers:
+        parser.add_argument("--replace", action="store_true", help=words)
+
+
+def destination(options: Namespace, folder: Path, inputs: Iterable[Path] = ()) -> Destination:
+    """Where a command writes. Every file that its arguments name is an input."""
+    given = [
+        each
+        for name, value in vars(options).items()
+        if name != "out"
+        for each in (value if isinstance(value, list) else [value])
+    ]
+    otherwise = "Choose another --out" if getattr(options, "out", None) else "Move it away"
+    paths = [each for each in (*given, *inputs) if isinstance(each, Path)]
+    return Destination(folder, options.replace, paths, f"{otherwise}, or add --replace")
 
 
 def add_seed(parser: ArgumentParser) -> None:

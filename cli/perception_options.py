@@ -6,7 +6,7 @@ from pathlib import Path
 from ..core.perception import palette, study
 from ..core.perception.metrics import DEFAULT_METRIC, METRICS
 from ..core.perception.placing import PLACINGS
-from .options import add_seed, add_up, between
+from .options import add_replace, add_seed, add_up, between
 
 
 def add_compare_options(compare: ArgumentParser) -> None:
@@ -66,6 +66,7 @@ def add_study_options(parser: ArgumentParser) -> None:
     merge = steps.add_parser("merge", help="add participants' files to a study")
     simulate = steps.add_parser("simulate", help="write the answers of simulated observers who follow a metric")
     report = steps.add_parser("report", help="analyse the answers, as a web page and JSON")
+    add_replace(make, merge, simulate, report)
     for step in (merge, simulate, report):
         step.add_argument("folder", type=Path, metavar="STUDY", help="the study's folder")
     merge.add_argument("files", nargs="+", type=Path, metavar="CSV")

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from ..core.surveys.survey import BATCH, BATCHES, CONTROLS, MOST_BATCHES, MOST_WRONG
-from .options import add_seed, add_up, between
+from .options import add_replace, add_seed, add_up, between
 
 _BASE_URL = "the https:// address to which you upload the pictures, for Mechanical Turk"
 
@@ -28,6 +28,7 @@ def add_survey_options(parser: ArgumentParser) -> None:
 
     turk = steps.add_parser("turk", help="write Mechanical Turk's files for a survey")
     answers = steps.add_parser("import", help="take in answers, and write the labels and their agreement")
+    add_replace(make, turk, answers)
     for step in (turk, answers):
         step.add_argument("folder", type=Path, metavar="SURVEY", help="the survey's folder")
     turk.add_argument("--base-url", required=True, metavar="URL", help=_BASE_URL)
@@ -35,9 +36,8 @@ def add_survey_options(parser: ArgumentParser) -> None:
     answers.add_argument(
         "--most-wrong",
         type=between(0, CONTROLS),
-        default=MOST_WRONG,
         metavar="N",
-        help="controls in a batch (default: %(default)s)",
+        help=f"controls in a batch; the survey remembers it (at first: {MOST_WRONG})",
     )
     answers.add_argument(
         "--shapes", type=Path, metavar="DIR", help="where the meshes are now, to check them for changes"

@@ -4,15 +4,18 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..core.errors import SoftnessError
-from ..core.files import check_empty, write_into
 from ..core.labels.cycles import without_cycles
 from ..core.labels.label import label_set
 from ..core.mesh_formats import mesh_files_in
+from ..core.privacy import way_to
+from ..core.replacing import kept_note
 from ..core.surveys import turk
-from ..core.surveys.results import LABELS, take_in
-from ..core.surveys.survey import PAGE, changed_since, read_survey
+from ..core.surveys.folder import check_survey, write_survey, write_turk
+from ..core.surveys.results import LABELS, tables_set, take_in
+from ..core.surveys.survey import PAGE, changed_since, id_for, read_survey
 from ..scene.mesh_files import read_mesh_file
 from .inputs import check_distinct, with_labels
+from .options import destination
 from .running import run_task, warn
 
 
@@ -21,7 +24,6 @@ def survey(options: Namespace) -> None:
 
 
 def _make(options: Namespace) -> None:
-    check_empty(options.out)
     base_url = options.base_url and turk.checked_url(options.base_url)
     paths = [path for given in options.inputs for path in (mesh_files_in(given) if given.is_dir() else [given])]
     check_distinct(paths)
@@ -30,32 +32,29 @@ def _make(options: Namespace) -> None:
         for file, labels in with_labels(paths, options, every_file=True)
     ]
     shapes, labels = map(list, zip(*read, strict=True))
-    design = {"batches": options.batches, "seed": options.seed, "base_url": base_url}
-    files = run_task(
-        "make_survey", shapes=shapes, labels=labels, sources=[str(path.resolve()) for path in paths], **design
+    to, design = destination(options, options.out, paths), {"batches": options.batches, "seed": options.seed}
+    check_survey(
+        to, id_for([each.surface for each in shapes], labels, **design), [each.name for each in shapes], bool(base_url)
     )
-    check_empty(options.out)
-    write_into(options.out, files)
-    print(f"Send {options.out / PAGE} to your raters, and keep the rest")
+    sources = [way_to(path, to.folder, Path()) for path in paths]
+    files = run_task("make_survey", shapes=shapes, labels=labels, sources=sources, base_url=base_url, **design)
+    kept = write_survey(to, files)
+    print(f"Send {options.out / PAGE} to your raters, and keep the rest", *kept_note("survey", kept), sep="\n")
 
 
 def _turk(options: Namespace) -> None:
-    files = turk.turk_files(read_survey(options.folder), options.base_url)
-    write_into(options.folder, files)
+    write_turk(destination(options, options.folder), options.base_url)
     print(f"Wrote {options.folder / turk.FOLDER}")
 
 
 def _import(options: Namespace) -> None:
-    made = read_survey(options.folder)
-    names, sources = (
-        {shape.name for shape in made.shapes},
-        [Path(shape.source) for shape in made.shapes if shape.source],
-    )
-    paths = [
-        path
-        for path in (mesh_files_in(options.shapes) if options.shapes else sources)
-        if path.stem in names and path.is_file()
-    ]
+    made, to = read_survey(options.folder), destination(options, options.folder)
+    to.check(tables_set(to.folder))
+    if options.shapes:
+        paths = [path for path in mesh_files_in(options.shapes) if path.stem in {shape.name for shape in made.shapes}]
+    else:
+        places = [(to.folder / shape.source, Path(shape.source)) for shape in made.shapes if shape.source]
+        paths = [path for each in places if (path := next(filter(Path.is_file, each), None))]
     shapes = []
     for path in paths:
         try:
@@ -63,6 +62,6 @@ def _import(options: Namespace) -> None:
         except SoftnessError as error:  # The survey has its own copy, so the answers still count.
             warn(str(error))
     warnings = changed_since(made, shapes)
-    print(*take_in(options.folder, options.files, options.most_wrong), f"Wrote {options.folder / LABELS}", sep="\n")
+    print(*take_in(to, options.files, options.most_wrong), f"Wrote {options.folder / LABELS}", sep="\n")
     for warning in warnings:
         warn(warning)

@@ -1,53 +1,73 @@
-"""Writing files so that a failure leaves the earlier ones whole."""
+"""Changing several files so that all change or none does. Whether one may change is for `replacing` to say."""
 
 import os
 import re
+import shutil
 import uuid
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
 from .errors import SoftnessError
 
+# A file's bytes, or the temporary file that holds them.
+Content = bytes | Path
 
-def write_atomically(contents: Mapping[Path, bytes], removing: Iterable[Path] = ()) -> None:
-    """Write every file in full beside its place, and only then move them all in. A move that fails undoes the others.
 
-    `removing` names the files of an earlier set, which go only once the new one is whole.
-    """
-    staged = {path: _beside(path) for path in contents}
-    set_aside: dict[Path, Path] = {}
-    moved_in: list[Path] = []
+def write_atomically(
+    contents: Mapping[Path, Content], removing: Iterable[Path] = (), moving: Mapping[Path, Path] | None = None
+) -> None:
+    """Write every file in full beside its place, and only then move them all in. A failure undoes every move."""
+    binned = {path: _beside(path) for path in removing}
+    leaving, staged = {**binned, **(moving or {})}, {path: _beside(path) for path in contents}
+    # Copied and not moved aside, so that not even a crash leaves a file missing.
+    backups = {path: _beside(path) for path in contents if os.path.lexists(path) and path not in leaving}
+    new_folders = {each for path in (*contents, *leaving.values()) for each in path.parents if not each.exists()}
+    litter, begun = {*staged.values(), *backups.values(), *binned.values()}, False
     try:
-        for path, data in contents.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with staged[path].open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-        for path in removing:
-            set_aside[path] = path.replace(_beside(path))
+        for path in sorted(new_folders):
+            path.mkdir(exist_ok=True)
+        for path, content in contents.items():
+            _write_to_disk(staged[path], content)
+        for path, backup in backups.items():
+            shutil.copyfile(path, backup, follow_symlinks=False)
+            with suppress(OSError):  # Not every disk has permissions.
+                shutil.copystat(path, backup, follow_symlinks=False)
+        begun = True
+        for path, place in leaving.items():
+            path.replace(place)
         for path, temporary in staged.items():
-            moved_in.append(temporary.replace(path))
+            temporary.replace(path)
     except BaseException as error:
-        for new in moved_in if set_aside else ():
-            new.unlink()
-        for old, temporary in set_aside.items():
-            temporary.replace(old)
+        # The disk tells what has moved: Ctrl+C can come between a move and any note of it.
+        moved_in = [each for each, temporary in staged.items() if begun and not temporary.exists()]
+        moved_out = {each: place for each, place in leaving.items() if os.path.lexists(place)}
+        earlier = {**{each: backups.get(each) for each in moved_in}, **moved_out}
+        litter -= set(earlier.values())  # One that cannot be put back is the only copy.
+        for each, old in earlier.items():
+            with suppress(OSError):
+                old.replace(each) if old else each.unlink()
         if isinstance(error, OSError):
-            raise SoftnessError(f"Cannot write {path}: {error.strerror}") from error
+            raise cannot("write", path, error) from error
         raise
     finally:
-        for temporary in staged.values():
-            if temporary.exists():
-                temporary.unlink()
-    for temporary in set_aside.values():
-        temporary.unlink()
+        for each in litter:
+            with suppress(OSError):
+                each.unlink()
+        remove_if_empty(new_folders)
 
 
-def check_kept(inputs: Iterable[Path], targets: Iterable[Path]) -> None:
-    if overwritten := {path.resolve() for path in targets} & {path.resolve() for path in inputs}:
-        raise SoftnessError(f"The result would replace {min(overwritten)}. Choose another --out")
+def remove_if_empty(folders: Iterable[Path]) -> None:
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def cannot(verb: str, path: Path, error: OSError) -> SoftnessError:
+    locked = isinstance(error, PermissionError) and path.is_file()
+    remedy = ". If it is open in another program, close it and try again" * locked
+    return SoftnessError(f"Cannot {verb} {path}: {error.strerror}{remedy}")
 
 
 def file_stems(names: Iterable[str]) -> list[str]:
@@ -62,14 +82,12 @@ def file_stems(names: Iterable[str]) -> list[str]:
     return stems
 
 
-def check_empty(folder: Path) -> None:
-    if folder.is_file() or any(path.name[0] != "." for path in folder.glob("*")):
-        raise SoftnessError(f"{folder} is not an empty folder. Choose one that is, or a new one")
+def _write_to_disk(path: Path, content: Content) -> None:
+    with path.open("wb") as file:
+        file.write(content.read_bytes() if isinstance(content, Path) else content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _beside(path: Path) -> Path:
     return path.parent / f".{uuid.uuid4().hex}.part"
-
-
-def write_into(folder: Path, files: Mapping[str, bytes]) -> None:
-    write_atomically({folder / name: data for name, data in files.items()})

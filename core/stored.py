@@ -21,6 +21,12 @@ class Format:
         whole = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         return save(whole, {"format": f"softness-{self.noun}", "version": str(self.version), **header})
 
+    def check_id(self, path: Path, expected: str) -> None:
+        """For one who read the file a while ago, and now has answers to it."""
+        with self.opened(path) as (header, _):
+            if header["id"] != expected:
+                raise SoftnessError(f"{path.parent} has another {self.noun} now. Start again")
+
     @contextmanager
     def opened(self, path: Path) -> Iterator[tuple[dict[str, str], Callable[[str], np.ndarray]]]:
         """The header, and what reads an array. A KeyError, ValueError or TypeError inside means a damaged file."""

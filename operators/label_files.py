@@ -4,14 +4,18 @@ from collections.abc import Sequence
 
 from bpy.props import StringProperty
 from bpy.types import Context, Operator
-from bpy_extras.io_utils import ExportHelper, ImportHelper
+from bpy_extras.io_utils import ImportHelper
 
 from ..core.errors import count_of
+from ..core.labels.table import rows_bytes
+from ..core.replacing import FileSet
 from ..scene import label_files
 from ..scene.label_notices import notices
 from ..scene.paths import absolute
 from ..scene.selected_shapes import selected_groups
+from . import replacing
 from .base import OnSelection
+from .browsing import IntoFile
 
 
 class _OnCsv(OnSelection):
@@ -19,7 +23,7 @@ class _OnCsv(OnSelection):
     filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
 
 
-class SOFTNESS_OT_export_labels(_OnCsv, ExportHelper, Operator):
+class SOFTNESS_OT_export_labels(IntoFile, _OnCsv, Operator):
     bl_idname = "softness.export_labels"
     bl_label = "Export Labels"
     bl_description = "Write the labels of the selected shapes to a CSV file"
@@ -27,8 +31,9 @@ class SOFTNESS_OT_export_labels(_OnCsv, ExportHelper, Operator):
 
     def act(self, context: Context) -> Sequence[str]:
         path, groups = absolute(self.filepath), selected_groups(context)
-        count = label_files.export_csv(context, groups, path)
-        return [f"Wrote {count_of(count, 'label')} to {path}", *notices()]
+        rows = label_files.rows_to_export(context, groups)
+        self.destination(path.parent).write(FileSet.single("labels", path.name).holding({path.name: rows_bytes(rows)}))
+        return [f"Wrote {count_of(len(rows), 'label')} to {path}", *notices()]
 
 
 class SOFTNESS_OT_import_labels(_OnCsv, ImportHelper, Operator):
@@ -40,4 +45,4 @@ class SOFTNESS_OT_import_labels(_OnCsv, ImportHelper, Operator):
         return [label_files.import_csv(context, selected_groups(context), absolute(self.filepath))]
 
 
-OPERATORS = [SOFTNESS_OT_export_labels, SOFTNESS_OT_import_labels]
+OPERATORS = [SOFTNESS_OT_export_labels, SOFTNESS_OT_import_labels, *replacing.OPERATORS]

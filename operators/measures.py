@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context, Event, Operator
-from bpy_extras.io_utils import ExportHelper
 
 from ..scene.measures import SUFFIX, name_of, path_of
 from ..scene.paths import absolute
 from .base import Action
-from .browsing import browse
+from .browsing import IntoFile, browse
 
 
 class SOFTNESS_OT_use_measure(Action, Operator):
@@ -37,7 +36,7 @@ class SOFTNESS_OT_use_measure(Action, Operator):
         return [". ".join(report)]
 
 
-class SOFTNESS_OT_save_measure(Action, ExportHelper, Operator):
+class SOFTNESS_OT_save_measure(IntoFile, Operator):
     bl_idname = "softness.save_measure"
     bl_label = "Save a Copy"
     bl_description = "Save the active measure as a file, for another computer or the softness command"
@@ -50,15 +49,18 @@ class SOFTNESS_OT_save_measure(Action, ExportHelper, Operator):
     def obstacle(cls, context: Context) -> str | None:
         return None if context.scene.softness.measure else "Train a measure first"
 
-    def invoke(self, context: Context, _event: Event) -> set[str]:
-        self.filepath = name_of(context.scene.softness.measure) + SUFFIX
-        return browse(self, context)
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if not self.replace:
+            self.filepath = name_of(context.scene.softness.measure) + SUFFIX
+        return super().invoke(context, event)
 
     def act(self, context: Context) -> Sequence[str]:
-        from ..core.measures.model_file import read_model, write_model  # Kept out of Blender's start-up.
+        from ..core.measures.folder import measure_set  # Kept out of Blender's start-up.
+        from ..core.measures.model_file import read_model
 
-        path = absolute(self.filepath)
-        write_model(path, *read_model(absolute(context.scene.softness.measure)))
+        path, active = absolute(self.filepath), absolute(context.scene.softness.measure)
+        copy = measure_set(path, read_model(active)[0].kind).holding({path.name: active})
+        self.destination(path.parent, [active]).write(copy)
         return [f"Saved {path}"]
 
 

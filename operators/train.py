@@ -6,18 +6,21 @@ from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Operator, OperatorProperties
 
 from ..core.errors import SoftnessError
+from ..core.manifest import locked
 from ..core.measures.kinds import KINDS
 from ..core.surveys.results import label_sets
 from ..scene import measures
 from ..scene.jobs import Job
 from ..scene.label_files import training_set
 from ..scene.paths import absolute
+from ..scene.surveys.settings import chosen_most_wrong
 from .jobs import Finish, JobAction
+from .replacing import Writing
 
 _NO_TORCH = "Training this measure needs torch, which the small zip leaves out. Install the full zip"
 
 
-class SOFTNESS_OT_train(JobAction, Operator):
+class SOFTNESS_OT_train(Writing, JobAction, Operator):
     bl_idname = "softness.train"
     bl_label = "Train Softness"
 
@@ -38,22 +41,30 @@ class SOFTNESS_OT_train(JobAction, Operator):
         return kind.summary if kind.can_train else _NO_TORCH
 
     def start(self, context: Context) -> tuple[Job, Finish]:
+        from ..core.measures.folder import trained_set  # Kept out of Blender's start-up.
+
         kind, settings = KINDS[self.measure.lower()], context.scene.softness
         if not kind.can_train:
             raise SoftnessError(_NO_TORCH)
         csv = absolute(settings.labels_csv) if settings.labels_csv else None
         shapes, warnings = training_set(context, settings.use_file_labels, csv)
         if settings.use_survey_labels:
-            shapes += label_sets(absolute(settings.survey_folder), settings.most_wrong)
+            shapes += label_sets(absolute(settings.survey_folder), chosen_most_wrong(settings))
         if not shapes:
             raise SoftnessError(
                 "There are no labels to learn from. Press Teach, label pairs in Edit Mode, or choose a CSV"
             )
         subject = shapes[0].name if len(shapes) == 1 else f"{len(shapes)} shapes"
-        named = kind.name == "personal"
-        path = measures.named_path(settings.personal_name) if named else measures.unused_path(subject, kind.name)
+        named = measures.named_path(settings.personal_name) if kind.name == "personal" else None
+        to, personal = self.destination(measures.folder()), named and trained_set(named, kind.name)
+        if personal:
+            to.check(personal)
 
-        def finish(context: Context, report: list[str]) -> Sequence[str]:
+        def finish(context: Context, result: tuple[bytes, list[str]]) -> Sequence[str]:
+            model, report = result
+            with locked(to.folder):  # Or two Blenders could find the same name unused.
+                path = named or measures.unused_path(subject, kind.name)
+                to.write((personal or trained_set(path, kind.name)).holding({path.name: model}))
             settings = context.scene.softness
             if settings.measure != str(path):
                 settings.second_measure = settings.measure
@@ -61,7 +72,8 @@ class SOFTNESS_OT_train(JobAction, Operator):
             settings.report = "\n".join([path.stem, *report])
             return [". ".join(report), *warnings]
 
-        return Job("train", kind=kind.name, shapes=shapes, path=path, from_scratch=self.from_scratch), finish
+        adding_to = named if personal and any(personal.extends.values()) else None
+        return Job("train", kind=kind.name, shapes=shapes, adding_to=adding_to, from_scratch=self.from_scratch), finish
 
 
 OPERATORS = [SOFTNESS_OT_train]

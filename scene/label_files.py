@@ -11,21 +11,19 @@ from ..core.errors import SoftnessError, count_of
 from ..core.labels.label import Label, beyond, for_training
 from ..core.labels.matching import labels_from, rows_by_shape, rows_of
 from ..core.labels.pairs import LabelledShape
-from ..core.labels.table import Row, read_rows, write_rows
+from ..core.labels.table import Row, read_rows
 from . import labels
 from .label_notices import notices
 from .shape_reading import read_shapes
 from .shapes import Group, all_groups
 
 
-def export_csv(context: Context, groups: Sequence[Group], path: Path) -> int:
+def rows_to_export(context: Context, groups: Sequence[Group]) -> list[Row]:
     labelled = {group: found for group, found in labels.labels_of(groups).items() if found}
     if not labelled:
         raise SoftnessError("The selected objects have no labels")
     shapes = read_shapes(context, labelled)
-    rows = [row for shape, found in zip(shapes, labelled.values(), strict=True) for row in rows_of(shape, found)]
-    write_rows(path, rows)
-    return len(rows)
+    return [row for shape, found in zip(shapes, labelled.values(), strict=True) for row in rows_of(shape, found)]
 
 
 def import_csv(context: Context, groups: Sequence[Group], path: Path) -> str:

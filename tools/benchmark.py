@@ -19,8 +19,9 @@ import trimesh
 
 from softness.cli.main import main as softness
 from softness.core.arrays import Floats
+from softness.core.files import write_atomically
 from softness.core.labels.pairs import Pairs
-from softness.core.labels.table import Row, read_rows, write_rows
+from softness.core.labels.table import Row, read_rows, rows_bytes
 from softness.core.measures.evaluation import evaluate, ndcg, rightness
 from softness.core.measures.kinds import KINDS
 
@@ -45,7 +46,9 @@ def main() -> None:
         if studied:
             train_field.train([shape for shape in studied if folds[shape.name] != fold], model)
         else:
-            write_rows(labels := model.with_suffix(".csv"), [row for row in rows if folds[row.shape] != fold])
+            write_atomically(
+                {(labels := model.with_suffix(".csv")): rows_bytes(row for row in rows if folds[row.shape] != fold)}
+            )
             run("train", "--shapes", bench / "shapes", "--labels", labels, "--measure", options.measure, "--out", model)
     figures: dict[str, Any] = {"seconds_to_train_a_fold": (time.perf_counter() - start) / len(models)}
 
@@ -66,7 +69,7 @@ def paint_and_score(bench: Path, form: Path, maps: Path, folds: dict[str, str], 
 
 
 def run(*arguments: str | Path) -> None:
-    if softness([str(argument) for argument in arguments]):
+    if softness([*map(str, arguments), "--replace"]):
         sys.exit(1)
 
 

@@ -28,7 +28,7 @@ def main(out: Path) -> None:
 
     entry = entry_of(surface_of(mesh), read_floats(mesh.attributes["softness"].data, "value"), 800)
     coloured(entry, entry.span).save(out / "sofa.png")
-    bpy.ops.softness.save_measure(filepath=str(out / "sofa.safetensors"))
+    bpy.ops.softness.save_measure(filepath=str(out / "sofa.safetensors"), replace=True)
     settings.measure = "//sofa.safetensors"
     # So that the file shows its map in a Blender without the add-on too.
     mesh.attributes.active_color_name = "softness_color"

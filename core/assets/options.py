@@ -1,12 +1,10 @@
 """How assets are exported."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
-from ..errors import SoftnessError
+from ..replacing import FileSet
 
+KIND = "game asset"
 FORMATS = ("glb", "fbx")
 CHANNELS = ("red", "green", "blue", "alpha")
 CARRIERS = {
@@ -19,17 +17,11 @@ SIZE, MOST_SIZE = 512, 4096
 
 @dataclass(frozen=True)
 class AssetOptions:
-    folder: Path
     format: str = "glb"
     carrier: str = "alpha"
     size: int = SIZE  # of an image
-    replace: bool = False
 
-    def check_free(self, stems: Iterable[str], how_to_replace: str) -> None:
-        if self.replace:
-            return
-        present = [path.name for path in self.folder.glob("*")]
-        for stem in stems:
-            ours = re.compile(rf"{re.escape(stem)}(\.{self.format}|_softness(_.*)?\.png)", re.IGNORECASE)
-            if taken := list(filter(ours.fullmatch, present)):
-                raise SoftnessError(f"{self.folder} already has {taken[0]}. Choose another folder, or {how_to_replace}")
+    def file_set(self, stem: str) -> FileSet:
+        """How many images there are is known only once they are baked."""
+        name = f"{stem}.{self.format}"
+        return FileSet(KIND, name, [name, *[f"{stem}_softness.png"] * (self.carrier == "image")])

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import SoftnessError
-from ..files import write_atomically
 from ..tables import Cells, filled, number, read_table, table_bytes, whole_number
 from .label import DEFAULT_RATER
 from .pairs import Answer
@@ -35,10 +34,6 @@ class Row:
     rater: str = DEFAULT_RATER
     id: int | None = None
     source: str = ""  # the file and line, for messages
-
-
-def write_rows(path: Path, rows: Iterable[Row]) -> None:
-    write_atomically({path: rows_bytes(rows)})
 
 
 def rows_bytes(rows: Iterable[Row]) -> bytes:

@@ -43,8 +43,13 @@ class TrainingReport:
         return [learned, f"{share:.0%} right on {count_of(self.checked_pairs, 'pair')} {unseen}"]
 
 
+def model_bytes(measure: Measure[Any], report: TrainingReport) -> bytes:
+    return FORMAT.to_bytes(measure.weights, kind=measure.kind, report=json.dumps(asdict(report)))
+
+
 def write_model(path: Path, measure: Measure[Any], report: TrainingReport) -> None:
-    write_atomically({path: FORMAT.to_bytes(measure.weights, kind=measure.kind, report=json.dumps(asdict(report)))})
+    """For the project's own models. A user's are written as a `measure_set`."""
+    write_atomically({path: model_bytes(measure, report)})
 
 
 def read_model(path: Path) -> tuple[Measure[Any], TrainingReport]:

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from ..errors import SoftnessError
 from ..files import file_stems, write_atomically
-from ..tables import Cells, filled, number, read_table, table_bytes, whole_number
-from .study import ANSWERS, Study
+from ..manifest import locked
+from ..tables import Cells, extended_table, filled, number, read_table, table_bytes, whole_number
+from .study import ANSWERS, FILE, FORMAT, Study
 
 VERSION = 1
 _REQUIRED = ("study", "sitting", "participant", "trial", "chosen")
+_COLUMNS = (*_REQUIRED, "seconds", "model", "left", "right", "practice", "simulates", "version")
 
 
 @dataclass(frozen=True)
@@ -31,23 +33,44 @@ class Participant:
 
 
 def answers_bytes(study: Study, participants: Iterable[Participant]) -> bytes:
-    rows = []
+    return table_bytes(_COLUMNS, _rows(study, participants))
+
+
+def _rows(study: Study, participants: Iterable[Participant]) -> list[list[object]]:
+    rows: list[list[object]] = []
     for each in participants:
         for index, choice in sorted(each.choices.items()):
             trial = study.trials[index]
             about = study.models[trial.model].name, trial.left + 1, trial.right + 1, int(trial.practice)
             given = index + 1, choice.level + 1, round(choice.seconds, 1)
             rows.append([study.id, each.sitting, each.name, *given, *about, each.simulates, VERSION])
-    return table_bytes([*_REQUIRED, "seconds", "model", "left", "right", "practice", "simulates", "version"], rows)
+    return rows
 
 
-def store(folder: Path, study: Study, participants: Sequence[Participant]) -> None:
-    """Each in a file of their own."""
-    present, files = answer_files(folder), {}
-    for each in participants:
-        new = folder / ANSWERS / f"{file_stems([each.name[:40]])[0]}_{each.sitting}.csv"
-        files[next((path for path in present if path.stem.endswith(each.sitting)), new)] = answers_bytes(study, [each])
+def record(folder: Path, study: Study, participant: Participant, trial: int, choice: Choice) -> Participant:
+    """Returns them with all their answers. The same sitting may be open in another window too, and the first counts."""
+    with locked(folder):
+        FORMAT.check_id(folder / FILE, study.id)
+        everyone = read_answers(study, answer_files(folder))
+        saved = next((each for each in everyone if each.sitting == participant.sitting), participant)
+        answered = replace(saved, choices={trial: choice, **saved.choices})
+        _add(folder, study, everyone, [answered])
+    return answered
+
+
+def _add(folder: Path, study: Study, before: Sequence[Participant], after: Sequence[Participant]) -> int:
+    """Put the answers that are new below the others, in a file for each participant. Returns how many they are."""
+    present, known = answer_files(folder), {each.sitting: each.choices for each in before}
+    files, added = {}, 0
+    for each in after:
+        if new := {trial: choice for trial, choice in each.choices.items() if trial not in known.get(each.sitting, ())}:
+            fresh = folder / ANSWERS / f"{file_stems([each.name[:40]])[0]}_{each.sitting}.csv"
+            path = next((path for path in present if f"_{path.stem}".endswith(f"_{each.sitting}")), fresh)
+            path = fresh if path in files else path
+            files[path] = extended_table(path, _REQUIRED, _COLUMNS, _rows(study, [replace(each, choices=new)]))
+            added += len(new)
     write_atomically(files)
+    return added
 
 
 def answer_files(folder: Path) -> list[Path]:
@@ -86,13 +109,15 @@ def read_answers(study: Study, paths: Iterable[Path]) -> list[Participant]:
 
 def merge_into(folder: Path, study: Study, paths: Sequence[Path]) -> tuple[int, int]:
     """Returns how many answers are new, and how many participants there now are. On an error nothing is written."""
-    own = answer_files(folder)
-    before = {each.sitting: len(each.choices) for each in read_answers(study, own)}
-    after = read_answers(study, [*own, *paths])
-    if any(each.simulates and each.sitting not in before for each in after):
-        raise SoftnessError("Simulated answers do not belong among the participants'. Report on their file by itself")
-    store(folder, study, [each for each in after if len(each.choices) > before.get(each.sitting, 0)])
-    return sum(len(each.choices) for each in after) - sum(before.values()), len(after)
+    with locked(folder):
+        FORMAT.check_id(folder / FILE, study.id)
+        own = answer_files(folder)
+        before, after = read_answers(study, own), read_answers(study, [*own, *paths])
+        if {each.sitting for each in after if each.simulates} - {each.sitting for each in before}:
+            raise SoftnessError(
+                "Simulated answers do not belong among the participants'. Report on their file by itself"
+            )
+        return _add(folder, study, before, after), len(after)
 
 
 def participant_called(name: str, folder: Path, study: Study) -> Participant:

@@ -3,13 +3,14 @@
 from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
+from pathlib import Path
 
 from ..errors import count_of
 from .analysis import Estimate, Figure
 from .correction import FOLDS
 from .metrics import METRICS
 from .plots import COLOURS, curves, dot_plot
-from .results import Results
+from .results import Results, results_json
 from .study import Study
 
 _STYLE = """
@@ -21,6 +22,10 @@ img { max-width: 100% } figure { display: inline-block; margin: 0.5em 0 }
 .notice { background: #fff3cd; padding: 0.6em 1em } small { display: block }
 """
 _F_HEADS = ("A priori", "A priori, averaged", "A posteriori", "D", "D, averaged")
+
+
+def report_files(study: Study, results: Results, page: Path) -> dict[str, bytes]:
+    return {page.name: report_html(study, results), page.with_suffix(".json").name: results_json(results)}
 
 
 def report_html(study: Study, results: Results) -> bytes:

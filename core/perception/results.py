@@ -1,7 +1,9 @@
 """Everything that a study's report says, as plain data."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
+from typing import Any
 
 from .analysis import Estimate, Figure, MetricAnalysis, answered_trials, ranking
 from .answers import Participant
@@ -35,6 +37,19 @@ class Results:
         whose = whose if self.simulated else "the"
         tied = f"; not clearly better than {', '.join(others)}" if others else ""
         return f"{best} predicts {whose} choices best{tied}"
+
+
+def results_json(results: Results) -> bytes:
+    return json.dumps({"format": "softness-study-report", "version": 1, **asdict(results)}, indent=2).encode()
+
+
+def results_from(text: bytes) -> Results:
+    def rich(value: dict[str, Any]) -> Any:
+        kinds = (kind for kind in (Estimate, Correction) if value.keys() == {field.name for field in fields(kind)})
+        return kind(**value) if (kind := next(kinds, None)) else value
+
+    figures = json.loads(text, object_hook=rich)
+    return Results(*(figures[field.name] for field in fields(Results)))
 
 
 def analyse(study: Study, participants: Sequence[Participant]) -> Results:

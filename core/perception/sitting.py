@@ -1,13 +1,12 @@
 """One participant working through a study."""
 
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import SoftnessError
-from .answers import Choice, answer_files, participant_called, read_answers, store
+from .answers import Choice, participant_called, record
 from .study import Trial, read_study
 
 
@@ -46,12 +45,7 @@ class Sitting:
         if not self.touched:
             raise SoftnessError("Move the slider first")
         choice = Choice(self.level, time.monotonic() - self._since)
-        # The same sitting may be open in another window too.
-        everyone = read_answers(self.study, answer_files(self._folder))
-        saved = next((each for each in everyone if each.sitting == self.participant.sitting), self.participant)
-        answered = replace(saved, choices={self._index: choice, **saved.choices})
-        store(self._folder, self.study, [answered])
-        self.participant = answered
+        self.participant = record(self._folder, self.study, self.participant, self._index, choice)
         if not self.finished:
             self._begin_next()
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import SoftnessError
-from ..files import write_atomically
 from ..geometry.surface import Surface
 from ..stored import Format
 from .metrics import METRICS
@@ -63,13 +62,8 @@ def new_study(models: list[Palette], trials: int, practice: int, seed: int) -> S
     return Study(f"s{uuid.uuid4().hex[:10]}", models, sorted(shuffled, key=lambda trial: not trial.practice))
 
 
-def check_no_study(folder: Path) -> None:
-    if (folder / FILE).exists():
-        raise SoftnessError(f"{folder} has a study already, whose answers would be lost. Choose another folder")
-
-
-def write_study(folder: Path, study: Study) -> None:
-    check_no_study(folder)
+def study_bytes(study: Study, recipe: str) -> bytes:
+    """`recipe` is a checksum of all that it was made from."""
     arrays: dict[str, np.ndarray] = {}
     for model, palette in enumerate(study.models):
         arrays[f"{model}/vertex_counts"] = palette.vertex_counts
@@ -78,7 +72,7 @@ def write_study(folder: Path, study: Study) -> None:
             arrays[f"{model}/{level}/vertices"] = surface.vertices.astype(np.float32)
             arrays[f"{model}/{level}/triangles"] = surface.triangles.astype(np.int32)
     facts = {"models": [each.name for each in study.models], "trials": [*map(asdict, study.trials)]}
-    write_atomically({folder / FILE: FORMAT.to_bytes(arrays, id=study.id, study=json.dumps(facts))})
+    return FORMAT.to_bytes(arrays, id=study.id, study=json.dumps(facts), recipe=recipe)
 
 
 def read_study(folder: Path) -> Study:

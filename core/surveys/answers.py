@@ -1,12 +1,15 @@
 """Raw answers: every one that was ever imported, with its rater and time."""
 
 import json
-from collections.abc import Iterable
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, fields, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ..errors import SoftnessError
-from ..tables import Cells, filled, read_table, table_bytes
+from ..tables import Cells, extended_table, filled, read_table
 from . import turk
 from .survey import CHOICES, Survey
 
@@ -26,12 +29,28 @@ class RawAnswer:
     answer: str
     time: str
 
+    @property
+    def moment(self) -> float:
+        """Earlier than any other if the time is Turk's, or one that a spreadsheet has rewritten."""
+        try:
+            time = datetime.fromisoformat(self.time)
+        except ValueError:
+            return -math.inf
+        return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+
 
 _COLUMNS = [field.name for field in fields(RawAnswer)]
 
 
-def raw_bytes(answers: Iterable[RawAnswer]) -> bytes:
-    return table_bytes([*_COLUMNS, "version"], [(*astuple(each), VERSION) for each in answers])
+def raw_bytes(folder: Path, answers: Sequence[RawAnswer], known: int) -> bytes:
+    """The folder's table with all but the first `known` answers added, and with what its user has added kept."""
+    on_turk = {each.sitting: each.source for each in answers if each.source in TURK.values()}
+
+    def status(cells: Cells) -> Cells:
+        return {"source": source} if (source := on_turk.get(cells["sitting"].lower())) else {}
+
+    rows = [(*astuple(each), VERSION) for each in answers[known:]]
+    return extended_table(folder / RAW, _COLUMNS, [*_COLUMNS, "version"], rows, status)
 
 
 def read_raw(folder: Path, survey: Survey) -> list[RawAnswer]:
@@ -59,7 +78,7 @@ def read_returned(path: Path, survey: Survey) -> list[RawAnswer]:
         if file["version"] > VERSION:
             raise SoftnessError(f"{path.name} is from a newer Softness. Update the add-on to read it")
         if file["survey"] != survey.id:
-            raise SoftnessError(f"{path.name} has answers to another survey")
+            raise SoftnessError(f"{path.name} has answers to another survey. Import it into that one's folder")
         who = str(file["sitting"]), str(file["rater"]).strip() or "unnamed"
         return [
             _checked(survey, PAGE, *who, each["picture"], each["answer"], str(each["time"])) for each in file["answers"]
@@ -71,16 +90,20 @@ def read_returned(path: Path, survey: Survey) -> list[RawAnswer]:
 
 
 def with_new(earlier: list[RawAnswer], arriving: Iterable[RawAnswer]) -> list[RawAnswer]:
-    """An answer is there already if its sitting last said the same of its picture, or said it at that very time."""
+    """An answer is there already if its sitting said the same of its picture at that very time.
+
+    The same at another time is new, as another answer may have come between the two and be imported later.
+    """
     merged, arriving = list(earlier), list(arriving)
-    seen = {(each.sitting, each.picture, each.answer, each.time) for each in merged}
-    latest = {(each.sitting, each.picture): each.answer for each in merged}
+    moments = defaultdict[tuple[str, str, str], set[float]](set)
+    for each in earlier:
+        moments[each.sitting, each.picture, each.answer].add(each.moment)
     for each in arriving:
-        key = each.sitting, each.picture
-        # A spreadsheet rewrites Turk's times, so those alone would not tell.
-        if latest.get(key) != each.answer and (*key, each.answer, each.time) not in seen:
+        known = moments[each.sitting, each.picture, each.answer]
+        # An assignment on Turk is answered once, and a time that cannot be read may be this one.
+        if not known or not (each.source in TURK.values() or known & {each.moment, -math.inf}):
             merged.append(each)
-            latest[key] = each.answer
+            known.add(each.moment)
     furthest = {
         each.sitting: source for source in TURK.values() for each in (*earlier, *arriving) if each.source == source
     }

@@ -11,7 +11,7 @@ from ..errors import SoftnessError, count_of
 from ..labels.pairs import Answer, LabelSet
 from .in_person import PAIRS_A_SHAPE
 from .sights import DIRECTIONS, Sight, Spotter
-from .survey import BATCH, CONTROLS, QUALIFYING, Question, Survey, SurveyedShape
+from .survey import BATCH, CONTROLS, QUALIFYING, Question, Survey, SurveyedShape, id_for
 
 _FEWEST_A_SHAPE = 3 * PAIRS_A_SHAPE
 
@@ -33,10 +33,7 @@ def design(
     known = _known(spotters, labels, random)
     if len(shapes) > (open_count := batches * (BATCH - CONTROLS)):
         raise SoftnessError(f"{len(shapes)} shapes need {-(-len(shapes) // (BATCH - CONTROLS))} batches or more")
-    secret = "".join(shape.surface.digest for shape in shapes) + repr(
-        [(each.ends.tolist(), each.answers.tolist()) for each in labels]
-    )
-    survey_id = "s" + hashlib.sha256(f"{secret} {batches} {seed}".encode()).hexdigest()[:10]
+    survey_id = id_for([shape.surface for shape in shapes], labels, batches, seed)
 
     def ask(shape: int, sight: Sight, expected: str = "") -> str:
         # The letter keeps a spreadsheet from taking the id for a number.

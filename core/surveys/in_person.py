@@ -8,8 +8,9 @@ import numpy as np
 
 from ..errors import SoftnessError
 from ..files import write_atomically
+from ..manifest import locked
 from .answers import IN_PERSON, RAW, RawAnswer, raw_bytes, read_raw
-from .survey import CONTROLS, Question, Survey, read_survey
+from .survey import CONTROLS, FORMAT, KEY, Question, Survey, read_survey
 
 # The paper's: on each of five shapes, 15 pairs and a control. It rejects a rater who gets two controls wrong.
 SHAPES_A_RATER, PAIRS_A_SHAPE, MOST_WRONG_IN_PERSON = 5, 15, 1
@@ -62,7 +63,10 @@ class Visit:
     def answer(self, answer: str) -> None:
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         given = RawAnswer(IN_PERSON, self._sitting, self._rater, self.question.id, answer, now)
-        write_atomically({self._folder / RAW: raw_bytes([*read_raw(self._folder, self.survey), given])})
+        with locked(self._folder):
+            FORMAT.check_id(self._folder / KEY, self.survey.id)
+            earlier = read_raw(self._folder, self.survey)
+            write_atomically({self._folder / RAW: raw_bytes(self._folder, [*earlier, given], len(earlier))})
         self.place += 1
 
     def back(self) -> None:

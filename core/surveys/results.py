@@ -3,42 +3,64 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import SoftnessError, count_of
-from ..files import write_into
 from ..labels.pairs import Answer, LabelledShape
 from ..labels.spots import as_position
 from ..labels.table import Row, RowEnd, rows_bytes
+from ..manifest import Record, checksum, checksum_at, locked
+from ..replacing import Destination, FileSet
 from ..tables import table_bytes
 from .answers import RAW, RawAnswer, raw_bytes, read_raw, read_returned, with_new
-from .survey import Survey, read_survey
-from .tally import ACCEPTED, Agreement, accepted, agreement, marked
+from .marking import MARKING, VERDICTS, marking_bytes, read_verdicts, remembered_most_wrong, verdicts_bytes
+from .survey import KEY, Survey, read_survey
+from .tally import ACCEPTED, UNFINISHED, Agreement, Batch, accepted, agreement, marked
 
-LABELS, AGREEMENT, VERDICTS = "labels.csv", "agreement.csv", "batches.csv"
+LABELS, AGREEMENT = "labels.csv", "agreement.csv"
+TABLES = (LABELS, AGREEMENT, VERDICTS)
+_KIND = "survey's tables"
 
 
-def take_in(folder: Path, paths: Sequence[Path], most_wrong: int) -> list[str]:
-    """Returns a summary, and then the agreement by shape. On an error nothing is written."""
-    survey = read_survey(folder)
-    earlier = read_raw(folder, survey)
+@dataclass(frozen=True)
+class Intake:
+    """An import that is worked out, and not yet written."""
+
+    files: dict[str, bytes]
+    lines: list[str]  # a summary, and then the agreement by shape
+    read: dict[str, str | None]  # the checksums of the files in the folder that it was worked out from
+
+
+def tables_set(folder: Path) -> FileSet:
+    return FileSet(_KIND, claims=TABLES, marks=partial(_as_last_marked, folder))
+
+
+def take_in(to: Destination, paths: Sequence[Path], most_wrong: int | None, intake: Intake | None = None) -> list[str]:
+    """Returns the intake's lines. Without `most_wrong`, the survey's own holds. On an error nothing is written."""
+    if not intake:
+        to.check(tables_set(to.folder))
+        intake = intake_of(to.folder, paths, most_wrong)
+    with locked(to.folder):
+        if intake.read != _state_of(to.folder):  # Another import or a rater in person came between.
+            intake = intake_of(to.folder, paths, most_wrong)
+        extends = {name: intake.read[name] for name in (RAW, MARKING)}
+        to.write(replace(tables_set(to.folder), files=intake.files, extends=extends))
+    return intake.lines
+
+
+def intake_of(folder: Path, paths: Sequence[Path], most_wrong: int | None) -> Intake:
+    read, survey, remembered = _state_of(folder), read_survey(folder), remembered_most_wrong(folder)
+    most_wrong, earlier = remembered if most_wrong is None else most_wrong, read_raw(folder, survey)
     raw = with_new(earlier, [answer for path in paths for answer in read_returned(path, survey)])
     if not raw:
         raise SoftnessError("The survey has no answers yet")
     batches = marked(survey, raw, most_wrong)
     counted = accepted(batches)
-    agreed = agreement(survey, counted)
-    percentages = [(each.shape, each.pictures, *(x and round(x, 2) for x in (each.mean, each.std))) for each in agreed]
-    verdicts = [(each.rater, each.name, each.controls_wrong, each.verdict) for each in batches]
-    files = {
-        RAW: raw_bytes(raw),
-        LABELS: rows_bytes(_rows(survey, counted)),
-        AGREEMENT: table_bytes(["shape", "pictures", "mean_percent", "std_percent"], percentages),
-        VERDICTS: table_bytes(["rater", "batch", "controls_wrong", "verdict"], verdicts),
-    }
-    write_into(folder, files)
+    files = {RAW: raw_bytes(folder, raw, len(earlier)), MARKING: marking_bytes(most_wrong), **_tables(survey, batches)}
 
     tally = Counter(each.verdict for each in batches)
     outcomes = [
@@ -46,12 +68,14 @@ def take_in(folder: Path, paths: Sequence[Path], most_wrong: int) -> list[str]:
         *(f"{n} {why}" for why, n in tally.items()),
     ]
     new, labels = count_of(len(raw) - len(earlier), "new answer"), count_of(len(counted), "label")
-    return [f"{new}. In all, {', '.join(outcomes)}: {labels}", *map(_line, agreed)]
+    return Intake(
+        files, [f"{new}. In all, {', '.join(outcomes)}: {labels}", *map(_line, agreement(survey, counted))], read
+    )
 
 
-def label_sets(folder: Path, most_wrong: int) -> list[LabelledShape]:
+def label_sets(folder: Path, most_wrong: int | None) -> list[LabelledShape]:
     """On the shapes as the raters saw them."""
-    survey = read_survey(folder)
+    survey, most_wrong = read_survey(folder), remembered_most_wrong(folder) if most_wrong is None else most_wrong
     counted, sets = accepted(marked(survey, read_raw(folder, survey), most_wrong)), []
     for index, shape in enumerate(survey.shapes):
         if own := [each for each in counted if survey.by_id[each.picture].shape == index]:
@@ -61,6 +85,31 @@ def label_sets(folder: Path, most_wrong: int) -> list[LabelledShape]:
     if not sets:
         raise SoftnessError("The survey has no accepted answers yet")
     return sets
+
+
+def _state_of(folder: Path) -> dict[str, str | None]:
+    return {name: checksum_at(folder / name) for name in (KEY, RAW, MARKING)}
+
+
+def _tables(survey: Survey, batches: Sequence[Batch]) -> dict[str, bytes]:
+    agreed = agreement(survey, counted := accepted(batches))
+    percentages = [(each.shape, each.pictures, *(x and round(x, 2) for x in (each.mean, each.std))) for each in agreed]
+    return {
+        LABELS: rows_bytes(_rows(survey, counted)),
+        AGREEMENT: table_bytes(["shape", "pictures", "mean_percent", "std_percent"], percentages),
+        VERDICTS: verdicts_bytes(batches),
+    }
+
+
+def _as_last_marked(folder: Path) -> dict[str, Record]:
+    """A table is untouched if marking the answers as they were last marked gives it again."""
+    if not (listed := read_verdicts(folder)):
+        return {}
+    survey = read_survey(folder)
+    now = marked(survey, read_raw(folder, survey), remembered_most_wrong(folder))
+    # Raters in person may have begun or finished since.
+    batches = [then if then.verdict == UNFINISHED else each for then, each in zip(listed, now, strict=False)]
+    return {name: Record(checksum(data), frozenset({(_KIND, "")})) for name, data in _tables(survey, batches).items()}
 
 
 def _label_id(answer: RawAnswer) -> int:

@@ -1,6 +1,8 @@
 """A survey's key: its shapes, its questions and the controls' answers. Raters must not get this file."""
 
+import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +12,7 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry.shape import Shape
 from ..geometry.surface import Surface
+from ..labels.pairs import LabelSet
 from ..stored import Format
 
 FORMAT = Format("survey", 1)
@@ -43,7 +46,7 @@ class SurveyedShape:
     surface: Surface  # upright
     shaded: Surface  # split at creases
     meshes: list[str]  # the digests of its parts
-    source: str  # the file that it was read from, if any
+    source: str  # the way to the file that it was read from, if any
 
     def is_still(self, shape: Shape) -> bool:
         """Moving, turning or scaling all of it is no change."""
@@ -62,6 +65,17 @@ class Survey:
     @cached_property
     def by_id(self) -> dict[str, Question]:
         return {question.id: question for question in self.questions}
+
+    @property
+    def pictured(self) -> list[str]:
+        return [name for batch in (self.qualifying, *self.batches) for name in batch]
+
+
+def id_for(surfaces: Sequence[Surface], labels: Sequence[LabelSet], batches: int, seed: int) -> str:
+    secret = "".join(surface.digest for surface in surfaces) + repr(
+        [(each.ends.tolist(), each.answers.tolist()) for each in labels]
+    )
+    return "s" + hashlib.sha256(f"{secret} {batches} {seed}".encode()).hexdigest()[:10]
 
 
 def changed_since(survey: Survey, shapes: list[Shape]) -> list[str]:

@@ -10,7 +10,7 @@ from .answers import IN_PERSON, PAGE, REFUSED, TURK, RawAnswer
 from .in_person import MOST_WRONG_IN_PERSON, questions_for
 from .survey import QUALIFYING_RIGHT, Survey
 
-ACCEPTED = "accepted"
+ACCEPTED, UNFINISHED, TOO_MANY_WRONG = "accepted", "unfinished", "too many controls wrong"
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def agreement(survey: Survey, answers: Sequence[RawAnswer]) -> list[Agreement]:
 def _batches(survey: Survey, answers: list[RawAnswer], most_wrong: int) -> Iterator[Batch]:
     # A rater may go back, so a picture's last answer is the one.
     given, sources = (
-        {each.picture: each for each in sorted(answers, key=lambda each: each.time)},
+        {each.picture: each for each in sorted(answers, key=lambda each: each.moment)},
         {each.source for each in answers},
     )
 
@@ -95,8 +95,8 @@ def _batches(survey: Survey, answers: list[RawAnswer], most_wrong: int) -> Itera
         faults = {
             "rejected on Mechanical Turk": REFUSED in sources,
             "not qualified": PAGE in sources and not passed,
-            "unfinished": not given.keys() >= set(pictures),
-            "too many controls wrong": wrong(pictures) > most_wrong,
+            UNFINISHED: not given.keys() >= set(pictures),
+            TOO_MANY_WRONG: wrong(pictures) > most_wrong,
         }
         verdict = next((fault for fault, found in faults.items() if found), ACCEPTED)
         own = [given[each] for each in pictures if each in given and not survey.by_id[each].expected]

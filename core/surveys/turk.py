@@ -11,6 +11,7 @@ from ..tables import Cells, filled, table_bytes, whole_number
 from .survey import BATCH, CHOICES, INSTRUCTIONS, Survey
 
 FOLDER = "turk"
+NAMES = [f"{FOLDER}/{name}" for name in ("batches.csv", "layout.html", "qualification.xml", "answer_key.xml")]
 RESULT_COLUMNS = ("assignmentid", "workerid", "input.survey", "input.batch")
 EXAMPLES = {f"example_{answer}": answer for answer in ("a", "b", "same")}
 _SCHEMAS = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2005-10-01"
@@ -33,14 +34,7 @@ def turk_files(survey: Survey, base_url: str) -> dict[str, bytes]:
     rows = [
         [survey.id, number, *(f"{base}/{name}.jpg" for name in batch)] for number, batch in enumerate(survey.batches, 1)
     ]
-    form, key = _qualification(survey, base)
-    files = {
-        "batches.csv": table_bytes(header, rows),
-        "layout.html": _layout(base),
-        "qualification.xml": form,
-        "answer_key.xml": key,
-    }
-    return {f"{FOLDER}/{name}": data for name, data in files.items()}
+    return dict(zip(NAMES, (table_bytes(header, rows), _layout(base), *_qualification(survey, base)), strict=True))
 
 
 def answers_in(cells: Cells, survey: Survey) -> dict[str, str]:

@@ -12,26 +12,25 @@ from ..geometry.shape import Shape
 from ..labels.pairs import LabelledShape, LabelSet, Pairs
 from ..maps import Stretch
 from ..measures.kinds import BUNDLED, KINDS
-from ..measures.model_file import read_model, write_model
+from ..measures.model_file import model_bytes, read_model
 from ..painting import Painting
 from ..progress import Progress
 from .sampling import painting_of
 
 
 def train(
-    progress: Progress, kind: str, shapes: list[LabelledShape], path: Path, from_scratch: bool = False
-) -> list[str]:
-    """Write a model file, and return its report. A personal measure that is there already is added to."""
+    progress: Progress,
+    kind: str,
+    shapes: list[LabelledShape],
+    adding_to: Path | None = None,
+    from_scratch: bool = False,
+) -> tuple[bytes, list[str]]:
+    """A model file and its report. `adding_to` is a personal measure."""
     from ..measures import training
 
-    earlier = None
-    if KINDS[kind].starts_from_bundled and not from_scratch:
-        earlier = read_model(BUNDLED)
-        if path.exists() and (existing := read_model(path))[0].remembered_pairs and existing[0].kind == kind:
-            earlier = existing
+    earlier = read_model(adding_to or BUNDLED) if KINDS[kind].starts_from_bundled and not from_scratch else None
     measure, report = training.train(KINDS[kind].load(), shapes, progress, earlier)
-    write_model(path, measure, report)
-    return report.lines()
+    return model_bytes(measure, report), report.lines()
 
 
 def paint(

@@ -1,8 +1,6 @@
 """The slow work of comparing shapes and analysing studies."""
 
-import json
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +9,6 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import SoftnessError
 from ..felt.settings import FeltSettings
-from ..files import write_atomically
 from ..geometry.shape import Shape
 from ..geometry.surface import Surface
 from ..perception.metrics import METRICS
@@ -49,19 +46,17 @@ def felt_fits(
     return fits
 
 
-def report_study(progress: Progress, folder: Path, answers: list[Path], page: Path) -> str:
-    """Write the report, with its figures as JSON beside it, and return its verdict."""
+def report_study(progress: Progress, folder: Path, answers: list[Path], page: Path) -> tuple[dict[str, bytes], str]:
+    """The report's files by name, and its verdict."""
     from ..perception.answers import read_answers
-    from ..perception.report import report_html
+    from ..perception.report import report_files
     from ..perception.results import analyse
     from ..perception.study import read_study
 
     progress.part(0, 1, "Analysing")
     study = read_study(folder)
     results = analyse(study, read_answers(study, answers))
-    figures = json.dumps({"format": "softness-study-report", "version": 1, **asdict(results)}, indent=2)
-    write_atomically({page: report_html(study, results), page.with_suffix(".json"): figures.encode()})
-    return results.verdict()
+    return report_files(study, results, page), results.verdict()
 
 
 TASKS: list[Callable[..., Any]] = [compare, felt_fits, report_study]

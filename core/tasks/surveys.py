@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from ..geometry.shape import Shape
 from ..labels.pairs import LabelSet
 from ..ply import ply_bytes
 from ..progress import Progress
+
+if TYPE_CHECKING:
+    from ..surveys.results import Intake
 
 
 def make_survey(
@@ -49,7 +52,7 @@ def make_survey(
         )
     survey = design(surveyed, spotters, labels, batches, seed)
 
-    asked = [survey.by_id[name] for batch in (survey.qualifying, *survey.batches) for name in batch]
+    asked = [survey.by_id[name] for name in survey.pictured]
     pictures = {}
     for index, step in progress.part(0.2, 1, "Taking pictures").each(range(len(shapes))):
         photographer = Photographer(spotters[index])
@@ -66,11 +69,11 @@ def make_survey(
     }
 
 
-def import_answers(progress: Progress, folder: Path, paths: list[Path], most_wrong: int) -> list[str]:
-    from ..surveys.results import take_in
+def import_answers(progress: Progress, folder: Path, paths: list[Path], most_wrong: int | None) -> "Intake":
+    from ..surveys.results import intake_of
 
     progress.part(0, 1, "Marking")
-    return take_in(folder, paths, most_wrong)
+    return intake_of(folder, paths, most_wrong)
 
 
 TASKS: list[Callable[..., Any]] = [make_survey, import_answers]

@@ -8,17 +8,19 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import count_of
-from ...core.files import check_empty, write_into
 from ...core.perception import study as studies
 from ...core.perception.answers import answer_files, merge_into
+from ...core.perception.folder import recipe_of, report_set, study_set, trials_if_made, write_study
 from ...core.perception.palette import LEVELS, MOST_LEVELS, check_palette
+from ...core.perception.palette_files import palette_set
+from ...core.replacing import kept_note
 from ...scene.jobs import BlenderJob, Job
 from ...scene.paths import absolute
 from ...scene.selected_shapes import one_selected_group, selected_surfaces
 from ...scene.shape_reading import read_shapes
-from ..base import Action
 from ..browsing import FromFiles, IntoFolder
 from ..jobs import Finish, JobAction, ShapeJob
+from ..replacing import Writing
 
 
 class _WithPalettes(IntoFolder, ShapeJob):
@@ -44,35 +46,46 @@ class SOFTNESS_OT_make_study(_WithPalettes, Operator):
     )
     seed: IntProperty(name="Seed", description="Another number draws other pairs", min=0)
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
-        studies.check_no_study(folder := absolute(self.directory))
+    new_folder = "study"
+
+    def start(self, context: Context) -> tuple[Job | None, Finish]:
+        to = self.destination(folder := absolute(self.directory))
         shapes = read_shapes(context, selected_surfaces(context))
         models = [(shape.name, shape.upright(context.scene.softness.up_axis).surface) for shape in shapes]
         for model in models:
             check_palette(*model)
-
-        def finish(context: Context, trials: Any) -> Sequence[str]:
-            context.scene.softness.study_folder = str(folder)
-            return [f"Made a study of {count_of(trials, 'trial')} in {folder}"]
-
         design = {name: getattr(self, name) for name in ("levels", "trials", "practice", "seed")}
-        return BlenderJob("study", models=models, folder=folder, **design), finish
+        trials = trials_if_made(folder, recipe := recipe_of(models, design))
+
+        def finish(context: Context, made: Any) -> Sequence[str]:
+            kept = write_study(to, made[0]) if made else None
+            context.scene.softness.study_folder = str(folder)
+            if trials:
+                return [f"This study of {count_of(trials, 'trial')} is in {folder} already"]
+            return [f"Made a study of {count_of(made[1], 'trial')} in {folder}", *kept_note("study", kept)]
+
+        if trials:
+            return None, finish
+        to.check(study_set(folder))
+        return BlenderJob("study", models=models, recipe=recipe, **design), finish
 
 
 class SOFTNESS_OT_export_palette(_WithPalettes, Operator):
     bl_idname = "softness.export_palette"
     bl_label = "Export Palette"
-    bl_description = "Write the selected shape's simplifications, and all distances between them, into an empty folder"
+    bl_description = "Write the selected shape's simplifications, and all distances between them, into a folder"
     bl_options: set[str] = set()
 
+    new_folder = "palette"
+
     def start(self, context: Context) -> tuple[Job, Finish]:
-        check_empty(folder := absolute(self.directory))
+        to = self.destination(folder := absolute(self.directory))
         (shape,) = read_shapes(context, [one_selected_group(context)])
         check_palette(shape.name, shape.surface)
+        to.check(palette := palette_set(shape.name, self.levels))
 
         def finish(_context: Context, files: Any) -> Sequence[str]:
-            check_empty(folder)
-            write_into(folder, files)
+            to.write(palette.holding(files))
             return [f"Wrote the palette to {folder}"]
 
         return BlenderJob("palette", name=shape.name, surface=shape.surface, levels=self.levels), finish
@@ -82,7 +95,7 @@ def needs_study(context: Context) -> str | None:
     return None if context.scene.softness.study_folder else "Make a study, or choose a study's folder"
 
 
-class SOFTNESS_OT_merge_answers(FromFiles, Action, Operator):
+class SOFTNESS_OT_merge_answers(FromFiles, Operator):
     bl_idname = "softness.merge_answers"
     bl_label = "Add Answers"
     bl_description = "Bring in participants' files from other computers. An answer never counts twice"
@@ -100,7 +113,7 @@ class SOFTNESS_OT_merge_answers(FromFiles, Action, Operator):
         return [f"Added {count_of(added, 'answer')}. The study has {count_of(participants, 'participant')}"]
 
 
-class SOFTNESS_OT_report_study(JobAction, Operator):
+class SOFTNESS_OT_report_study(Writing, JobAction, Operator):
     bl_idname = "softness.report_study"
     bl_label = "Report"
     bl_description = "Analyse the study's answers, write report.html in its folder, and open that"
@@ -113,8 +126,12 @@ class SOFTNESS_OT_report_study(JobAction, Operator):
     def start(self, context: Context) -> tuple[Job, Finish]:
         folder, opens = absolute(context.scene.softness.study_folder), self.is_from_window
         page = folder / studies.REPORT
+        to, report = self.destination(folder), report_set(folder, page)
+        to.check(report)
 
-        def finish(_context: Context, verdict: Any) -> Sequence[str]:
+        def finish(_context: Context, result: Any) -> Sequence[str]:
+            files, verdict = result
+            to.write(report.holding(files))
             if opens:
                 bpy.ops.wm.url_open(url=page.as_uri())
             return [f"{verdict}. See {page}"]

@@ -8,12 +8,13 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import count_of
-from ...core.files import check_empty, write_into
 from ...core.labels.cycles import without_cycles
 from ...core.labels.label import label_set
+from ...core.replacing import kept_note
 from ...core.surveys import turk
-from ...core.surveys.results import label_sets
-from ...core.surveys.survey import BATCH, BATCHES, MOST_BATCHES, PAGE, changed_since, read_survey
+from ...core.surveys.folder import check_survey, write_survey, write_turk
+from ...core.surveys.results import label_sets, tables_set, take_in
+from ...core.surveys.survey import BATCH, BATCHES, MOST_BATCHES, PAGE, changed_since, id_for, read_survey
 from ...scene.jobs import Job
 from ...scene.labels import last_seen, refresh
 from ...scene.measures import path_of
@@ -21,9 +22,10 @@ from ...scene.paths import absolute
 from ...scene.selected_shapes import selected_surfaces
 from ...scene.shape_reading import read_shapes
 from ...scene.shapes import all_groups
-from ..base import Action
+from ...scene.surveys.settings import chosen_most_wrong, forget_most_wrong
 from ..browsing import FromFiles, IntoFolder
 from ..jobs import Finish, JobAction, ShapeJob
+from ..replacing import Writing
 
 
 def needs_survey(context: Context) -> str | None:
@@ -34,7 +36,7 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
     bl_idname = "softness.export_survey"
     bl_label = "New Survey"
     bl_description = (
-        "Write a web page that asks people about the selected shapes, into an empty folder. It needs 5 of your labels"
+        "Write a web page that asks people about the selected shapes, into a folder. It needs 5 of your labels"
     )
 
     batches: IntProperty(
@@ -42,21 +44,24 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
     )
     seed: IntProperty(name="Seed", description="Another number draws other pairs", min=0)
 
+    new_folder = "survey"
+
     def start(self, context: Context) -> tuple[Job, Finish]:
         settings = context.scene.softness
-        check_empty(folder := absolute(self.directory))
+        to = self.destination(folder := absolute(self.directory))
         refresh(groups := selected_surfaces(context))
         shapes = [shape.upright(settings.up_axis) for shape in read_shapes(context, groups)]
         # A label that contradicts others would fail honest raters.
         labels = [
             label_set(shape, without_cycles(last_seen(group))) for shape, group in zip(shapes, groups, strict=True)
         ]
+        survey_id = id_for([shape.surface for shape in shapes], labels, self.batches, self.seed)
+        check_survey(to, survey_id, [shape.name for shape in shapes], bool(settings.base_url))
 
         def finish(context: Context, files: Any) -> Sequence[str]:
-            check_empty(folder)
-            write_into(folder, files)
+            kept = write_survey(to, files)
             context.scene.softness.survey_folder, context.scene.softness.survey_notes = str(folder), ""
-            return [f"Send {folder / PAGE} to your raters, and keep the rest"]
+            return [f"Send {folder / PAGE} to your raters, and keep the rest", *kept_note("survey", kept)]
 
         design = {
             "batches": self.batches,
@@ -66,7 +71,7 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
         return Job("make_survey", shapes=shapes, labels=labels, sources=[""] * len(shapes), **design), finish
 
 
-class SOFTNESS_OT_export_turk(Action, Operator):
+class SOFTNESS_OT_export_turk(Writing, Operator):
     bl_idname = "softness.export_turk"
     bl_label = "Write Mechanical Turk Files"
     bl_description = "Write the batch file, the task's layout and the qualification, for pictures at this address"
@@ -78,8 +83,7 @@ class SOFTNESS_OT_export_turk(Action, Operator):
 
     def act(self, context: Context) -> Sequence[str]:
         folder = absolute(context.scene.softness.survey_folder)
-        files = turk.turk_files(read_survey(folder), context.scene.softness.base_url)
-        write_into(folder, files)
+        write_turk(self.destination(folder), context.scene.softness.base_url)
         return [f"Wrote {folder / turk.FOLDER}"]
 
 
@@ -89,13 +93,13 @@ class _OnSurvey(JobAction):
         return needs_survey(context) or super().obstacle(context)
 
 
-class SOFTNESS_OT_tally_answers(_OnSurvey, Operator):
+class SOFTNESS_OT_tally_answers(Writing, _OnSurvey, Operator):
     bl_idname = "softness.tally_answers"
     bl_label = "Tally"
     bl_description = "Mark all of the survey's answers again, and write its labels and agreement"
 
     def start(self, context: Context) -> tuple[Job, Finish]:
-        return _marking(context, [])
+        return _marking(self, context, [])
 
 
 class SOFTNESS_OT_import_answers(FromFiles, _OnSurvey, Operator):
@@ -106,7 +110,7 @@ class SOFTNESS_OT_import_answers(FromFiles, _OnSurvey, Operator):
     filter_glob: StringProperty(default="*.json;*.csv", options={"HIDDEN"})
 
     def start(self, context: Context) -> tuple[Job, Finish]:
-        return _marking(context, self.paths)
+        return _marking(self, context, self.paths)
 
 
 class SOFTNESS_OT_evaluate_on_survey(_OnSurvey, Operator):
@@ -116,7 +120,7 @@ class SOFTNESS_OT_evaluate_on_survey(_OnSurvey, Operator):
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         settings = context.scene.softness
-        shapes = label_sets(absolute(settings.survey_folder), settings.most_wrong)
+        shapes = label_sets(absolute(settings.survey_folder), chosen_most_wrong(settings))
 
         def finish(context: Context, figures: Any) -> Sequence[str]:
             pairs = count_of(figures["ordered_pairs"], "A/B answer")
@@ -128,16 +132,20 @@ class SOFTNESS_OT_evaluate_on_survey(_OnSurvey, Operator):
         return Job("evaluate", shapes=shapes, model=path_of(settings.measure)), finish
 
 
-def _marking(context: Context, paths: list[Path]) -> tuple[Job, Finish]:
+def _marking(operator: Writing, context: Context, paths: list[Path]) -> tuple[Job, Finish]:
     survey = read_survey(folder := absolute(context.scene.softness.survey_folder))
+    to, most_wrong = operator.destination(folder, paths), chosen_most_wrong(context.scene.softness)
+    to.check(tables_set(folder))
     surveyed = [group for group in all_groups(context) if group.name in {shape.name for shape in survey.shapes}]
     warnings = changed_since(survey, read_shapes(context, surveyed))
 
-    def finish(context: Context, lines: Any) -> Sequence[str]:
+    def finish(context: Context, intake: Any) -> Sequence[str]:
+        lines = take_in(to, paths, most_wrong, intake)
+        forget_most_wrong(context.scene.softness, most_wrong)
         context.scene.softness.survey_notes = "\n".join([*lines, *warnings])
         return [lines[0], *warnings]
 
-    return Job("import_answers", folder=folder, paths=paths, most_wrong=context.scene.softness.most_wrong), finish
+    return Job("import_answers", folder=folder, paths=paths, most_wrong=most_wrong), finish
 
 
 OPERATORS = [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty
+from bpy.props import EnumProperty, IntProperty
 from bpy.types import Context, Operator
 
 from ...core.assets.options import CARRIERS, FORMATS, MOST_SIZE, SIZE, AssetOptions
@@ -40,14 +40,17 @@ class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
         items=[(name.upper(), name.title(), words) for name, words in CARRIERS.items()],
     )
     size: IntProperty(name="Image Size", description="In pixels", default=SIZE, min=16, max=MOST_SIZE)
-    replace: BoolProperty(name="Replace Files", description="Write over files of the same names", options={"SKIP_SAVE"})
+
+    new_folder = "assets"
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         groups, settings = selected_surfaces(context), context.scene.softness
-        options = AssetOptions(
-            absolute(self.directory), self.format.lower(), self.carrier.lower(), self.size, self.replace
+        options, stems = (
+            AssetOptions(self.format.lower(), self.carrier.lower(), self.size),
+            file_stems([group.name for group in groups]),
         )
-        options.check_free(stems := file_stems([group.name for group in groups]), "turn on Replace Files")
+        to = self.destination(absolute(self.directory))
+        to.check(*map(options.file_set, stems))
         enter_object_mode(context)
         labels = label_sets(groups, [shape.upright(settings.up_axis) for shape in read_shapes(context, groups)])
         unsaved = [
@@ -59,9 +62,11 @@ class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
 
         def finish(_context: Context, result: Any) -> Sequence[str]:
             blend.unlink(missing_ok=True)
-            if not result[0]:
-                raise SoftnessError(result[1][0])
-            return [f"Wrote {count_of(result[0], 'asset')} to {options.folder}", *result[1], *unsaved]
+            made, warnings = result
+            if not made:
+                raise SoftnessError(warnings[0])
+            to.write(*(options.file_set(stem).holding(files) for stem, files in made.items()))
+            return [f"Wrote {count_of(len(made), 'asset')} to {to.folder}", *warnings, *unsaved]
 
         assets = list(zip([group.name for group in groups], stems, labels, strict=True))
         turn, model = turn_upright(settings.up_axis), path_of(settings.measure)

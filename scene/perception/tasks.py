@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -15,7 +14,7 @@ from ...core.perception.distances import Yardstick, distance_matrices
 from ...core.perception.metrics import METRICS
 from ...core.perception.palette import Palette, evenly_spaced, fewest_within, target_counts
 from ...core.perception.palette_files import palette_files
-from ...core.perception.study import new_study, write_study
+from ...core.perception.study import new_study, study_bytes
 from ...core.progress import Progress
 from ..meshes import mesh_from, surface_of
 from ..parcels import pack, unpack
@@ -67,17 +66,16 @@ def palette(progress: Progress, name: str, surface: Surface, levels: int) -> dic
 def study(
     progress: Progress,
     models: list[tuple[str, Surface]],
-    folder: Path,
+    recipe: str,
     levels: int,
     trials: int,
     practice: int,
     seed: int,
-) -> int:
-    """Write it, and return how many trials a participant gets."""
+) -> tuple[bytes, int]:
+    """Its file, and how many trials a participant gets."""
     palettes = [_palette(name, surface, levels, step) for (name, surface), step in progress.each(models)]
     made = new_study([replace(each, levels=[*map(creased, each.levels)]) for each in palettes], trials, practice, seed)
-    write_study(folder, made)
-    return len(made.trials)
+    return study_bytes(made, recipe), len(made.trials)
 
 
 TASKS: list[Callable[..., Any]] = [even_lods, lightest_lod, palette, study]

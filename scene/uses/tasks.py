@@ -11,7 +11,6 @@ from mathutils import Matrix
 from ...core.arrays import Floats
 from ...core.assets.options import AssetOptions
 from ...core.errors import SoftnessError, about
-from ...core.files import write_into
 from ...core.labels.label import label_set
 from ...core.labels.pairs import LabelSet
 from ...core.maps import Stretch
@@ -26,6 +25,8 @@ from ..measures import analysis_cache
 from ..mesh_files import MeshFile, read_mesh_file
 from ..shape_reading import read_shapes
 from ..shapes import Group, all_groups, root_of
+
+Files = dict[str, bytes]
 
 
 def each_file(
@@ -55,22 +56,20 @@ def export_assets(
     model: Path,
     turn: Floats,
     options: AssetOptions,
-) -> tuple[int, list[str]]:
-    """Each asset is a shape's name, its files' stem and its labels. Returns how many were written, and warnings."""
-    measure, written, warnings = read_model(model)[0], 0, []
+) -> tuple[dict[str, Files], list[str]]:
+    """Each asset is a shape's name, its files' stem and its labels. Returns the files by stem, and warnings."""
+    measure, made, warnings = read_model(model)[0], {}, []
     bpy.ops.wm.open_mainfile(filepath=str(blend), load_ui=False, use_scripts=False)
     groups = {group.name: group for group in all_groups(bpy.context)}
     bpy.ops.object.make_local(type="ALL")
     for (name, stem, labels), _ in progress.part(0, 1, "Exporting").each(assets):
         try:
             with about(name):
-                warnings += [
-                    f"{name}: {note}" for note in _export(stem, groups[name], turn, labels, measure, options, True)
-                ]
-            written += 1
+                made[stem], notes = _export(stem, groups[name], turn, labels, measure, options, True)
+            warnings += [f"{name}: {note}" for note in notes]
         except SoftnessError as error:
             warnings.insert(0, f"Not exported. {error}")
-    return written, warnings
+    return made, warnings
 
 
 TASKS: list[Callable[..., Any]] = [each_file, export_assets]
@@ -84,7 +83,7 @@ def _rank_file(_name: str, file: MeshFile, measure: Measure[Any]) -> Any:
     return entry_of(shape.surface, np.concatenate(painting.shown, axis=1)[0])
 
 
-def _export_file(stem: str, file: MeshFile, measure: Measure[Any], options: AssetOptions) -> list[str]:
+def _export_file(stem: str, file: MeshFile, measure: Measure[Any], options: AssetOptions) -> tuple[Files, list[str]]:
     labels = label_set(file.shape, file.labels)
     bpy.ops.object.make_local(type="ALL")
     turn = Matrix(file.turn.tolist()).to_4x4()
@@ -100,7 +99,7 @@ _WORK: dict[str, Callable[..., Any]] = {"rank": _rank_file, "export": _export_fi
 
 def _export(
     stem: str, group: Group, turn: Floats, labels: LabelSet, measure: Measure[Any], options: AssetOptions, centred: bool
-) -> list[str]:
+) -> tuple[Files, list[str]]:
     """`turn` stands the shape upright, as its labels are. `centred` puts the asset's origin at the file's."""
     context, cache, upright = bpy.context, analysis_cache(), np.eye(4)
     make_exportable(context, group)
@@ -125,8 +124,7 @@ def _export(
         for top in tops:
             top.matrix_basis = Matrix.Translation(shift) @ top.matrix_basis
         context.view_layer.update()
-    write_into(options.folder, files)
-    return notes
+    return files, notes
 
 
 def _top_of(obj: bpy.types.Object) -> bpy.types.Object:

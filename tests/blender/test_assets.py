@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import scenes
 import trimesh
+from folders import visible
 from PIL import Image
 from scipy.spatial import KDTree
 
@@ -77,7 +78,7 @@ def test_a_glb_has_its_materials_its_hierarchy_and_the_score_in_alpha(asset, tmp
     expected, before = painted(asset), [(len(obj.modifiers), obj.data.name) for obj in asset]
     scenes.select(asset[0], scenes.add(forms.box([1, 1, 1]), "Crate"))
     bpy.ops.softness.export_assets(directory=str(tmp_path))
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["Crate.glb", "Stool_1.glb"]
+    assert sorted(visible(tmp_path)) == ["Crate.glb", "Stool_1.glb"]
     assert [(len(obj.modifiers), obj.data.name) for obj in asset] == before and asset[0].parent.location.x == 7
     gltf = gltf_of(tmp_path / "Stool_1.glb")
     assert {each["name"] for each in gltf["materials"]} == {"Cushion Cloth", "Frame Cloth"}
@@ -89,8 +90,6 @@ def test_a_glb_has_its_materials_its_hierarchy_and_the_score_in_alpha(asset, tmp
             colours[:, 3] == pytest.approx(expected(mesh.vertices @ FROM_GLTF), abs=0.01)
             and (colours[:, :3] == 1).all()
         )
-    with pytest.raises(RuntimeError, match=r"already has Crate\.glb"):
-        bpy.ops.softness.export_assets(directory=str(tmp_path))
 
 
 def test_a_transparent_material_keeps_its_alpha(asset, tmp_path):
@@ -122,6 +121,8 @@ def test_images_are_baked_by_the_uvs_one_for_each_part_that_shares_them(asset, t
         columns, rows = (mesh.visual.uv * 256).astype(int).clip(0, 255).T
         errors = np.abs(np.array(image)[255 - rows, columns] / 65535 - expected(mesh.vertices @ FROM_GLTF))
         assert np.median(errors) < 0.005 and errors.mean() < 0.02
+    bpy.ops.softness.export_assets(directory=str(tmp_path))
+    assert list(visible(tmp_path)) == ["Stool_1.glb"]
 
 
 def test_the_command_exports_a_folder_and_names_what_it_cannot(asset, tmp_path, capfd):
@@ -153,7 +154,7 @@ def test_modifiers_are_applied_to_every_shape_key(tmp_path):
     for point in tall.data:
         point.co.x -= 1.5  # Onto the mirror, where vertices merge.
     with pytest.raises(RuntimeError, match='"Tall" another number of vertices'):
-        bpy.ops.softness.export_assets(directory=str(tmp_path), replace=True)
+        bpy.ops.softness.export_assets(directory=str(tmp_path))
 
 
 def test_an_fbx_keeps_each_image_that_came_inside_a_glb(tmp_path):

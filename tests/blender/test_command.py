@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import bpy
 import forms
@@ -9,6 +10,7 @@ import trimesh
 
 from softness.cli.main import main
 from softness.core.labels.pairs import Answer
+from softness.core.measures.model_file import read_model
 
 MODEL = forms.STORED / "linear_1.safetensors"
 
@@ -52,9 +54,13 @@ def test_the_bundled_measure_is_the_default_and_knows_what_it_was_trained_on(tmp
     assert "trained on 1 shape of these" in capfd.readouterr().err  # There it is called sofa_04.
 
 
-def test_a_personal_measure_is_not_overwritten_by_another_kind(tmp_path, capfd):
+def test_a_personal_measure_is_added_to_and_not_overwritten_by_another_kind(tmp_path, capfd):
     arguments = "train", *write_stools(tmp_path / "stools", [0]), "--out", tmp_path / "mine", "--measure"
+    shutil.copy(forms.STORED / "personal_1.safetensors", tmp_path / "mine")
+    remembered = read_model(tmp_path / "mine")[0].remembered_pairs
+    (tmp_path / "stools/labels.csv").write_text("shape,vertex_a,vertex_b,answer\nstool_0,1,200,a")
     assert softness(*arguments, "personal") == 0
+    assert read_model(tmp_path / "mine")[0].remembered_pairs == remembered + 1
     assert softness(*arguments, "linear") == 1 and "labels would be lost" in capfd.readouterr().err
 
 
@@ -108,7 +114,7 @@ def test_labels_exported_from_blender_match_the_saved_file(tmp_path, stool):
         (["paint", "a.ply", "--model", "a.ply", "--out", "out"], "not a Softness measure"),
         (["paint", "a.ply", "--model", MODEL, "--out", "."], "would replace"),
         (["paint", "a.ply", "b/a.obj", "--model", MODEL, "--out", "out"], "2 files are called a"),
-        (["train", "--shapes", ".", "--labels", "x.csv", "--measure", "linear", "--out", "a.ply"], "not a model"),
+        (["train", "--shapes", ".", "--labels", "x.csv", "--measure", "linear", "--out", "a.ply"], "would replace"),
         (["felt", "a.ply", "--out", "out"], "Use a sheet of"),
     ],
 )

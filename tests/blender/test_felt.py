@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import scenes
 import trimesh
+from folders import visible
 
 from softness.cli.main import main
 from softness.scene.felt.live_grid import LiveGrid
@@ -42,12 +43,16 @@ def test_an_unsaved_file_exports_in_the_scenes_units_with_its_modifiers(tmp_path
     assert [layer["outline_area_mm2"] for layer in layers] == pytest.approx([1600] * 3, rel=1e-3)
     assert sum(layers[0]["class_areas_mm2"]) == pytest.approx(1600, rel=1e-3)
 
+    obj.modifiers["Twice"].count = 3
+    bpy.ops.softness.export_felt(directory=str(tmp_path))
+    assert summary(tmp_path)["size_mm"] == [120, 20, 9]
+
     obj.name = "Another"
-    with pytest.raises(RuntimeError, match=r"has an export of Block.*replace=True"):
+    with pytest.raises(RuntimeError, match=r'felt export "Block".*replace=True'):
         bpy.ops.softness.export_felt(directory=str(tmp_path))
     bpy.context.scene.softness.stack_axis = "-X"
     bpy.ops.softness.export_felt(directory=str(tmp_path), replace=True)
-    assert summary(tmp_path)["size_mm"] == [9, 20, 80]
+    assert summary(tmp_path)["size_mm"] == [9, 20, 120]
 
 
 def test_lengths_are_shown_in_the_scenes_units_and_kept_in_millimetres():
@@ -107,7 +112,7 @@ def test_the_command_cuts_a_stored_files_zones(tmp_path):
     plan = summary(tmp_path)
     assert [each["removed_area_mm2"] > 100 for each in plan["classes"]] == [True, False, False, True]
     assert {"5", "5M", "C1M"} <= {piece["name"] for piece in plan["pieces"]}
-    assert set(plan["files"]) == {path.name for path in tmp_path.iterdir()} - {"plan.json"}
+    assert set(plan["files"]) == visible(tmp_path).keys() - {"plan.json"}
 
 
 def test_a_labelled_difference_is_a_class_however_small(sandal, tmp_path):

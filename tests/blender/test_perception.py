@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import scenes
 import trimesh
+from folders import visible
 
 from softness.cli.main import main
 from softness.scene.shown_maps import shown_map
@@ -128,6 +129,8 @@ def test_the_command_writes_lods_with_their_map(dressed, tmp_path):
     assert sum(len(each.faces) for each in read[0]) > sum(len(each.faces) for each in read[1]) > 50
     assert {each.visual.material.name for each in read[0]} == set("ABC")
     assert all(each.visual.uv is not None and "_SOFTNESS" in each.vertex_attributes for each in read[1])
+    assert softness("lod", tmp_path / "thing.blend", "--count", 1, "--metric", "mmn", "--out", tmp_path) == 0
+    assert set(visible(tmp_path)) == {"thing.blend", "thing_LOD1.glb"}
 
 
 def test_a_lod_keeps_hard_edges_both_sides_of_a_sheet_and_uvs_of_any_name_and_drops_loose_vertices(tmp_path):
@@ -168,7 +171,8 @@ def test_a_palette_has_its_levels_and_six_matrices(tmp_path):
     for path in tables:
         matrix = np.array([row[2:] for row in list(csv.reader(path.read_text().splitlines()))[1:]], float)
         assert np.array_equal(matrix, matrix.T) and matrix[-1, 0] > matrix[-1, 4] > matrix[-1, -1] == 0
-    with pytest.raises(RuntimeError, match="not an empty folder"):
+    bpy.context.object.name = "Another"
+    with pytest.raises(RuntimeError, match='belongs to the palette "Thing"'):
         bpy.ops.softness.export_palette(directory=str(tmp_path))
 
 

@@ -35,6 +35,10 @@ def rank(library, *options):
 
 
 def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_new(library, capfd, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("softness.cli.library.A_SHEET", 2)
+        rank(library)
+    assert (library / "out/ranking_2.png").exists()
     code, ranking = rank(library)
     assert code == 1 and "broken: Cannot read broken.glb" in capfd.readouterr().err
     assert list(ranking.values()) == sorted(ranking.values()) and list(ranking)[-1] == "thing.ply"
@@ -55,12 +59,19 @@ def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_n
     monkeypatch.setattr(
         batches._Worker, "__init__", lambda self, files, given: sent.extend(files) or start(self, files, given)
     )
-    for name in ("ranking_2.png", "ranking_2025.png"):  # A page of a longer run, and the artist's own copy.
-        (library / "out" / name).touch()
+    (library / "out/ranking_2025.png").touch()  # The artist's own copy.
     code, again = rank(library)
     assert {path.name for path in library.glob("out/*.png")} == {"ranking.png", "ranking_2025.png"}
     assert code == 0 and [name for name, _ in sent] == ["=stool"] and again["'=stool"] != ranking["'=stool"]
     assert not (library / "out/failed.csv").exists() and len(list((library / "out/.ranking").iterdir())) == 3
+
+
+def test_namesakes_far_apart_are_not_known_by_their_whole_paths(tmp_path, monkeypatch):
+    monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path / "ann")
+    for path in (paths := [tmp_path / "ann/chairs/x.ply", tmp_path / "bo/sofas/x.ply"]):
+        path.parent.mkdir(parents=True)
+        path.touch()
+    assert [name for name, _ in batches.named_files(paths, tmp_path / "out")] == ["chairs/x.ply", "sofas/x.ply"]
 
 
 def test_a_crash_costs_only_the_file_that_it_happened_on(library, monkeypatch):

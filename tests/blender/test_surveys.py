@@ -1,13 +1,14 @@
 """Surveys and rankings of points, from the scene and the command."""
 
 import json
+import shutil
 
 import bpy
 import forms
 import numpy as np
 import pytest
 import scenes
-from surveys import page_file
+from surveys import controls_in, page_file
 
 from softness.cli.main import main
 from softness.core.surveys.survey import read_survey
@@ -61,10 +62,33 @@ def test_the_command_makes_a_survey_and_evaluates_on_its_labels(tmp_path, capfd)
         softness("evaluate", "--shapes", folder / "shapes", "--labels", folder / "labels.csv", "--json").out
     )
     assert figures["ordered_pairs"] == 45 and (folder / "turk/batches.csv").exists()
+    (project := tmp_path / "moved").mkdir()
+    mesh, folder = mesh.rename(project / mesh.name), folder.rename(project / folder.name)
     mesh.write_bytes(forms.SANDAL.read_bytes())
     assert "sofa has changed" in softness("survey", "import", folder).err
     mesh.write_text("not a mesh")
     assert "not checked for changes: sofa" in softness("survey", "import", folder).err
+
+
+def test_the_command_and_the_scene_mark_by_the_limit_that_either_gave_last(tmp_path):
+    survey = read_survey(folder := shutil.copytree(forms.STORED / "survey_1", tmp_path / "survey"))
+    asked, settings = [*survey.qualifying, *survey.batches[0]], bpy.context.scene.softness
+    sloppy = page_file(tmp_path / "ann.json", survey, "Ann", asked, controls_in(survey, 0)[:1])
+    settings.survey_folder = str(folder)
+    assert main(["survey", "import", str(folder), "--most-wrong", "0"]) == 0
+    assert settings.most_wrong == 0
+    bpy.ops.softness.import_answers(filepath=str(sloppy))
+    assert "1 too many controls wrong: 60 labels" in settings.survey_notes
+
+    settings.most_wrong = 1
+    bpy.ops.softness.tally_answers()
+    assert main(["survey", "import", str(folder)]) == 0
+    assert "too many" not in (folder / "batches.csv").read_text()
+
+    assert main(["survey", "import", str(folder), "--most-wrong", "0"]) == 0
+    settings.use_survey_labels = True
+    bpy.ops.softness.train(measure="LINEAR")
+    assert "Learned from 60 labels" in settings.report
 
 
 def test_rankings_of_points_are_kept_by_rater_and_scored():

@@ -78,25 +78,25 @@ def test_training_without_labels_says_so_and_keeps_the_measure(stool):
     assert bpy.context.scene.softness.measure == before
 
 
-def start_training(path):
-    return Job("train", kind="linear", shapes=[forms.labelled_stool(seed) for seed in range(6)], path=path)
+def start_training():
+    return Job("train", kind="linear", shapes=[forms.labelled_stool(seed) for seed in range(6)])
 
 
-def test_a_job_is_another_process_that_reports_progress(tmp_path):
-    job, reports = start_training(tmp_path / "model"), []
+def test_a_job_is_another_process_that_reports_progress():
+    job, reports = start_training(), []
     assert job.process.pid != os.getpid()
-    assert job.result(lambda *report: reports.append(report))[0] == "Learned from 240 labels on 6 shapes"
+    assert job.result(lambda *report: reports.append(report))[1][0] == "Learned from 240 labels on 6 shapes"
     assert reports == sorted(reports, key=lambda report: report[0]) and reports[0] == (0, "Starting")
 
 
-def test_a_cancelled_job_leaves_no_process_and_no_model(tmp_path):
-    job = start_training(tmp_path / "model")
+def test_a_cancelled_job_leaves_no_process():
+    job = start_training()
     job.close()
-    assert job.finished and not list(tmp_path.iterdir())
+    assert job.finished
 
 
-def test_a_killed_worker_is_an_error_with_a_cause(tmp_path):
-    job = start_training(tmp_path / "model")
+def test_a_killed_worker_is_an_error_with_a_cause():
+    job = start_training()
     job.process.kill()
     with pytest.raises(SoftnessError, match="stopped from outside"):
         job.result()

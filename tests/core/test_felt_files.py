@@ -2,7 +2,7 @@
 
 import io
 import json
-from pathlib import Path
+import shutil
 from xml.etree import ElementTree
 
 import dxfgrabber
@@ -14,12 +14,15 @@ import shapely
 import svgelements
 import trimesh
 from felt import block, plan
+from folders import contents, hold_open, visible
 from shapely import affinity
 
 from softness.core.errors import SoftnessError
 from softness.core.felt.files.export import files_of
-from softness.core.felt.folder import check_folder, write_export
+from softness.core.felt.folder import felt_set
 from softness.core.felt.plan import lay_out
+from softness.core.manifest import HIDDEN
+from softness.core.replacing import Destination
 
 NAME = "Ring <b>& é"
 SHAPE = forms.shape(block([1, 1, 1]), NAME)
@@ -149,12 +152,8 @@ def test_the_coupon_has_a_true_ruler_a_gauge_without_kerf_and_each_treatment(fil
     assert holes[0] == 1 and len(holes) == 3 and holes[1] > 10 and "coupon_card_01.svg" in files
 
 
-def export(files, folder, shape=SHAPE, replace=False):
-    write_export(files, check_folder(folder, shape, replace, "replace"))
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+def export(files, folder, name=NAME, replace=False):
+    Destination(folder, replace).write(felt_set(folder, name).holding(files))
 
 
 @pytest.fixture(scope="module")
@@ -163,46 +162,45 @@ def fewer():
     return files_of(SHAPE, small, lay_out(small))
 
 
-def test_a_new_export_replaces_the_last_whole_and_nothing_else(files, fewer, tmp_path):
-    (tmp_path / "ring.blend").write_text("mine")
+@pytest.fixture(params=["with its manifest", "with only its plan"])
+def folder(request, files, tmp_path):
     export(files, tmp_path)
-    export(fewer, tmp_path)
-    assert contents(tmp_path) == {**fewer, "ring.blend": b"mine"}
+    if request.param == "with only its plan":  # As 0.1.0 left it.
+        shutil.rmtree(tmp_path / HIDDEN)
+    return tmp_path
+
+
+def test_a_new_export_replaces_the_last_whole_and_nothing_else(fewer, folder):
+    (folder / "logo.svg").write_text("mine")
+    export(fewer, folder)
+    assert visible(folder) == {**fewer, "logo.svg": b"mine"}
 
 
 @pytest.mark.parametrize(
     ("name", "shape", "message"),
     [
-        ("sheet_01.svg", SHAPE, "sheet_01.svg that this export did not write, or that has been changed"),
-        ("sheet_09.dxf", SHAPE, "sheet_09.dxf that this export did not write"),
-        ("plan.json", SHAPE, "did not write"),
-        ("logo.svg", SHAPE, "1 other drawing, such as logo.svg"),
-        ("notes.txt", forms.shape(block([1, 1, 1]), "Boot"), "has an export of Ring"),
-        ("notes.txt", forms.shape(block([2, 2, 2]), NAME), "has an export of another Ring"),
+        ("sheet_01.svg", NAME, "sheet_01.svg, which has been changed"),
+        ("card_01.dxf", NAME, "card_01.dxf, which has been changed"),
+        ("sheet_09.dxf", NAME, "sheet_09.dxf, which Softness has no record of"),
+        ("plan.json", NAME, "plan.json"),
+        ("notes.txt", "Boot", 'which belongs to the felt export "Ring'),
     ],
 )
-def test_other_work_is_neither_overwritten_nor_mixed_with_unasked(files, fewer, tmp_path, name, shape, message):
-    export(files, tmp_path)
-    (tmp_path / name).write_text("mine")
-    before = contents(tmp_path)
+def test_other_work_is_neither_overwritten_nor_mixed_with_unasked(fewer, folder, name, shape, message):
+    with (folder / name).open("a") as file:
+        file.write(" ")
+    before = contents(folder)
     with pytest.raises(SoftnessError, match=message):
-        export(fewer, tmp_path, shape)
-    assert contents(tmp_path) == before
-    export(fewer, tmp_path, shape, replace=True)
-    assert contents(tmp_path) == {**({name: b"mine"} if name in ("logo.svg", "notes.txt") else {}), **fewer}
+        export(fewer, folder, shape)
+    assert contents(folder) == before
+    export(fewer, folder, shape, replace=True)
+    assert visible(folder) == {**({name: b" "} if name == "notes.txt" else {}), **fewer}
 
 
-@pytest.mark.parametrize("failing_move", [1, 8, 17])
-def test_a_failed_export_leaves_the_last_good_one_whole(files, fewer, tmp_path, monkeypatch, failing_move):
-    export(files, tmp_path)
-    moves, move = iter(range(1000)), Path.replace
-
-    def locked(path, target):
-        if next(moves) == failing_move:
-            raise PermissionError(13, "Permission denied")
-        return move(path, target)
-
-    monkeypatch.setattr(Path, "replace", locked)
+@pytest.mark.parametrize("name", ["sheet_01.pdf", "card_01.pdf", "plan.json"])
+def test_a_failed_export_leaves_the_last_good_one_whole(fewer, folder, monkeypatch, name):
+    before = contents(folder)
+    hold_open(monkeypatch, folder / name)
     with pytest.raises(SoftnessError, match=r"Cannot write.*Permission denied"):
-        export(fewer, tmp_path)
-    assert contents(tmp_path) == files
+        export(fewer, folder)
+    assert contents(folder) == before

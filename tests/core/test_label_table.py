@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from softness.core.errors import SoftnessError
 from softness.core.labels.matching import labels_from, rows_of
 from softness.core.labels.pairs import Answer
-from softness.core.labels.table import Row, RowEnd, read_rows, write_rows
+from softness.core.labels.table import Row, RowEnd, read_rows, rows_bytes
 from softness.core.labels.tokens import Token, decode, encode
 
 HEADER = "shape,vertex_a,vertex_b,answer\n"
@@ -60,7 +60,7 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, message):
 def test_names_come_back_and_are_never_formulas(tmp_path_factory, name):
     path = tmp_path_factory.mktemp("names") / "labels.csv"
     rows = [Row(name, RowEnd(1, name, (1, -2, 3), (4, 5, 6)), RowEnd(2, name), Answer.B, name)]
-    write_rows(path, rows)
+    path.write_bytes(rows_bytes(rows))
     assert read(path) == rows
     cells = next(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
     assert not any(cells[column][0] in "=+-@" for column in ("shape", "object_a", "rater"))

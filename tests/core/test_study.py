@@ -2,11 +2,14 @@
 
 import csv
 import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import forms
 import numpy as np
 import pytest
+from folders import add_notes, rows_in, visible
 from scipy import stats
 from scipy.spatial.distance import cdist
 
@@ -15,13 +18,17 @@ from softness.core.perception import answers
 from softness.core.perception.analysis import f_ratio
 from softness.core.perception.bisection import a_posteriori, a_priori, deviations
 from softness.core.perception.correction import corrected
+from softness.core.perception.folder import report_set, trials_if_made, write_study
 from softness.core.perception.metrics import METRICS
 from softness.core.perception.observers import simulate
 from softness.core.perception.palette import Palette
 from softness.core.perception.report import report_html
 from softness.core.perception.results import analyse
 from softness.core.perception.sitting import Sitting
-from softness.core.perception.study import Study, Trial, new_study, read_study, write_study
+from softness.core.perception.study import Study, Trial, new_study, read_study, study_bytes
+from softness.core.progress import SILENT
+from softness.core.replacing import Destination, InTheWay
+from softness.core.tasks.perception import report_study
 
 COUNTS = np.geomspace(50, 2475, 80).round().astype(int)
 
@@ -42,7 +49,7 @@ def study():
 
 @pytest.fixture
 def folder(tmp_path, study):
-    write_study(tmp_path / "study", study)
+    write_study(Destination(tmp_path / "study"), study_bytes(study, "recipe"))
     return tmp_path / "study"
 
 
@@ -130,8 +137,6 @@ def test_everyone_gets_practice_and_then_the_same_random_pairs(study, folder):
     assert np.bincount([trial.model for trial in study.trials]).tolist() == [17] * 3
     assert len({trial.left < trial.right for trial in study.trials}) == 2
     assert read_study(folder).trials == study.trials != new_study(study.models, 15, 2, 1).trials
-    with pytest.raises(SoftnessError, match="has a study already"):
-        write_study(folder, study)
 
 
 def test_the_slider_reaches_every_level_between_from_the_left_model_to_the_right(folder):
@@ -156,7 +161,7 @@ def test_each_answer_is_saved_and_a_sitting_resumes(folder):
 
 
 def test_merging_counts_no_answer_twice_and_keeps_namesakes_apart(study, folder, tmp_path):
-    write_study(other := tmp_path / "other", study)
+    other = shutil.copytree(folder, tmp_path / "other")
     sit(folder, "Ann", 8), sit(other, "Ann", 9, 0.9)
     (theirs,) = answers.answer_files(other)
     assert [answers.merge_into(folder, study, [theirs, theirs]) for _ in range(2)] == [(9, 2), (0, 2)]
@@ -197,6 +202,54 @@ def test_two_windows_on_one_sitting_lose_no_answer(study, folder):
     early.slide_to(0.5)
     early.accept()
     assert len(answers.read_answers(study, answers.answer_files(folder))[0].choices) == 8
+
+
+def test_merges_at_once_keep_every_answer(study, folder, tmp_path):
+    (observer,), paths = simulate(study, "ssim", 1), [tmp_path / f"{trial}.csv" for trial in range(8)]
+    for trial, path in enumerate(paths):
+        one_answer = replace(observer, simulates="", choices={trial: observer.choices[trial]})
+        path.write_bytes(answers.answers_bytes(study, [one_answer]))
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda path: answers.merge_into(folder, study, [path]), paths))
+    assert len(answers.read_answers(study, answers.answer_files(folder))[0].choices) == 8
+
+
+def test_a_column_of_notes_outlives_more_answers_and_a_merge(study, folder, tmp_path):
+    sit(folder, "Ann", 2)
+    (path,) = answers.answer_files(folder)
+    add_notes(path, "Notes", ["", "tired"])
+    sit(folder, "Ann", 1)
+    sit(other := shutil.copytree(folder, tmp_path / "other"), "Ann", 1)
+    answers.merge_into(folder, study, answers.answer_files(other))
+    assert [row["Notes"] for row in rows_in(path)] == ["", "tired", "", ""]
+
+
+def test_another_study_takes_consent_and_keeps_the_answers_with_their_own(study, folder):
+    sitting = sit(folder, "Ann", 2)
+    before, another = visible(folder), study_bytes(replace(study, id="s1"), "another")
+    assert [trials_if_made(folder, recipe) for recipe in ("recipe", "another")] == [51, None]
+    with pytest.raises(InTheWay, match="with people's answers to another study"):
+        write_study(Destination(folder), another)
+    assert visible(write_study(Destination(folder, replace=True), another)) == before
+    assert not answers.answer_files(folder)
+    sitting.slide_to(0.5)
+    with pytest.raises(SoftnessError, match="has another study now"):
+        sitting.accept()
+
+
+@pytest.mark.parametrize("edited", [None, "report.html", "report.json"])
+def test_a_stored_studys_report_is_written_again_unless_it_was_edited(tmp_path, edited):
+    for stored in ("study_1", "study_1_report"):
+        shutil.copytree(forms.STORED / stored, tmp_path, dirs_exist_ok=True)
+    sit(tmp_path, "Ann", 4)
+    page = tmp_path / "report.html"
+    report = report_set(tmp_path, page).holding(report_study(SILENT, tmp_path, answers.answer_files(tmp_path), page)[0])
+    if edited:
+        (tmp_path / edited).write_bytes((tmp_path / edited).read_bytes() + b" ")
+        with pytest.raises(InTheWay, match=edited):
+            Destination(tmp_path).write(report)
+    Destination(tmp_path, replace=bool(edited)).write(report)
+    assert "2 participants" in page.read_text()
 
 
 def test_a_damaged_study_is_refused_by_name(folder):

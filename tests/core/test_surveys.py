@@ -21,6 +21,7 @@ from softness.core.labels.matching import labels_from
 from softness.core.labels.pairs import Answer, LabelSet
 from softness.core.labels.table import read_rows
 from softness.core.measures.evaluation import ranking_ndcg
+from softness.core.replacing import Destination
 from softness.core.surveys.design import design
 from softness.core.surveys.in_person import Visit
 from softness.core.surveys.results import label_sets, take_in
@@ -103,8 +104,10 @@ def test_batches_are_marked_and_every_raw_answer_is_kept_once(survey, tmp_path):
         page_file(tmp_path / "4.json", survey, "Di", asked, survey.qualifying[:2]),
         page_file(tmp_path / "5.json", survey, "Ed", asked[:30]),
     ]
-    assert take_in(tmp_path, [*paths, paths[0]], 2)[0].startswith("250 new answers. In all, 2 batches accepted")
-    assert take_in(tmp_path, paths, 2)[0].startswith("0 new answers")
+    assert take_in(Destination(tmp_path), [*paths, paths[0]], 2)[0].startswith(
+        "250 new answers. In all, 2 batches accepted"
+    )
+    assert take_in(Destination(tmp_path), paths, 2)[0].startswith("0 new answers")
     verdicts = ["accepted", "accepted", "too many controls wrong", "not qualified", "unfinished"]
     assert [row["verdict"] for row in table(tmp_path / "batches.csv")] == verdicts
     raw = table(tmp_path / "answers.csv")
@@ -118,7 +121,7 @@ def test_batches_are_marked_and_every_raw_answer_is_kept_once(survey, tmp_path):
     )
     assert Counter(row.rater for row in read_rows(tmp_path / "labels.csv")) == {"=Ann": 45, "Bo": 45}
     assert (
-        "1 batch accepted" in take_in(tmp_path, [], 1)[0]
+        "1 batch accepted" in take_in(Destination(tmp_path), [], 1)[0]
         and sum(len(each.answers) for each in label_sets(tmp_path, 3)) == 135
     )
 
@@ -126,16 +129,20 @@ def test_batches_are_marked_and_every_raw_answer_is_kept_once(survey, tmp_path):
 def test_a_later_download_adds_to_an_earlier_and_its_changes_win(survey, tmp_path):
     asked, changed = [*survey.qualifying, *survey.batches[0]], controls_in(survey, 0)[:3]
     first = page_file(tmp_path / "1.json", survey, "Ann", asked, changed)
-    second = page_file(tmp_path / "2.json", survey, "Ann", [*asked, *survey.batches[1]], minute=9)
+    second = page_file(tmp_path / "2.json", survey, "Ann", [*asked, *survey.batches[1]], later=changed)
     for paths in ([first], [second], [first], [second]):
-        summary = take_in(tmp_path, paths, 2)[0]
+        summary = take_in(Destination(tmp_path), paths, 2)[0]
     assert (
         summary.startswith("0 new answers. In all, 2 batches accepted") and len(table(tmp_path / "answers.csv")) == 108
     )
 
 
 def test_the_labels_lie_on_the_shapes_files(survey, tmp_path):
-    take_in(tmp_path, [page_file(tmp_path / "1.json", survey, "Ann", [*survey.qualifying, *survey.batches[0]])], 2)
+    take_in(
+        Destination(tmp_path),
+        [page_file(tmp_path / "1.json", survey, "Ann", [*survey.qualifying, *survey.batches[0]])],
+        2,
+    )
     rows = [row for row in read_rows(tmp_path / "labels.csv") if row.shape == "Other"]
     for label in labels_from(rows, forms.shape(trimesh.load(tmp_path / "shapes/Other.ply", process=False))):
         higher = label.a.spot.position[2] - label.b.spot.position[2]
@@ -154,7 +161,7 @@ def test_a_bad_file_is_refused_and_nothing_is_imported(survey, tmp_path, spoil, 
     good, bad = (page_file(tmp_path / f"{name}.json", survey, name, survey.qualifying) for name in ("good", "bad"))
     bad.write_text(spoil(bad.read_text()))
     with pytest.raises(SoftnessError, match=f"bad.json .*{message}"):
-        take_in(tmp_path, [good, bad], 2)
+        take_in(Destination(tmp_path), [good, bad], 2)
     assert not (tmp_path / "answers.csv").exists()
 
 
@@ -206,16 +213,16 @@ def test_turks_results_are_read_in_each_of_its_layouts(survey, tmp_path, columns
             [[*rows[0], "Approve", "Reject"], *(row.values() for row in rows)]
         )
     assert (
-        take_in(tmp_path, [path, path], 2)[0]
+        take_in(Destination(tmp_path), [path, path], 2)[0]
         == "100 new answers. In all, 1 batch accepted, 1 rejected on Mechanical Turk: 45 labels"
     )
     assert {row.rater for row in read_rows(tmp_path / "labels.csv")} == {"A1"}
 
     # The rejection is overturned, which the older file does not undo. Then the first worker has a second go.
     (later := tmp_path / "later.csv").write_text(path.read_text().replace("Rejected", "Approved"))
-    assert take_in(tmp_path, [later, path], 2)[0] == "0 new answers. In all, 2 batches accepted: 90 labels"
+    assert take_in(Destination(tmp_path), [later, path], 2)[0] == "0 new answers. In all, 2 batches accepted: 90 labels"
     later.write_text(path.read_text().replace("3BA1", "3CA1"))
-    assert take_in(tmp_path, [later], 2)[0].endswith("2 batches accepted, 1 answered before: 90 labels")
+    assert take_in(Destination(tmp_path), [later], 2)[0].endswith("2 batches accepted, 1 answered before: 90 labels")
 
 
 def test_a_visit_has_random_pairs_and_controls_resumes_and_is_marked_more_strictly(survey, tmp_path):
@@ -225,7 +232,7 @@ def test_a_visit_has_random_pairs_and_controls_resumes_and_is_marked_more_strict
             visit = Visit(tmp_path, rater)
             visit.answer((surveys.wrongly if visit.question in controls[:slips] else surveys.by_height)(visit.question))
         assert visit.finished and len(controls) == 5
-    assert take_in(tmp_path, [], 2)[0].endswith("1 batch accepted, 1 too many controls wrong: 30 labels")
+    assert take_in(Destination(tmp_path), [], 2)[0].endswith("1 batch accepted, 1 too many controls wrong: 30 labels")
     assert Visit(tmp_path, "Cy").questions != visit.questions
     with pytest.raises(SoftnessError, match="has finished"):
         Visit(tmp_path, "ann")

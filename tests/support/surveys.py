@@ -6,9 +6,10 @@ from functools import cache
 import forms
 import numpy as np
 
-from softness.core.files import write_atomically
 from softness.core.labels.pairs import LabelSet
 from softness.core.progress import SILENT
+from softness.core.replacing import Destination
+from softness.core.surveys.folder import write_survey
 from softness.core.surveys.survey import read_survey
 from softness.core.tasks.surveys import make_survey
 
@@ -24,7 +25,7 @@ def files():
 
 
 def written(folder):
-    write_atomically({folder / name: data for name, data in files().items()})
+    write_survey(Destination(folder), files())
     return read_survey(folder)
 
 
@@ -37,12 +38,12 @@ def wrongly(question):
     return {"a": "b", "b": "same", "same": "a"}[by_height(question)]
 
 
-def page_file(path, survey, rater, pictures, wrong=(), minute=0):
+def page_file(path, survey, rater, pictures, wrong=(), later=()):
     answers = [
         {
             "picture": name,
             "answer": (wrongly if name in wrong else by_height)(survey.by_id[name]),
-            "time": f"2026-01-01T10:{minute:02}:00Z",
+            "time": f"2026-01-01T10:{9 * (name in later):02}:00Z",
         }
         for name in pictures
     ]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import forms
 import pytest
+from folders import contents
 from real_window import ADD_ON, JOB, bring_in, wait_for
 
 PAINTED = "[mesh.name for mesh in bpy.data.meshes if 'softness' in mesh.attributes]"
@@ -88,12 +89,13 @@ def test_a_full_disk_is_named_and_leaves_the_last_model_whole(window):
         refusal = window.ask(f"""
             bpy.context.scene.softness.measure = str({ADD_ON}.core.measures.kinds.BUNDLED)
             try:
-                bpy.ops.softness.save_measure(filepath="/tmp/softness/small/mine.safetensors")
+                bpy.ops.softness.save_measure(filepath="/tmp/softness/small/mine.safetensors", replace=True)
             except RuntimeError as error:
                 refusal = str(error)
             refusal
         """)
-        assert "No space left" in refusal and [path.read_bytes() for path in disk.iterdir()] == [model]
+        assert "No space left" in refusal
+        assert contents(disk) == {"mine.safetensors": model}
 
         window.ask("import tempfile\nsetattr(tempfile, 'tempdir', '/tmp/softness/small')")
         worker = paused_paint(window)
@@ -101,7 +103,7 @@ def test_a_full_disk_is_named_and_leaves_the_last_model_whole(window):
         subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler"], check=False, capture_output=True)
         os.kill(worker, signal.SIGCONT)
         assert "is full" in last_error(window) and window.ask(PAINTED) == []
-        assert {path.name for path in disk.iterdir()} == {"mine.safetensors", "filler"}
+        assert set(contents(disk)) == {"mine.safetensors", "filler"}
 
 
 @pytest.mark.parametrize("leave", ["bpy.ops.wm.quit_blender()", "os.kill(os.getpid(), 9)"])

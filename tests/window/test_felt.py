@@ -49,7 +49,7 @@ def test_drawing_zones_previewing_and_exporting(window, screenshot):
     card = screenshot("stack")[100:700, 60:780]
     assert np.mean(card[..., 0] > card[..., 2] + 30) > 0.05
 
-    # A folder that holds something is asked about, and left as it is.
+    # A file that is in the way is asked about, and left as it is.
     (folder := window.folder / "sole").mkdir()
     (folder / "guide.pdf").write_text("mine")
     choose_folder(window, "softness.export_felt", FOLDER / "sole")
