@@ -1,5 +1,6 @@
 """The survey's page in Chromium, opened from a file with the network off."""
 
+import json
 import os
 import shutil
 import time
@@ -11,6 +12,7 @@ from real_window import wait_for
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
+from softness.core.replacing import Destination
 from softness.core.surveys.results import take_in
 
 _QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
@@ -76,10 +78,14 @@ def test_a_rater_qualifies_answers_by_key_reloads_and_downloads(page, survey, tm
             assert find(page, "#place").text == "Batch 1: picture 21 of 50"
         press(page, surveys.by_height(shown(page, survey)))
     assert find(page, "#download").is_displayed() and find(page, "#more").text == "Do another batch (1 left)"
+    time.sleep(0.5)
     find(page, "#more").click()
     find(page, "#stop").click()  # Second thoughts do not cost the finished batch.
     downloads = wait_for(lambda: list(tmp_path.glob("answers-*.json")), "the download")
-    assert take_in(tmp_path / "survey", downloads, 0)[0] == "55 new answers. In all, 1 batch accepted: 45 labels"
+    assert (
+        take_in(Destination(tmp_path / "survey"), downloads, 0)[0]
+        == "55 new answers. In all, 1 batch accepted: 45 labels"
+    )
     assert "<b>Ann é" in (tmp_path / "survey/answers.csv").read_text(encoding="utf-8")
 
 
@@ -92,6 +98,110 @@ def test_on_a_phone_all_fits_and_three_right_of_five_do_not_qualify(page, survey
     for slip in (True, True, False, False, False):
         button = find(page, f"[value={(surveys.wrongly if slip else surveys.by_height)(shown(page, survey))}]")
         assert button.rect["height"] >= 44 and button.rect["y"] + button.rect["height"] < 640
+        time.sleep(0.35)  # Or the same button twice would be a double tap.
         button.click()
     page.refresh()
     assert "ends here" in find(page, "#advice").text and not find(page, "#more").is_displayed()
+
+
+def people(page):
+    return json.loads(page.execute_script("return localStorage.getItem(STORE)"))["people"]
+
+
+def given(page):
+    return [each["answer"] for each in people(page)[-1]["answers"]]
+
+
+def qualify(page, survey, count=5):
+    for _ in range(count):
+        press(page, surveys.by_height(shown(page, survey)))
+
+
+def tap(page, selector, *gaps):
+    """On one spot, whatever comes to lie there: by finger on a phone, or else by mouse.
+
+    The events carry their times, so a busy machine cannot stretch a gap.
+    """
+    box, touch = find(page, selector).rect, page.execute_script("return navigator.maxTouchPoints")
+    spot, when = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}, time.time()
+    for gap in (0, *gaps):
+        time.sleep(gap)
+        when += gap
+        for by_finger, by_mouse in (("touchStart", "mousePressed"), ("touchEnd", "mouseReleased")):
+            if touch:
+                event = {"type": by_finger, "touchPoints": [spot] * (by_finger == "touchStart")}
+            else:
+                event = {"type": by_mouse, "button": "left", "clickCount": 1, **spot}
+            page.execute_cdp_cmd(f"Input.dispatch{'Touch' if touch else 'Mouse'}Event", {**event, "timestamp": when})
+    time.sleep(0.2)
+
+
+@pytest.mark.parametrize("page", [None, PHONE], indirect=True)
+def test_a_double_tap_is_one_answer_and_a_quick_rater_loses_none(page, survey):
+    begin(page, "Ann")
+    qualify(page, survey)
+    # The next screen's buttons may lie anywhere, so put one under this one.
+    page.execute_script(
+        "more.style.cssText = choices.style.cssText = 'position: fixed; top: 200px; left: 0; width: 340px'"
+    )
+    tap(page, "#more", 0.3)
+    assert find(page, "#place").text == "Batch 1: picture 1 of 50"
+    time.sleep(0.4)
+    tap(page, "[value=a]", 0.2)
+    tap(page, "[value=b]", 0.4, 0.4)
+    tap(page, "[value=same]", 0.55)
+    assert given(page)[5:] == ["a", "b", "same", "same"]
+
+
+@pytest.mark.parametrize(("key", "code", "text"), [("Enter", 13, "\r"), (" ", 32, " ")])
+def test_a_held_key_on_a_button_is_one_answer(page, key, code, text):
+    begin(page, "Ann")
+    page.execute_script("document.querySelector('[value=b]').focus()")
+    event = {"key": key, "windowsVirtualKeyCode": code, "text": text}
+    for repeat, pause in ((False, 0.2), (True, 0.6), (True, 0.2), (True, 0.2)):
+        time.sleep(pause)
+        page.execute_cdp_cmd("Input.dispatchKeyEvent", {"type": "keyDown", "autoRepeat": repeat, **event})
+    page.execute_cdp_cmd("Input.dispatchKeyEvent", {"type": "keyUp", **event})
+    assert given(page) == ["b"]
+
+
+@pytest.mark.parametrize("page", [PHONE], indirect=True)
+def test_back_keeps_the_later_answers(page, survey):
+    begin(page, "Ann")
+    for answer in ("a", "b", "same", "a"):
+        shown(page, survey)
+        press(page, answer)
+    tap(page, "#back", 0.2, 0.2)
+    page.refresh()
+    assert find(page, "[aria-pressed=true]").text == "B is softer"
+    shown(page, survey)
+    press(page, "a")
+    tap(page, "#next", 0.2)
+    assert given(page) == ["a", "a", "same", "a"]
+    assert find(page, "#place").text == "Short test: picture 5 of 5"
+
+
+@pytest.mark.parametrize("page", [PHONE], indirect=True)
+def test_a_known_name_is_asked_about_but_not_after_the_instructions(page, survey):
+    def come_as(name):
+        for button in ("#help", "#swap"):
+            time.sleep(0.5)
+            find(page, button).click()
+        begin(page, name)
+        time.sleep(0.5)
+
+    begin(page, "<b>Ann")
+    qualify(page, survey, 2)
+    find(page, "#help").click()
+    begin(page, "")
+    assert find(page, "#place").text == "Short test: picture 3 of 5"
+
+    come_as("<b>ann ")
+    assert "<b>ann has already answered" in find(page, "#namesake").text
+    find(page, "#afresh").click()
+    qualify(page, survey, 1)
+    assert [len(each["answers"]) for each in people(page)] == [2, 1]
+
+    come_as("<b>Ann")
+    find(page, "#namesakes button").click()
+    assert find(page, "#place").text == "Short test: picture 3 of 5"
