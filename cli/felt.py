@@ -18,7 +18,7 @@ def felt(options: Namespace) -> None:
     to.check(felt_set(to.folder, options.input.stem))
     ((file, labels),) = with_labels([options.input], options, every_file=True)
     given = label_set(file.upright, labels)
-    order, warnings = order_for(file.group, file.upright, file.turn, given, options.model, file.mm_per_unit, settings)
+    order, warnings = order_for(file.group, file.upright, given, options.model, file.mm_per_unit, settings)
     files, (outcome, *notes) = run_task("felt", order=order)
     to.write(felt_set(to.folder, options.input.stem).holding(files))
     print(f"Wrote {outcome} to {options.out}")

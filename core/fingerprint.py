@@ -13,6 +13,7 @@ _CHANGES = {
     "meshes": MESH_CHANGED,
     "unmodified": MESH_CHANGED,
     "pose": SHAPE_CHANGED,
+    "size": "Size changed",
     "place": "Shape moved",
     "labels": "Labels changed",
     "corrections": "Corrections changed",
@@ -28,6 +29,7 @@ class Fingerprint:
     meshes: list[str] | None = None  # as they are shown
     unmodified: list[str] | None = None  # as Edit Mode has them
     pose: list[list[float]] | None = None  # the same after moving, scaling evenly or turning about the up axis
+    size: str | None = None
     place: str | None = None  # each part's name, and exactly where it stands
     labels: str | None = None
     corrections: list[str] | None = None

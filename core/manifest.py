@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import fingerprint
 from .errors import SoftnessError
 from .files import Content, cannot
 
@@ -27,7 +28,7 @@ class Record:
 
 def checksum(content: Content) -> str:
     if isinstance(content, bytes):
-        return hashlib.sha256(content).hexdigest()[:16]
+        return fingerprint.checksum(content)
     try:
         with content.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]

@@ -15,6 +15,7 @@ from . import (
     paint,
     perception,
     remove,
+    replacing,
     shortcuts,
     surveys,
     teach,
@@ -23,7 +24,22 @@ from . import (
     uses,
 )
 
-_MODULES = felt, jobs, grouping, label, label_files, measures, paint, perception, remove, surveys, teach, train, uses
+_MODULES = (
+    felt,
+    jobs,
+    grouping,
+    label,
+    label_files,
+    measures,
+    paint,
+    perception,
+    remove,
+    replacing,
+    surveys,
+    teach,
+    train,
+    uses,
+)
 _CLASSES = [operator for module in _MODULES for operator in module.OPERATORS]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
 

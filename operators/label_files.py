@@ -13,7 +13,6 @@ from ..scene import label_files
 from ..scene.label_notices import notices
 from ..scene.paths import absolute
 from ..scene.selected_shapes import selected_groups
-from . import replacing
 from .base import OnSelection
 from .browsing import IntoFile
 
@@ -45,4 +44,4 @@ class SOFTNESS_OT_import_labels(_OnCsv, ImportHelper, Operator):
         return [label_files.import_csv(context, selected_groups(context), absolute(self.filepath))]
 
 
-OPERATORS = [SOFTNESS_OT_export_labels, SOFTNESS_OT_import_labels, *replacing.OPERATORS]
+OPERATORS = [SOFTNESS_OT_export_labels, SOFTNESS_OT_import_labels]

@@ -7,9 +7,9 @@ from bpy.types import Context, Operator, OperatorProperties
 
 from ..core.errors import SoftnessError
 from ..core.manifest import locked
-from ..core.measures.kinds import KINDS
+from ..core.measures.kinds import KINDS, NO_LABELS
 from ..core.surveys.results import label_sets
-from ..scene import measures
+from ..scene import labels, measures
 from ..scene.jobs import Job
 from ..scene.label_files import training_set
 from ..scene.paths import absolute
@@ -50,21 +50,22 @@ class SOFTNESS_OT_train(Writing, JobAction, Operator):
         shapes, warnings = training_set(context, settings.use_file_labels, csv)
         if settings.use_survey_labels:
             shapes += label_sets(absolute(settings.survey_folder), chosen_most_wrong(settings))
-        if not shapes:
-            raise SoftnessError(
-                "There are no labels to learn from. Press Teach, label pairs in Edit Mode, or choose a CSV"
-            )
         subject = shapes[0].name if len(shapes) == 1 else f"{len(shapes)} shapes"
         named = measures.named_path(settings.personal_name) if kind.name == "personal" else None
         to, personal = self.destination(measures.folder()), named and trained_set(named, kind.name)
         if personal:
             to.check(personal)
+        adding_to = named if personal and any(personal.extends.values()) else None
+        deleted = labels.deleted(context) if adding_to else []
+        if not shapes and not deleted:
+            raise SoftnessError(NO_LABELS)
 
         def finish(context: Context, result: tuple[bytes, list[str]]) -> Sequence[str]:
             model, report = result
             with locked(to.folder):  # Or two Blenders could find the same name unused.
                 path = named or measures.unused_path(subject, kind.name)
                 to.write((personal or trained_set(path, kind.name)).holding({path.name: model}))
+            labels.note_learned(int(pair) for shape in shapes for pair in shape.ids)
             settings = context.scene.softness
             if settings.measure != str(path):
                 settings.second_measure = settings.measure
@@ -72,8 +73,8 @@ class SOFTNESS_OT_train(Writing, JobAction, Operator):
             settings.report = "\n".join([path.stem, *report])
             return [". ".join(report), *warnings]
 
-        adding_to = named if personal and any(personal.extends.values()) else None
-        return Job("train", kind=kind.name, shapes=shapes, adding_to=adding_to, from_scratch=self.from_scratch), finish
+        start = {"adding_to": adding_to, "from_scratch": self.from_scratch, "deleted": deleted}
+        return Job("train", kind=kind.name, shapes=shapes, **start), finish
 
 
 OPERATORS = [SOFTNESS_OT_train]

@@ -21,6 +21,7 @@ from .applied_modifiers import apply_all_but_armatures
 from .attributes import choices_kept, write_attribute
 from .mesh_files import silenced
 from .meshes import corner_vertices_of, positions_of, read_floats, read_ints
+from .own_attributes import read_own
 from .perception.difference import remove_difference
 from .shapes import STAND_IN, Group, root_of
 from .uses.material import take_off
@@ -69,7 +70,7 @@ def glb_with_map(context: Context, obj: Object) -> bytes:
     """Any map goes as an attribute, and not as colours."""
     if maps.is_painted(obj.data):
         with choices_kept(obj.data):
-            write_attribute(obj.data, ATTRIBUTE, "FLOAT", read_floats(obj.data.attributes[SCORE].data, "value"))
+            write_attribute(obj.data, ATTRIBUTE, "FLOAT", read_own(obj.data, SCORE))
         maps.remove_map(obj.data)
     return exported(context, {obj}, "glb")
 

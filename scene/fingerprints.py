@@ -20,12 +20,13 @@ from .labels import last_seen, refresh
 from .measures import path_of
 from .meshes import as_shown, outside_edit_mode, surface_of
 from .parts import world_matrix
-from .shapes import Group, all_groups, groups_named
+from .shapes import Group, all_groups
+from .units import mm_per_unit
 
 # What results depend on.
 FORM = {"meshes", "pose"}
 MAP = {*FORM, "labels", "corrections", "measure"}
-FELT = {*MAP, "zones"}
+FELT = {*MAP, "size", "zones"}
 # Of a result that is written on the meshes' own vertices, or that is shown at a place in the world.
 ON_VERTICES, IN_PLACE = {*FORM, "unmodified"}, {*FORM, "place"}
 
@@ -52,6 +53,9 @@ def fingerprint(
         "meshes": lambda: _each(group, "meshes", lambda obj: shown_surface(obj, depsgraph).digest),
         "unmodified": lambda: _each(group, "unmodified", lambda obj: surface_of(obj.data).digest),
         "pose": lambda: _pose(group, context.scene.softness.up_axis),
+        "size": lambda: (
+            f"{np.linalg.norm(np.array(group.objects[0].matrix_world)[:3, :3]) * mm_per_unit(context.scene):.4g}"
+        ),
         "place": lambda: _digest([(obj.name_full, [*map(tuple, obj.matrix_world)]) for obj in group.objects]),
         "labels": lambda: _digest(sorted((label.id, int(label.answer)) for label in last_seen(group))),
         "corrections": lambda: _each(group, "corrections", corrections_digest),
@@ -78,26 +82,29 @@ class Source:
     name: str
     made_from: Fingerprint
 
-    @classmethod
-    def of(cls, context: Context, group: Group, facets: Collection[str], shape: Shape | None = None) -> "Source":
-        return cls(group.name, fingerprint(context, group, facets, shape))
-
     def unchanged_group(self, context: Context) -> Group | None:
         """For drawing."""
         group = next((group for group in all_groups(context) if group.name == self.name), None)
         return group if group and not change_since(context, group, self.made_from, while_drawing=True) else None
 
 
-def unchanged_groups(context: Context, sources: Sequence[Source], remedy: str) -> list[Group]:
+def sources_of(
+    context: Context, groups: Sequence[Group], shapes: Sequence[Shape], facets: Collection[str]
+) -> list[Source]:
+    """`shapes` have just been read from the groups."""
+    with outside_edit_mode(context):
+        pairs = zip(groups, shapes, strict=True)
+        return [Source(group.name, fingerprint(context, group, facets, shape)) for group, shape in pairs]
+
+
+def unchanged_groups(context: Context, sources: Sequence[Source], remedy: str = "Try again") -> list[Group]:
     """The shapes after a job, during which the artist may have edited, deleted or undone anything."""
     with outside_edit_mode(context):
-        try:
-            refresh(groups := groups_named(context, [source.name for source in sources]))
-        except SoftnessError as error:
-            raise SoftnessError(f"{error}, so the result is dropped") from error
-        for group, source in zip(groups, sources, strict=True):
-            if change := change_since(context, group, source.made_from):
-                raise SoftnessError(f"{group.name} changed while it was being measured ({change.lower()}). {remedy}")
+        present = {group.name: group for group in all_groups(context)}
+        refresh(groups := [present[source.name] for source in sources if source.name in present])
+        for source in sources:
+            if source.name not in present or change_since(context, present[source.name], source.made_from):
+                raise SoftnessError(f"{source.name} changed while it was being measured. {remedy}")
     return groups
 
 

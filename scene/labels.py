@@ -1,11 +1,13 @@
 """The labels of a shape: reading, adding and deleting them."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import product
 
 import bpy
+from bpy.types import Context
 
 from ..core.annotations.record import End
 from ..core.annotations.tracking import tokens_for
@@ -19,6 +21,9 @@ from .annotations.tokens import check_room
 from .shapes import Group
 
 MOST_LABELS = 20_000  # of a shape
+
+# The labels that a measure has learned from since Blender started.
+_learned: set[int] = set()
 
 
 def last_seen(group: Group) -> list[Label]:
@@ -92,6 +97,7 @@ def change(
         before = read_annotations(mesh)
         raters = before.raters | {label.id: label.rater for label in add}
         upkeep.store(mesh, replace(before, ends=wanted, raters=raters), quietly)
+    _note_deleted(delete)
 
 
 def revise(pair: int, answer: Answer | None) -> None:
@@ -106,3 +112,22 @@ def revise(pair: int, answer: Answer | None) -> None:
                 else:
                     ends[key] = End(answer, ends[key].spot)
             upkeep.store(mesh, replace(read_annotations(mesh), ends=ends))
+    _note_deleted([pair] if answer is None else [])
+
+
+def note_learned(pairs: Iterable[int]) -> None:
+    _learned.update(pairs)
+
+
+def deleted(context: Context) -> list[int]:
+    """The labels that the artist has deleted from this file or taken back, for a personal measure to forget."""
+    # An undo also takes back an import, whose labels may have been learned from the file that they came from.
+    _note_deleted(upkeep.undone_labels & _learned)
+    present = {pair for mesh in bpy.data.meshes if mesh.users for pair in read_annotations(mesh).raters}
+    return sorted({*json.loads(context.scene.softness.deleted_labels or "[]")} - present)
+
+
+def _note_deleted(pairs: Collection[int]) -> None:
+    if pairs:
+        settings = bpy.context.scene.softness
+        settings.deleted_labels = json.dumps(sorted({*json.loads(settings.deleted_labels or "[]"), *pairs}))

@@ -13,7 +13,7 @@ from ..core.painting import Painting
 from . import labels, maps
 from .annotations.upkeep import changing_corrections
 from .felt.live_grid import LiveGrid
-from .fingerprints import MAP, ON_VERTICES, Source, fingerprint, unchanged_groups
+from .fingerprints import MAP, ON_VERTICES, Source, fingerprint, sources_of, unchanged_groups
 from .jobs import Job
 from .measures import analysis_cache, name_of, path_of
 from .meshes import outside_edit_mode
@@ -37,12 +37,10 @@ def begin_painting(
     models = [*map(path_of, measures)]
     with outside_edit_mode(context):
         shapes = read_shapes(context, groups)
-        made_from = [
-            fingerprint(context, group, {*MAP, *ON_VERTICES}, shape)
-            for group, shape in zip(groups, shapes, strict=True)
-        ]
+        made_from = [each.made_from for each in sources_of(context, groups, shapes, {*MAP, *ON_VERTICES})]
     upright = [shape.upright(context.scene.softness.up_axis) for shape in shapes]
     given = labels.label_sets(groups, upright)
+    # A map whose labels or measure change meanwhile is still written, and shows as stale.
     sources = [Source(group.name, each.only(ON_VERTICES)) for group, each in zip(groups, made_from, strict=True)]
 
     def write(context: Context, paintings: list[list[Painting]]) -> list[Group]:

@@ -45,6 +45,7 @@ class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, U
     show_labels: BoolProperty(
         name="Show Labels", description="Draw the recorded pairs in Edit Mode and while teaching", default=True
     )
+    deleted_labels: StringProperty(description="Their ids as JSON, for a personal measure to forget")
     label_page: IntProperty(name="Page", description="Which page of the list to show", default=1, min=1)
 
     use_file_labels: BoolProperty(

@@ -16,7 +16,7 @@ from ..core.labels.pairs import Answer
 from ..core.maps import Spans
 from ..core.painting import Painting, span_of
 from . import labels, maps
-from .fingerprints import IN_PLACE, MAP, ON_VERTICES, Source, change_since, fingerprint, unchanged_groups
+from .fingerprints import IN_PLACE, MAP, ON_VERTICES, change_since, fingerprint, sources_of, unchanged_groups
 from .jobs import Job
 from .measures import analysis_cache, name_of, path_of
 from .painting import write_paintings
@@ -206,12 +206,12 @@ def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any
     with about(shape.name):
         shape.check_precision()
     measure, up = settings.measure, settings.up_axis
-    source = Source.of(context, group, {*_SHAPE, "corrections", "measure"}, shape)
+    sources = sources_of(context, [group], [shape], {*_SHAPE, "corrections", "measure"})
 
     def begin(context: Context, prepared: Any) -> Session:
         if context.mode != "OBJECT":
             raise SoftnessError("Teach needs Object Mode. Press it again")
-        present = unchanged_groups(context, [source], "Press Teach again")
+        present = unchanged_groups(context, sources, "Press Teach again")
         return Session(context, present[0], shape, name_of(measure), *prepared)
 
     return Job("prepare_teaching", shape=shape.upright(up), model=path_of(measure), cache=analysis_cache()), begin

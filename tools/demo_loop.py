@@ -31,7 +31,7 @@ def main(out: Path) -> None:
     bpy.ops.softness.save_measure(filepath=str(out / "sofa.safetensors"), replace=True)
     settings.measure = "//sofa.safetensors"
     # So that the file shows its map in a Blender without the add-on too.
-    mesh.attributes.active_color_name = "softness_color"
+    bpy.ops.softness.use_vertex_colors()
     for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
         area.spaces.active.shading.color_type = "VERTEX"
         area.spaces.active.region_3d.view_distance = 3

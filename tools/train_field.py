@@ -109,7 +109,7 @@ def _study(name: str, forms: Sequence[tuple[Path, list[Row], int]], random: np.r
     strange = [strangers.tumbled(surfaces[int(random.random() < 0.3)], random)]
     strange += [strangers.made_up(random) for _ in range(_MADE_UP)]
     features = [analyse(surface, _TRAINING_PROBES // 2).features for surface in strange]
-    return Studied(name, len(lessons[0].same), lessons, features, [surface.fingerprint for surface in surfaces])
+    return Studied(name, len(lessons[0].same), lessons, features, [surface.invariants for surface in surfaces])
 
 
 def _lesson(surface: Surface, pairs: Pairs, face_grades: Floats, random: np.random.Generator) -> Lesson:

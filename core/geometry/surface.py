@@ -82,7 +82,7 @@ class Surface:
         return digest.hexdigest()[:32]
 
     @property
-    def fingerprint(self) -> list[float]:
+    def invariants(self) -> list[float]:
         """Two numbers that moving, turning, scaling and renumbering leave alone."""
         shares = self.face_areas / self.face_areas.sum()
         offsets = self.face_centres - shares @ self.face_centres

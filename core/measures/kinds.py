@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .measure import Measure
 
 BUNDLED = Path(__file__).parents[2] / "models" / "field.safetensors"
+NO_LABELS = "There are no labels to learn from. Press Teach, label pairs in Edit Mode, or choose a CSV"
 
 
 @dataclass(frozen=True)

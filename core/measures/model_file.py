@@ -30,7 +30,7 @@ class TrainingReport:
     def knows(self, surface: Surface) -> bool:
         """Whether the measure was trained on this surface, under any name and at any size."""
         known = np.reshape(self.fingerprints, (-1, 2))
-        return bool(np.isclose(known, surface.fingerprint, rtol=1e-4).all(axis=1).any())
+        return bool(np.isclose(known, surface.invariants, rtol=1e-4).all(axis=1).any())
 
     def lines(self) -> list[str]:
         learned = f"Learned from {count_of(self.pairs, 'label')} on {count_of(len(self.shapes), 'shape')}"

@@ -3,7 +3,7 @@
 It remembers what it needs of each label, so labels from further files can be added at any time.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Self
 
 import numpy as np
@@ -41,10 +41,17 @@ class PersonalMeasure(FieldMeasure):
 
     def at_probes(self, analysis: Analysis) -> tuple[Floats, Floats]:
         scores, confidence = super().at_probes(analysis)
+        if not self.remembered_pairs:
+            return scores, confidence
         # Pairs say nothing of the level, so the labelled points keep theirs on average.
         columns = _columns(self, analysis, scores) - self.weights["label_ends"].mean(axis=(0, 1))
         change = analysis.cloud.smoothed((columns @ self.weights["taste"])[None], 1.0)[0] / TOP_GRADE
         return within_0_and_1(scores + change, scores + change), confidence
+
+    def without(self, ids: Collection[int]) -> Self:
+        """As if it had never learned those labels."""
+        kept = ~np.isin(self.weights["label_facts"][:, 1], list(ids))
+        return self._of_labels(self, self.weights["label_ends"][kept], self.weights["label_facts"][kept])
 
     @classmethod
     def fit(
@@ -63,11 +70,15 @@ class PersonalMeasure(FieldMeasure):
             # A label that is there already, by its id or its two points, gives way to the new answer.
             new_points = {frozenset(end.tobytes() for end in pair) for pair in ends}
             kept = np.array(
-                [frozenset(end.tobytes() for end in pair) not in new_points for pair in earlier["label_ends"]]
+                [frozenset(end.tobytes() for end in pair) not in new_points for pair in earlier["label_ends"]], bool
             )
             kept &= ~np.isin(earlier["label_facts"][:, 1], pairs.ids[pairs.ids > 0])
             ends = np.concatenate([earlier["label_ends"][kept], ends])
             facts = np.concatenate([earlier["label_facts"][kept], facts])
+        return cls._of_labels(field, ends, facts)
+
+    @classmethod
+    def _of_labels(cls, field: FieldMeasure, ends: Floats, facts: Floats) -> Self:
         differences = (ends[:, 0] - ends[:, 1]).astype(float)
         taste = _SPREADS * LinearRanking(differences * _SPREADS, facts[:, 0] > 0, _C, differences[:, 0]).minimise()
         return cls({**field.weights, "taste": taste, "label_ends": ends, "label_facts": facts})

@@ -10,6 +10,7 @@ from ..labels.pairs import Answer, LabelledShape, Pairs
 from ..progress import SILENT, Progress
 from .evaluation import rightness
 from .folds import folds, has_shapes_to_spare
+from .kinds import NO_LABELS
 from .measure import Measure
 from .model_file import TrainingReport
 
@@ -24,6 +25,8 @@ def train(
     earlier: tuple[Measure[Any], TrainingReport] | None = None,
 ) -> tuple[Measure[Any], TrainingReport]:
     """Learn from every pair, going on from `earlier` if given. The accuracy is of measures that left some out."""
+    if not shapes:
+        raise SoftnessError(NO_LABELS)
     if all((shape.answers == Answer.SAME).all() for shape in shapes):
         raise SoftnessError("Training needs at least one label that says A or B is softer")
     examples, pairs = _examine(kind, shapes, progress.part(0, 0.25, "Analysing shapes"))
@@ -42,7 +45,7 @@ def train(
         right.extend(rightness(pairs[out & testable].gaps(scores)))
 
     measure = kind.fit(examples, pairs, progress.part(split, 1, "Learning"), start)
-    known = [*(earlier[1].fingerprints if earlier else []), *(shape.surface.fingerprint for shape in shapes)]
+    known = [*(earlier[1].fingerprints if earlier else []), *(shape.surface.invariants for shape in shapes)]
     names, by_shape = [shape.name for shape in shapes], bool(checks) and has_shapes_to_spare(pairs)
     if earlier and earlier[0].remembered_pairs:
         names = [*(name for name in earlier[1].shapes if name not in names), *names]

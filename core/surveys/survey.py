@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Floats
+from ..fingerprint import Fingerprint, change_between
 from ..geometry.shape import Shape
 from ..geometry.surface import Surface
 from ..labels.pairs import LabelSet
@@ -48,11 +49,6 @@ class SurveyedShape:
     meshes: list[str]  # the digests of its parts
     source: str  # the way to the file that it was read from, if any
 
-    def is_still(self, shape: Shape) -> bool:
-        """Moving, turning or scaling all of it is no change."""
-        same_meshes = self.meshes == sorted(part.shown.digest for part in shape.parts)
-        return same_meshes and np.allclose(self.surface.fingerprint, shape.surface.fingerprint, rtol=1e-3)
-
 
 @dataclass(frozen=True, eq=False)
 class Survey:
@@ -85,9 +81,18 @@ def changed_since(survey: Survey, shapes: list[Shape]) -> list[str]:
         f"{shape.name} has changed since the export. Its answers stay with the copy that the raters saw"
         for surveyed in survey.shapes
         for shape in shapes
-        if shape.name == surveyed.name and not surveyed.is_still(shape)
+        if shape.name == surveyed.name
+        and change_between(
+            _fingerprint(surveyed.meshes, surveyed.surface),
+            _fingerprint([part.shown.digest for part in shape.parts], shape.surface),
+        )
     ]
     return changed + [f"Not found, so not checked for changes: {', '.join(absent)}"] * bool(absent)
+
+
+def _fingerprint(meshes: list[str], surface: Surface) -> Fingerprint:
+    """Its file may have been read with another up axis, so no turn of all of it is a change."""
+    return Fingerprint(sorted(meshes), pose=[np.log(surface.invariants).tolist()])
 
 
 def survey_bytes(survey: Survey) -> bytes:

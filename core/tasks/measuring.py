@@ -1,15 +1,15 @@
 """Training, painting and evaluating measures."""
 
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..errors import about
+from ..errors import about, count_of
 from ..geometry.shape import Shape
-from ..labels.pairs import LabelledShape, LabelSet, Pairs
+from ..labels.pairs import Answer, LabelledShape, LabelSet, Pairs
 from ..maps import Stretch
 from ..measures.kinds import BUNDLED, KINDS
 from ..measures.model_file import model_bytes, read_model
@@ -24,13 +24,24 @@ def train(
     shapes: list[LabelledShape],
     adding_to: Path | None = None,
     from_scratch: bool = False,
+    deleted: Sequence[int] = (),
 ) -> tuple[bytes, list[str]]:
-    """A model file and its report. `adding_to` is a personal measure."""
+    """A model file and its report. `adding_to` is a personal measure, which forgets the `deleted` labels."""
     from ..measures import training
+    from ..measures.personal import PersonalMeasure
 
     earlier = read_model(adding_to or BUNDLED) if KINDS[kind].starts_from_bundled and not from_scratch else None
-    measure, report = training.train(KINDS[kind].load(), shapes, progress, earlier)
-    return model_bytes(measure, report), report.lines()
+    forgotten = 0
+    if earlier and isinstance(personal := earlier[0], PersonalMeasure):
+        left = personal.without(deleted)
+        forgotten = personal.remembered_pairs - left.remembered_pairs
+        earlier = left, replace(earlier[1], pairs=left.remembered_pairs, checked_pairs=0, whole_shapes_left_out=True)
+    if earlier and forgotten and all((shape.answers == Answer.SAME).all() for shape in shapes):
+        measure, report = earlier
+    else:
+        measure, report = training.train(KINDS[kind].load(), shapes, progress, earlier)
+    forgetting = [f"Forgot {count_of(forgotten, 'deleted label')}"] if forgotten else []
+    return model_bytes(measure, report), [*report.lines(), *forgetting]
 
 
 def paint(

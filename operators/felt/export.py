@@ -8,6 +8,7 @@ from bpy.types import Context, Operator
 
 from ...core.felt.folder import felt_set
 from ...scene.felt.orders import order_from_scene
+from ...scene.fingerprints import FELT, sources_of, unchanged_groups
 from ...scene.jobs import Job
 from ...scene.paths import absolute
 from ...scene.selected_shapes import one_selected_group
@@ -26,8 +27,10 @@ class SOFTNESS_OT_export_felt(IntoFolder, ShapeJob, Operator):
         (order, warnings), to = order_from_scene(context, group), self.destination(folder)
         self.new_folder = f"{bpy.path.clean_name(order.shape.name)[:60]} felt"
         to.check(felt_set(folder, order.shape.name))
+        sources = sources_of(context, [group], [order.shape], FELT)
 
         def finish(context: Context, result: Any) -> Sequence[str]:
+            unchanged_groups(context, sources, "Nothing was written: export again")
             files, (outcome, *notes) = result
             to.write(felt_set(folder, order.shape.name).holding(files))
             context.scene.softness.felt_notes = "\n".join(f"{line}." for line in (outcome, *warnings, *notes))

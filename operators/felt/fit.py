@@ -44,7 +44,7 @@ class SOFTNESS_OT_felt_fits(ShapeJob, Operator):
         ]
 
         def finish(context: Context, fits: Any) -> Sequence[str]:
-            unchanged_groups(context, [Source(shape.name, made_from.only(FORM))], "Try again")
+            unchanged_groups(context, [Source(shape.name, made_from.only(FORM))])
             rows = [
                 {"thickness": mm, "axis": axis, "distance": fit} for (mm, axis), fit in zip(tried, fits, strict=True)
             ]

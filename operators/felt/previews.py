@@ -9,7 +9,7 @@ from ...core.geometry.shape import Shape, turn_upright
 from ...scene.felt import stack_preview
 from ...scene.felt.live_grid import LiveGrid
 from ...scene.felt.orders import order_from_scene
-from ...scene.fingerprints import FELT, IN_PLACE, MAP, Source, unchanged_groups
+from ...scene.fingerprints import FELT, IN_PLACE, MAP, Source, sources_of, unchanged_groups
 from ...scene.jobs import Job
 from ...scene.meshes import enter_object_mode
 from ...scene.selected_shapes import one_selected_group
@@ -26,10 +26,10 @@ class _Preview(ShapeJob):
         group = one_selected_group(context)
         enter_object_mode(context)
         order, warnings = order_from_scene(context, group)
-        source = Source.of(context, group, self.facets, order.shape)
+        (source,) = sources_of(context, [group], [order.shape], self.facets)
 
         def finish(context: Context, result: Any) -> Sequence[str]:
-            (group,) = unchanged_groups(context, [source], "Try again")
+            (group,) = unchanged_groups(context, [source])
             outcome, *notes = self.show(context, group, order.shape, source, result)
             return [outcome, *warnings, *notes]
 

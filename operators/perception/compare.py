@@ -9,7 +9,7 @@ from bpy.types import Context, Operator
 from ...core.errors import SoftnessError, count_of
 from ...core.perception.placing import PLACINGS, placed_for_comparing
 from ...scene.felt.live_grid import LiveGrid
-from ...scene.fingerprints import IN_PLACE, ON_VERTICES, Source, unchanged_groups
+from ...scene.fingerprints import IN_PLACE, ON_VERTICES, sources_of, unchanged_groups
 from ...scene.jobs import Job
 from ...scene.meshes import enter_object_mode
 from ...scene.perception.difference import write_differences
@@ -41,8 +41,7 @@ class SOFTNESS_OT_compare(ShapeJob, Operator):
             )
         enter_object_mode(context)
         first, second = shapes = read_shapes(context, groups)
-        facets = {*IN_PLACE, *ON_VERTICES}
-        sources = [Source.of(context, group, facets, shape) for group, shape in zip(groups, shapes, strict=True)]
+        sources = sources_of(context, groups, shapes, {*IN_PLACE, *ON_VERTICES})
         placed = placed_for_comparing(first, second, self.placing.lower(), groups[0].origin - groups[1].origin)
 
         def finish(context: Context, result: Any) -> Sequence[str]:

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty
 from bpy.types import Context, Event, Operator
 
 from ...core.perception.palette import LIGHTEST_LOD, LODS, MOST_LODS
-from ...scene.fingerprints import IN_PLACE, Source, unchanged_groups
+from ...scene.fingerprints import IN_PLACE, sources_of, unchanged_groups
 from ...scene.jobs import BlenderJob, Job
 from ...scene.meshes import outside_edit_mode
 from ...scene.perception.lods import add_lods, parcel_of
@@ -26,12 +26,11 @@ class _Simplifying(ShapeJob):
 
     def simplify(self, context: Context, task: str, measured_from: str, **arguments: float) -> tuple[Job, Finish]:
         group, metric, beside = one_selected_group(context), self.metric.lower(), self.beside
-        with outside_edit_mode(context):
-            source = Source.of(context, group, IN_PLACE, read_shapes(context, [group])[0])
+        sources = sources_of(context, [group], read_shapes(context, [group]), IN_PLACE)
 
         def finish(context: Context, result: Any) -> Sequence[str]:
             with outside_edit_mode(context):
-                lods = add_lods(context, unchanged_groups(context, [source], "Try again")[0], result, beside)
+                lods = add_lods(context, unchanged_groups(context, sources)[0], result, beside)
             lines = [lod.line(metric, measured_from) for lod in lods]
             context.scene.softness.lod_notes = "\n".join(lines)
             return ["; ".join(lines)]

@@ -14,6 +14,7 @@ from ...core.perception.folder import recipe_of, report_set, study_set, trials_i
 from ...core.perception.palette import LEVELS, MOST_LEVELS, check_palette
 from ...core.perception.palette_files import palette_set
 from ...core.replacing import kept_note
+from ...scene.fingerprints import FORM, sources_of, unchanged_groups
 from ...scene.jobs import BlenderJob, Job
 from ...scene.paths import absolute
 from ...scene.selected_shapes import one_selected_group, selected_surfaces
@@ -50,7 +51,8 @@ class SOFTNESS_OT_make_study(_WithPalettes, Operator):
 
     def start(self, context: Context) -> tuple[Job | None, Finish]:
         to = self.destination(folder := absolute(self.directory))
-        shapes = read_shapes(context, selected_surfaces(context))
+        shapes = read_shapes(context, groups := selected_surfaces(context))
+        sources = sources_of(context, groups, shapes, FORM)
         models = [(shape.name, shape.upright(context.scene.softness.up_axis).surface) for shape in shapes]
         for model in models:
             check_palette(*model)
@@ -58,6 +60,7 @@ class SOFTNESS_OT_make_study(_WithPalettes, Operator):
         trials = trials_if_made(folder, recipe := recipe_of(models, design))
 
         def finish(context: Context, made: Any) -> Sequence[str]:
+            unchanged_groups(context, sources)
             kept = write_study(to, made[0]) if made else None
             context.scene.softness.study_folder = str(folder)
             if trials:
@@ -80,11 +83,13 @@ class SOFTNESS_OT_export_palette(_WithPalettes, Operator):
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         to = self.destination(folder := absolute(self.directory))
-        (shape,) = read_shapes(context, [one_selected_group(context)])
+        (shape,) = read_shapes(context, groups := [one_selected_group(context)])
+        sources = sources_of(context, groups, [shape], FORM)
         check_palette(shape.name, shape.surface)
         to.check(palette := palette_set(shape.name, self.levels))
 
-        def finish(_context: Context, files: Any) -> Sequence[str]:
+        def finish(context: Context, files: Any) -> Sequence[str]:
+            unchanged_groups(context, sources)
             to.write(palette.holding(files))
             return [f"Wrote the palette to {folder}"]
 

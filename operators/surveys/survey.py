@@ -15,6 +15,7 @@ from ...core.surveys import turk
 from ...core.surveys.folder import check_survey, write_survey, write_turk
 from ...core.surveys.results import label_sets, tables_set, take_in
 from ...core.surveys.survey import BATCH, BATCHES, MOST_BATCHES, PAGE, changed_since, id_for, read_survey
+from ...scene.fingerprints import FORM, sources_of, unchanged_groups
 from ...scene.jobs import Job
 from ...scene.labels import last_seen, refresh
 from ...scene.measures import path_of
@@ -57,8 +58,10 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
         ]
         survey_id = id_for([shape.surface for shape in shapes], labels, self.batches, self.seed)
         check_survey(to, survey_id, [shape.name for shape in shapes], bool(settings.base_url))
+        sources = sources_of(context, groups, shapes, {*FORM, "labels"})
 
         def finish(context: Context, files: Any) -> Sequence[str]:
+            unchanged_groups(context, sources)
             kept = write_survey(to, files)
             context.scene.softness.survey_folder, context.scene.softness.survey_notes = str(folder), ""
             return [f"Send {folder / PAGE} to your raters, and keep the rest", *kept_note("survey", kept)]

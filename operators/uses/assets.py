@@ -11,6 +11,7 @@ from ...core.assets.options import CARRIERS, FORMATS, MOST_SIZE, SIZE, AssetOpti
 from ...core.errors import SoftnessError, count_of
 from ...core.files import file_stems
 from ...core.geometry.shape import turn_upright
+from ...scene.fingerprints import MAP, sources_of, unchanged_groups
 from ...scene.jobs import BlenderJob, Job
 from ...scene.labels import label_sets
 from ...scene.measures import path_of
@@ -52,7 +53,8 @@ class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
         to = self.destination(absolute(self.directory))
         to.check(*map(options.file_set, stems))
         enter_object_mode(context)
-        labels = label_sets(groups, [shape.upright(settings.up_axis) for shape in read_shapes(context, groups)])
+        shapes = [shape.upright(settings.up_axis) for shape in read_shapes(context, groups)]
+        labels, sources = label_sets(groups, shapes), sources_of(context, groups, shapes, MAP)
         unsaved = [
             f"The image {each.name} has unsaved changes, which are not exported"
             for each in bpy.data.images
@@ -60,8 +62,9 @@ class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
         ]
         blend = copy_of_file()
 
-        def finish(_context: Context, result: Any) -> Sequence[str]:
+        def finish(context: Context, result: Any) -> Sequence[str]:
             blend.unlink(missing_ok=True)
+            unchanged_groups(context, sources, "Nothing was written: export again")
             made, warnings = result
             if not made:
                 raise SoftnessError(warnings[0])

@@ -49,6 +49,8 @@ class SeenObject:
 # By session id, which an undo keeps.
 meshes: dict[int, Seen] = {}
 objects: dict[int, SeenObject] = {}
+# By pair, since a join brings tokens without their record.
+raters: dict[int, str] = {}
 
 
 def remember(mesh: Mesh, owners: Iterable[Object], seen: Seen) -> None:

@@ -1,8 +1,10 @@
 """A mesh as it is now, with all that its annotations are followed by."""
 
 import hashlib
+from collections import defaultdict
 from dataclasses import dataclass
 
+import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
@@ -12,6 +14,7 @@ from ...core.labels.tokens import Token
 from ..attributes import choices_kept, write_attribute
 from ..corrections import correction_layers
 from ..meshes import corner_vertices_of, positions_of, read_floats, read_ints, readable
+from ..parts import is_probe
 from .tokens import Cells, read_cells, slots_of
 
 REST = ".softness_rest"
@@ -58,3 +61,13 @@ def _digest(*arrays: np.ndarray) -> str:
     for array in arrays:
         digest.update(array.data)
     return digest.hexdigest()[:16]
+
+
+def mesh_owners() -> dict[Mesh, list[Object]]:
+    """A deleted object lingers while another points at it, so only those in a collection count."""
+    collections = [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
+    owners = defaultdict(list)
+    for obj in dict.fromkeys(obj for collection in collections for obj in collection.objects):
+        if obj.type == "MESH" and not is_probe(obj):
+            owners[obj.data].append(obj)
+    return owners

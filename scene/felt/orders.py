@@ -5,9 +5,8 @@ from pathlib import Path
 import numpy as np
 from bpy.types import Context
 
-from ...core.arrays import Floats
 from ...core.felt.settings import FeltSettings
-from ...core.geometry.shape import Shape, turn_upright
+from ...core.geometry.shape import Shape
 from ...core.labels.pairs import LabelSet
 from ...core.tasks.felt import FeltOrder
 from ..labels import label_sets
@@ -24,13 +23,11 @@ def order_from_scene(context: Context, group: Group) -> tuple[FeltOrder, list[st
     settings = context.scene.softness
     shape = read_shapes(context, [group])[0].upright(settings.up_axis)
     labels, model = label_sets([group], [shape])[0], path_of(settings.measure)
-    return order_for(
-        group, shape, turn_upright(settings.up_axis), labels, model, mm_per_unit(context.scene), felt_settings(settings)
-    )
+    return order_for(group, shape, labels, model, mm_per_unit(context.scene), felt_settings(settings))
 
 
 def order_for(
-    group: Group, shape: Shape, _turn: Floats, labels: LabelSet, model: Path, scale: float, settings: FeltSettings
+    group: Group, shape: Shape, labels: LabelSet, model: Path, scale: float, settings: FeltSettings
 ) -> tuple[FeltOrder, list[str]]:
     """`shape` stands upright."""
     dabs, others = dabs_of(group, shape, np.array(settings.axis))

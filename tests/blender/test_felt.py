@@ -14,6 +14,7 @@ from softness.cli.main import main
 from softness.scene.felt.live_grid import LiveGrid
 from softness.scene.felt.settings import felt_settings, shown_limits
 from softness.scene.felt.zones import dabs_of
+from softness.scene.shape_reading import read_shapes
 from softness.scene.shapes import all_groups
 
 UP = np.array([0, 0, 1])
@@ -78,8 +79,6 @@ def test_the_grid_follows_limits_and_zones_and_goes_when_the_shape_changes(sanda
     assert shares().tolist() == [True, False, True] and felt_settings(settings).limits == (0.9, 1)
     settings.treatment_2 = "STRIPES"
     assert felt_settings(settings).treatments == ("card", "stripes", "holes")
-    settings.classes = 4
-    assert felt_settings(settings).limits == felt_settings(settings).treatments == ()
 
     assert LiveGrid.current(bpy.context)
     sandal.data.vertices[0].co.z += 0.01
@@ -98,12 +97,13 @@ def test_zones_move_with_the_object_and_survive_applying_its_transform(sandal):
     sandal.location, sandal.rotation_euler, sandal.scale = (1, 2, 3), (0, 0, 1), (2, 2, 2)
     bpy.ops.object.transform_apply()
     (group,) = all_groups(bpy.context)
-    dabs, others = dabs_of(group, UP)
+    (shape,) = read_shapes(bpy.context, [group])
+    dabs, others = dabs_of(group, shape, UP)
     assert dabs.centres[0] == pytest.approx(sandal.data.vertices[heel].co, abs=1e-4) and not others
     assert dabs.radii == pytest.approx([0.1], rel=1e-3)
-    assert dabs_of(group, np.array([1, 0, 0]))[1]
+    assert dabs_of(group, shape, np.array([1, 0, 0]))[1]
     bpy.ops.softness.clear_zones()
-    assert not len(dabs_of(group, UP)[0].radii)
+    assert not len(dabs_of(group, shape, UP)[0].radii)
 
 
 def test_the_command_cuts_a_stored_files_zones(tmp_path):

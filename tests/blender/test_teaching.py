@@ -1,6 +1,7 @@
 """A teaching session without its window, and the correction in paint(), the command and the felt."""
 
 import json
+from pathlib import Path
 
 import bpy
 import forms
@@ -12,6 +13,7 @@ import trimesh
 from softness.cli.main import main
 from softness.core.errors import SoftnessError
 from softness.core.labels.pairs import Answer
+from softness.core.measures.model_file import read_model
 from softness.scene import maps, shapes, troubles
 from softness.scene.selected_shapes import selected_groups
 from softness.scene.teaching import Point, Session, prepare
@@ -173,3 +175,31 @@ def test_a_personal_measure_is_kept_by_name_across_files(obj, tmp_path):
     settings.personal_name = "../elsewhere"
     with pytest.raises(RuntimeError, match="Name the personal measure"):
         bpy.ops.softness.train(measure="PERSONAL")
+
+
+def test_a_personal_measure_forgets_labels_that_are_deleted_or_undone(obj, tmp_path):
+    def learn(name):
+        bpy.context.scene.softness.personal_name = name
+        bpy.ops.softness.train(measure="PERSONAL")
+        return read_model(Path(bpy.context.scene.softness.measure))[0]
+
+    scenes.label(obj, 200, 0)
+    only_the_first = learn("Control")
+    scenes.label(obj, 210, 5)
+    scenes.pick((obj, 220), (obj, 9))
+    bpy.ops.ed.undo_push()
+    scenes.step(bpy.ops.softness.label, answer="A")
+    bpy.context.scene.softness.personal_name = "Forgetful"
+    bpy.ops.softness.train(measure="PERSONAL")
+    bpy.ops.ed.undo()
+    bpy.ops.softness.delete_label(pair=str(scenes.all_labels()[1].id))
+    forgetful = learn("Forgetful")
+    assert forgetful.remembered_pairs == 1
+    assert forgetful.weights["taste"] == pytest.approx(only_the_first.weights["taste"], abs=1e-5)
+
+    bpy.ops.softness.delete_labels()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert learn("Forgetful").remembered_pairs == 0
+    bpy.ops.softness.paint()
+    assert np.isfinite(scenes.attribute(bpy.context.object, "softness_score")).all()

@@ -9,7 +9,7 @@ from pathlib import Path
 import forms
 import pytest
 from folders import contents
-from real_window import ADD_ON, JOB, bring_in, wait_for
+from real_window import ADD_ON, FOLDER, JOB, bring_in, wait_for
 
 PAINTED = "[mesh.name for mesh in bpy.data.meshes if 'softness' in mesh.attributes]"
 EXTENSION = "bl_ext.user_default.softness"
@@ -19,11 +19,11 @@ def is_running(process):
     return Path(f"/proc/{process}").exists() and " Z " not in Path(f"/proc/{process}/stat").read_text()
 
 
-def paused_paint(window):
+def paused_paint(window, call="paint('INVOKE_DEFAULT')"):
     worker = window.ask(f"""
         errors = []
         {ADD_ON}.operators.base.plainly = lambda error: errors.append(str(error)) or str(error)
-        bpy.ops.softness.paint("INVOKE_DEFAULT")
+        bpy.ops.softness.{call}
         {JOB}.process.send_signal({signal.SIGSTOP})
         {JOB}.process.pid
     """)
@@ -37,7 +37,7 @@ def last_error(window):
 
 
 @pytest.mark.parametrize(
-    "keys", [("g", "x", "1", "Return"), ("Delete",), ("ctrl+z",), ("Tab", "a", "s", "2", "Return")], ids=str
+    "keys", [("r", "x", "9", "Return"), ("Delete",), ("ctrl+z",), ("Tab", "a", "s", "2", "Return")], ids=str
 )
 def test_a_result_is_not_written_to_a_shape_that_has_changed(window, keys):
     bring_in(window, forms.SANDAL, 0.5)
@@ -47,6 +47,23 @@ def test_a_result_is_not_written_to_a_shape_that_has_changed(window, keys):
     os.kill(worker, signal.SIGCONT)
     window.wait_until(f"{JOB} is None")
     assert window.ask(PAINTED) == [] and "sandal_sole changed while it was being measured" in last_error(window)
+
+
+def test_a_felt_export_of_a_shape_that_has_changed_is_dropped(window):
+    bring_in(window, forms.SANDAL, 0.5)
+    worker = paused_paint(window, f"export_felt('INVOKE_DEFAULT', directory='{FOLDER}/dropped')")
+    for key in ("s", "2", "Return"):
+        window.key(key)
+    os.kill(worker, signal.SIGCONT)
+    assert "Nothing was written" in last_error(window)
+    assert not (window.folder / "dropped").exists()
+
+
+def test_a_cancelled_correction_changes_nothing(window):
+    paused_paint(window, "set_softness('INVOKE_DEFAULT', value=1)")
+    window.press("softness.cancel", across=0.83)
+    window.wait_until(f"{JOB} is None")
+    assert window.ask("[name for name in bpy.context.object.data.attributes.keys() if 'softness' in name]") == []
 
 
 def test_a_worker_ends_when_it_is_killed_or_another_file_opens_or_the_add_on_is_disabled(window):
