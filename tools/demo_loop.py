@@ -29,7 +29,7 @@ def main(out: Path) -> None:
     entry = entry_of(surface_of(mesh), read_floats(mesh.attributes["softness"].data, "value"), 800)
     coloured(entry, entry.span).save(out / "sofa.png")
     bpy.ops.softness.save_measure(filepath=str(out / "sofa.safetensors"), replace=True)
-    settings.measure = "//sofa.safetensors"
+    settings.measure = str(out / "sofa.safetensors")
     # So that the file shows its map in a Blender without the add-on too.
     bpy.ops.softness.use_vertex_colors()
     for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):

@@ -126,16 +126,22 @@ def cushion_lead(model):
     return scores[soft].mean() - scores[~soft].mean()
 
 
+def learn(path, shapes, **options):
+    model, report = measuring.train(SILENT, "personal", shapes, path if path.exists() else None, **options)
+    path.write_bytes(model)
+    return report
+
+
 def test_two_personal_measures_give_two_maps_of_a_shape_that_neither_has_seen(tmp_path):
     shapes = [forms.labelled_stool(seed) for seed in range(2)]
-    measuring.train(SILENT, "personal", shapes, tmp_path / "usual")
-    measuring.train(SILENT, "personal", [*map(contrary, shapes)], tmp_path / "contrary")
+    learn(tmp_path / "usual", shapes)
+    learn(tmp_path / "contrary", [*map(contrary, shapes)])
     assert cushion_lead(tmp_path / "usual") > 0.15 and cushion_lead(tmp_path / "contrary") < -0.15
 
 
 def test_a_personal_measure_gathers_labels_and_counts_each_once(tmp_path):
     def add(shape, **options):
-        return measuring.train(SILENT, "personal", [shape], tmp_path / "mine", **options)[0]
+        return learn(tmp_path / "mine", [shape], **options)[0]
 
     first = replace(forms.labelled_stool(0), ids=np.arange(1, 41))
     assert add(first) == "Learned from 40 labels on 1 shape"

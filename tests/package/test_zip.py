@@ -39,7 +39,7 @@ def gltf_attributes():
     return list(json.load(open("sofa.gltf"))["meshes"][0]["primitives"][0]["attributes"])
 
 seen["gltf"] = gltf_attributes()
-mesh.attributes.default_color_name = mesh.color_attributes["softness_color"].name
+bpy.ops.softness.use_vertex_colors()
 seen["gltf on purpose"] = gltf_attributes()
 seen["measures"] = mesh["softness_map"]["measures"].split("\\n")
 seen["stored in"] = settings.measure
