@@ -28,3 +28,20 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
 def transformed(positions: Floats, matrix: Floats) -> Floats:
     """Apply a 4 x 4 matrix to (N, 3) positions."""
     return positions @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def similarity(source: Floats, target: Floats) -> Floats:
+    """The (4, 4) turn, even scale and shift that lay (N, 3) points nearest to their targets."""
+    start, end = source.mean(axis=0), target.mean(axis=0)
+    left, _, right = np.linalg.svd((target - end).T @ (source - start))
+    turn = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
+    return matrix_taking(
+        start, end, turn * np.linalg.norm(target - end) / max(float(np.linalg.norm(source - start)), 1e-30)
+    )
+
+
+def matrix_taking(start: Floats, end: Floats, linear: Floats) -> Floats:
+    """The (4, 4) matrix with that (3, 3) part which takes one point to another."""
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = linear, end - linear @ start
+    return matrix

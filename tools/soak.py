@@ -34,7 +34,8 @@ from softness.scene.surveys.rankings import add_rank
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 EDITS_A_SHAPE = 20
-# As shares of the diagonal: how near the surface must be to count as still there, and how far from it is a wrong spot.
+# As shares of the diagonal: how near the surface must be to count as still there, and how far off is a wrong spot.
+# Where the surface itself has moved away, a spot may slide along it by as much again.
 STILL_THERE, WRONG = 0.004, 0.015
 _FEWEST_FACES, _MOST_FACES = 300, 12_000
 
@@ -169,18 +170,19 @@ def _check(before: State, after: State, effect: Effect, counts: Counter[str]) ->
     if not len(after.surface.faces):
         return []
     size, faults, told = after.surface.scale, [], bool(lost_notice())
-    expected = effect.move(np.array(list(before.places.values())))
+    places = np.array(list(before.places.values()))
+    expected, slacks = effect.move(places), effect.slack(places)
     gaps, removed = trimesh.proximity.closest_point(after.surface, expected)[1], effect.removed(expected)
-    for key, position, gap, is_removed in zip(before.places, expected, gaps, removed, strict=True):
+    for key, position, gap, slack, is_removed in zip(before.places, expected, gaps, slacks, removed, strict=True):
         counts[f"{key[0]}s followed through an edit"] += 1
         if key in after.places:
-            if (miss := np.linalg.norm(after.places[key] - position) - gap - effect.slack) > WRONG * size:
+            if (miss := np.linalg.norm(after.places[key] - position) - 2 * gap - slack) > WRONG * size:
                 faults.append(f"a {key[0]} is {miss / size:.1%} of the diagonal from its spot")
         elif not told:
             faults.append(f"a {key[0]} went without a word")
         elif effect.unwatched:
             counts["reported as lost with the add-on off"] += 1
-        elif gap < STILL_THERE * size and not is_removed and not _is_collapsed(key, before, effect, size):
+        elif gap < STILL_THERE * size and not is_removed and not _is_collapsed(key, before, STILL_THERE * size + slack):
             faults.append(f"a {key[0]} is lost, {gap / size:.2%} of the diagonal from the surface")
         else:
             counts["reported as gone with their surface"] += 1
@@ -189,12 +191,12 @@ def _check(before: State, after: State, effect: Effect, counts: Counter[str]) ->
     return faults
 
 
-def _is_collapsed(key: tuple[object, ...], before: State, effect: Effect, size: float) -> bool:
+def _is_collapsed(key: tuple[object, ...], before: State, near: float) -> bool:
     """A label whose two ends lie together may become one point."""
     ends = [before.places.get((*key[:2], side)) for side in (0, 1)]
     if key[0] != "label" or ends[0] is None or ends[1] is None:
         return False
-    return bool(np.linalg.norm(ends[0] - ends[1]) < STILL_THERE * size + effect.slack)
+    return bool(np.linalg.norm(ends[0] - ends[1]) < near)
 
 
 def _check_corrections(before: State, after: State, effect: Effect, counts: Counter[str]) -> list[str]:

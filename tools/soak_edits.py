@@ -23,7 +23,7 @@ class Effect:
     """By default, the surface has stayed where it was."""
 
     move: Callable[[Points], Points] = lambda points: points
-    slack: float = 0.0  # how far it may have slid besides, in world units
+    slack: Callable[[Points], np.ndarray] = lambda points: np.zeros(len(points))  # how far it may have slid besides
     removed: Callable[[Points], np.ndarray] = lambda points: np.zeros(len(points), bool)
     unwatched: bool = False  # Made with the add-on off, so that work may be reported as lost.
 
@@ -69,12 +69,17 @@ class Editor:
     def weld(self) -> Effect:
         threshold = self.random.choice([1e-5, 1e-3, 4e-3]) * self.size
         self._in_edit_mode(mesh_ops.remove_doubles, threshold=threshold)
-        return Effect(slack=2 * threshold * max(self.obj.scale))
+        return Effect(slack=lambda points: np.full(len(points), 2 * threshold * max(self.obj.scale)))
 
     def split_edges(self) -> Effect:
         return self._in_edit_mode(mesh_ops.edge_split, 0.3)
 
     def subdivide(self) -> Effect:
+        self.obj.update_from_editmode()
+        is_broken = (copy := self.obj.data.copy()).validate()
+        bpy.data.meshes.remove(copy)
+        if is_broken:  # Decimate can double a face, and Blender then crashes here.
+            return self.sort()
         return self._in_edit_mode(mesh_ops.subdivide, self.random.choice([0.3, 1]))
 
     def sort(self) -> Effect:
@@ -136,7 +141,7 @@ class Editor:
         before, bend = as_trimesh([self.obj]), self.obj.modifiers.new("Bend", "SIMPLE_DEFORM")
         bend.deform_method, bend.angle = self.random.choice(["BEND", "TWIST"]), self.random.uniform(-1, 1)
         bend.deform_axis = self.random.choice(list("XYZ"))
-        bent = _deformed(before, as_trimesh([self.obj], shown=True))
+        stages = [as_trimesh([self.obj], shown=True)]
         kinds: dict[str, dict[str, float]] = {
             "REMESH": {"voxel_size": self._voxel()},
             "DECIMATE": {"ratio": 0.6},
@@ -145,8 +150,9 @@ class Editor:
         }
         for kind in self.random.choice(list(kinds), self.random.integers(3), replace=False):
             self._add(kind, **kinds[kind])
+            stages.append(as_trimesh([self.obj], shown=True))
         self._in_object_mode(object_ops.convert, target="MESH")
-        return bent
+        return _deformed(before, *(each for each in stages if len(each.vertices) == len(before.vertices)))
 
     def swap_data(self) -> Effect:
         """As a reimporter does: renumbered, perhaps in loose triangles, and perhaps in the world's space."""
@@ -188,11 +194,11 @@ class Editor:
         self._object_mode()
         softness.unregister()
         first = self.apply_transform() if self.random.integers(2) else Effect()
-        second = getattr(self, self.random.choice(["remesh", "voxel_remesh", "decimate", "swap_data", "subdivide"]))()
+        getattr(self, self.random.choice(["remesh", "voxel_remesh", "decimate", "swap_data", "subdivide"]))()
         self._object_mode()
         self.reopen()
         softness.register()
-        return Effect(first.move, second.slack, unwatched=True)
+        return Effect(first.move, unwatched=True)
 
     def _step(self, operator: Any, **options: Any) -> None:
         """With an undo step, as from the window."""
@@ -256,5 +262,14 @@ class Editor:
 EDITS = [name for name, value in vars(Editor).items() if callable(value) and not name.startswith("_")]
 
 
-def _deformed(before: trimesh.Trimesh, after: trimesh.Trimesh) -> Effect:
-    return Effect(lambda points: points + blend_at(before, points, after.vertices - before.vertices))
+def _deformed(before: trimesh.Trimesh, *after: trimesh.Trimesh) -> Effect:
+    """A quad that has been twisted has no one surface, so any of the ways in which it has been split may count."""
+
+    def moved(points: Points, split_as: trimesh.Trimesh = before) -> Points:
+        flat = trimesh.Trimesh(before.vertices, split_as.faces, process=False)
+        return np.asarray(points + blend_at(flat, points, after[0].vertices - before.vertices))
+
+    def slack(points: Points) -> np.ndarray:
+        return np.asarray(np.linalg.norm([moved(points, each) - moved(points) for each in after], axis=2).max(axis=0))
+
+    return Effect(moved, slack)

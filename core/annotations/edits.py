@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, transformed
-from ..geometry.origins import REACH, Tracer, known_origins, origins_through
+from ..arrays import Bools, Floats, Ints, transformed
+from ..geometry.origins import REACH, Stage, Tracer, known_origins, origins_through
 from ..geometry.shape import Part
 from ..geometry.surface import Surface, SurfacePoints
 from ..labels.spots import Spot, points_of
@@ -101,47 +101,68 @@ class Remodelled(Edit):
         return self._matrix[:3, :3]
 
     def carry(self, spots: Sequence[Spot], hints: Sequence[Spot | None]) -> list[Spot | None]:
-        (old, new), surface, points = self._origins, self.after.surface, points_of(spots)
+        points, (old_keys, new_keys) = points_of(spots), self._keys
         unmoved = transformed(points.interpolate(self.before.surface.vertices), self._matrix)
         expected = np.array([hint.position if hint else at for hint, at in zip(hints, unmoved, strict=True)])
-        old_keys, new_keys = keys_of(old), keys_of(new)
-        carried = on_kept_faces(spots, expected, old_keys, new_keys, surface)
-        copied = had_copies(points.corners[:, 0], old_keys, self.before.surface.vertices)
-        for row, (spot, hint) in enumerate(zip(carried, hints, strict=True)):
-            if hint and len(hint.anchors) == 1:
-                carried[row] = hint  # A label on one vertex is wherever its token is.
-            elif spot and copied[row] and not np.allclose(spot.position, expected[row]):
-                carried[row] = None
-        if not (rows := [row for row, spot in enumerate(carried) if not spot]):
-            return carried
+        # A label on one vertex is wherever its token is.
+        tokens = [hint if hint and len(hint.anchors) == 1 else None for hint in hints]
+        kept = on_kept_faces(spots, expected, old_keys, new_keys, self.after.surface)
+        may_be_copies = had_copies(points.corners[:, 0], old_keys, self.before.surface.vertices)
+        carried = []
+        for token, spot, position, may_be_copy in zip(tokens, kept, unmoved, may_be_copies, strict=True):
+            found, is_doubtful = token or spot, self._is_simplified or (may_be_copy and not token)
+            carried.append(None if found and is_doubtful and not np.allclose(found.position, position) else found)
+        if rows := [row for row, spot in enumerate(carried) if not spot]:
+            carried = self._traced(carried, rows, points[np.array(rows)], unmoved, expected[rows])
+        return [spot or token for spot, token in zip(carried, tokens, strict=True)]
 
+    @cached_property
+    def _keys(self) -> tuple[Ints, Ints]:
+        return keys_of(self._origins[0]), keys_of(self._origins[1])
+
+    @cached_property
+    def _is_unmoved(self) -> Bools:
+        return np.isin(keys_of(self.after.surface.vertices), keys_of(self.before.surface.vertices))
+
+    @cached_property
+    def _is_simplified(self) -> bool:
+        """Decimate and Weld slide vertices along a surface that stays where it is."""
+        old, new = self._origins
+        if not 0 < len(new) < len(old) or self._is_unmoved.mean() > 0.1:
+            return len(new) < len(old)
+        # All have moved. If they are still the old vertices, that is a deformation.
+        some = new[:: len(new) // 500 + 1].astype(float)
+        gaps = gaps_to(nearest_points(Surface(old, np.empty((0, 3), int)), some), old, some)
+        return bool(np.mean(gaps < TOUCHING * diagonal_of(old)) < 0.8)
+
+    def _traced(
+        self, carried: list[Spot | None], rows: list[int], points: SurfacePoints, unmoved: Floats, expected: Floats
+    ) -> list[Spot | None]:
+        """Fills in those rows, which are the spots whose own faces have changed."""
+        (old, new), (old_keys, new_keys), surface = self._origins, self._keys, self.after.surface
         # A face that was there before did not replace a spot's own, however near it lies: it is the mattress under a
-        # deleted blanket. One that met the spot's own may have, unless the edit has only deleted.
+        # deleted blanket. One that met the spot's own may have.
         is_new = ~np.isin(face_keys(new_keys, surface), face_keys(old_keys, self.before.surface))
-        is_anchor = np.isin(new_keys, old_keys[points.corners[rows]])
-        if only_deleted := not is_new.any():
-            is_anchor &= ~np.isin(keys_of(surface.vertices), keys_of(self.before.surface.vertices))
-        is_new |= is_anchor[surface.triangles].any(axis=1)
-        if not is_new.any():
+        only_deleted = not is_new.any()
+        is_anchor = np.isin(new_keys, old_keys[points.corners])
+        if not (is_candidate := is_new | is_anchor[surface.triangles].any(axis=1)).any():
             return carried
-        faces, numbers = surface.part(is_new)
-        origins, sought = new[numbers].astype(float), points[np.array(rows)].interpolate(old)
-        traced = Tracer(faces, origins).trace(sought, expected[rows])
+        faces, numbers = surface.part(is_candidate)
+        origins, sought = new[numbers].astype(float), points.interpolate(old)
+        traced = Tracer(faces, origins).trace(sought, expected)
         is_partly_known = self.before.kept is not None and share_kept(self.before, old_keys, new_keys, surface) > 0.5
-        reach = TOUCHING if is_partly_known else REACH
-        is_there = is_within_reach(traced, origins, sought, diagonal_of(old[self.before.known]), reach)
+        reach = TOUCHING if is_partly_known else LEAST_REACH if only_deleted else REACH
+        is_there = is_within_reach(traced, origins, sought, diagonal := diagonal_of(old[self.before.known]), reach)
 
-        # Decimate and Weld slide vertices along a surface that stays where it is. There, position tells more.
+        # Where vertices have slid, the old position tells more than the origins do.
         nearest = nearest_points(faces, unmoved[rows])
         slide, gap = (gaps_to(each, faces.vertices, unmoved[rows]) for each in (traced, nearest))
         stayed = is_within_reach(nearest, faces.vertices, unmoved[rows], self.after.diagonal, reach)
-        stayed &= gaps_to(nearest, origins, sought) < face_sizes(nearest, origins)
-        stayed &= ~is_there | (gap < 0.7 * slide)
-        is_there |= stayed
+        stayed &= gaps_to(nearest, origins, sought) < np.maximum(face_sizes(nearest, origins), REACH * diagonal)
+        stayed &= ~is_there | (self._is_simplified & (gap < 0.7 * slide))
         traced.corners[stayed], traced.weights[stayed] = nearest.corners[stayed], nearest.weights[stayed]
-        carried = with_found(
-            carried, rows, is_there, SurfacePoints(numbers[traced.corners], traced.weights), self.after
-        )
+        found = SurfacePoints(numbers[traced.corners], traced.weights)
+        carried = with_found(carried, rows, is_there | stayed, found, self.after)
         if only_deleted or self.before.is_from_file:
             return carried
         # Simplifying takes away seams and slivers, which lay on the surface that is left.
@@ -179,19 +200,31 @@ class Replaced(Edit):
 class Applied(Edit):
     """The mesh is now what the object's modifiers showed."""
 
-    @cached_property
-    def _part(self) -> Part:
-        mesh, stages = self.before.surface, self.before.stages
-        return Part("", np.eye(4), mesh, stages[-1].surface, origins_through(mesh, stages))
-
     def carry(self, spots: Sequence[Spot], hints: Sequence[Spot | None]) -> list[Spot | None]:
         everywhere = np.ones(len(self.after.surface.triangles), bool)
-        return by_position([None] * len(spots), self._part.carry(points_of(spots)), everywhere, self.after)
+        return by_position(
+            [None] * len(spots),
+            carried_through(self.before.surface, self.before.stages, points_of(spots)),
+            everywhere,
+            self.after,
+        )
 
     def transfer(self, values: Floats) -> tuple[Floats, Bools]:
-        assert self._part.origins is not None
-        shown = sampled(self.before.surface, values, self._part.origins, np.inf)[0]
-        return sampled(self._part.shown, shown, self.after.surface.vertices)
+        mesh, stages = self.before.surface, self.before.stages
+        shown = sampled(mesh, values, origins_through(mesh, stages), np.inf)[0]
+        return sampled(stages[-1].surface, shown, self.after.surface.vertices)
+
+
+def carried_through(mesh: Surface, stages: Sequence[Stage], points: SurfacePoints) -> Floats:
+    """Where points of the mesh end up after the last stage."""
+    before, positions = mesh, points.interpolate(mesh.vertices)
+    for surface, origins in stages:
+        if origins is not None:
+            positions = Part("", np.eye(4), mesh, surface, origins).carry(points)
+        elif len(surface.vertices) == len(before.vertices) and len(before.vertices):
+            positions = positions + nearest_points(before, positions).interpolate(surface.vertices - before.vertices)
+        before = surface
+    return positions
 
 
 def affine(before: Floats, after: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, transformed
+from ..arrays import Floats, similarity, transformed
 from ..geometry.surface import Surface
 from .edits import Applied, Edit, Moved, Remodelled, Replaced
 from .relocating import LEAST_REACH, TOUCHING, keys_of, share_kept
@@ -52,7 +52,8 @@ def _is_same_mesh(first: Surface, second: Surface) -> bool:
 def _has_distinct_origins(snapshot: Snapshot) -> bool:
     """Whether nearly all of its faces came from three different points."""
     assert snapshot.rest is not None
-    return bool(np.mean(Surface(snapshot.rest, snapshot.surface.triangles).face_areas > 0) > 0.9)
+    areas = Surface(snapshot.rest, snapshot.surface.triangles).face_areas
+    return np.count_nonzero(areas) > 0.9 * np.count_nonzero(snapshot.surface.face_areas)
 
 
 def _copied_from(before: Snapshot, after: Snapshot) -> tuple[Floats, Floats] | None:
@@ -60,7 +61,12 @@ def _copied_from(before: Snapshot, after: Snapshot) -> tuple[Floats, Floats] | N
 
     If that may be what has happened: the positions of some old vertices, and those of their copies.
     """
-    if before.rest is None or after.rest is None or not len(before.rest) or not len(after.rest):
+    if (
+        before.rest is None
+        or after.rest is None
+        or not len(before.surface.triangles)
+        or not len(after.surface.triangles)
+    ):
         return None
     old_keys, new_keys = keys_of(before.rest), keys_of(after.rest)
     order = np.argsort(old_keys)
@@ -71,15 +77,19 @@ def _copied_from(before: Snapshot, after: Snapshot) -> tuple[Floats, Floats] | N
     old, new = before.surface.vertices[sources[is_copy]], after.surface.vertices[is_copy]
     if (old == new).all(axis=1).mean() > 0.1:
         return None
-    if share_kept(before, old_keys, new_keys, after.surface) > 0.5 and (
-        before.kept is None or _has_distinct_origins(after)
-    ):
+    copies, is_distinct = (old.astype(float), new.astype(float)), _has_distinct_origins(after)
+    # These may as well be the old vertices themselves, bent and then triangulated, welded or thickened.
+    if is_distinct and np.isin(old_keys[before.known], new_keys).all():
         return None
-    return old.astype(float), new.astype(float)
+    misses = np.linalg.norm(transformed(copies[0], similarity(*copies)) - copies[1], axis=1)
+    if np.quantile(misses, 0.95) < np.sqrt(2 * np.median(after.surface.face_areas)):
+        return copies
+    is_mostly_kept = before.kept is None and share_kept(before, old_keys, new_keys, after.surface) > 0.5
+    return None if is_distinct or is_mostly_kept else copies
 
 
 def _placement(before: Snapshot, after: Snapshot, copied: tuple[Floats, Floats] | None) -> Floats | None:
-    from ..geometry.alignment import alignment, similarity  # scipy: Blender imports this module at start-up.
+    from ..geometry.alignment import alignment  # scipy: Blender imports this module at start-up.
 
     if not len(before.surface.triangles) or not len(after.surface.triangles):
         return None

@@ -73,6 +73,16 @@ def on_kept_faces(
     return carried
 
 
+def seated(spots: Sequence[Spot], mesh: Snapshot) -> list[Spot]:
+    """Each on one face. One inside a quad is not, once that has bent and is split the other way."""
+    surface, points = mesh.surface, points_of(spots)
+    numbers, positions = np.arange(len(surface.vertices)), points.interpolate(surface.vertices)
+    kept = on_kept_faces(spots, positions, numbers, numbers, surface)
+    floating = points.corners[[spot is None for spot in kept]]
+    found = by_position(kept, positions, np.isin(surface.triangles, floating).any(axis=1), mesh, 1)
+    return [new or old for new, old in zip(found, spots, strict=True)]
+
+
 def by_position(
     carried: list[Spot | None], expected: Floats, is_new: Bools, after: Snapshot, reach: float | None = None
 ) -> list[Spot | None]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..arrays import Floats, dot, transformed, unit
+from ..arrays import Floats, dot, matrix_taking, transformed, unit
 from .nearest import Locator
 from .origins import REACH
 from .sampling import sample_by_area
@@ -54,17 +54,9 @@ def alignment(old: Surface, new: Surface, expected: Sequence[Floats]) -> Floats 
     if not best.is_clearly_better(likely):
         return likely.matrix if likely.overlap >= _SAME_UNMOVED else None
     middle = old.bounds.mean(axis=0)
-    found += [pair.fit(best.matrix @ _about(middle, middle, turn)) for turn in _QUARTER_TURNS]
+    found += [pair.fit(best.matrix @ matrix_taking(middle, middle, turn)) for turn in _QUARTER_TURNS]
     ambiguous = any(pair.apart(fit, best) > REACH and not best.is_clearly_better(fit) for fit in found)
     return None if ambiguous or best.overlap < _SAME_MOVED else best.matrix
-
-
-def similarity(source: Floats, target: Floats) -> Floats:
-    """The (4, 4) turn, even scale and shift that lay (N, 3) points nearest to their targets."""
-    start, end = source.mean(axis=0), target.mean(axis=0)
-    left, _, right = np.linalg.svd((target - end).T @ (source - start))
-    turn = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
-    return _about(start, end, turn * np.linalg.norm(target - end) / max(float(np.linalg.norm(source - start)), 1e-30))
 
 
 class _Pair:
@@ -108,7 +100,7 @@ class _Pair:
             effects = np.c_[np.cross(arms, normals), normals, dot(arms, normals)]
             step = np.linalg.lstsq(effects * weights[:, None], gaps * weights, rcond=0.02)[0]
             linear = np.exp(np.clip(step[6], -0.1, 0.1)) * Rotation.from_rotvec(step[:3]).as_matrix()
-            back = _about(middle, middle + size * step[3:6], linear) @ back
+            back = matrix_taking(middle, middle + size * step[3:6], linear) @ back
         return min(fit, self.fit(np.linalg.pinv(back)), key=lambda each: each.misfit)
 
     def apart(self, first: _Fit, second: _Fit) -> float:
@@ -119,10 +111,4 @@ class _Pair:
 
 def _box_to_box(old: Surface, new: Surface) -> list[Floats]:
     middles, scale = (old.bounds.mean(axis=0), new.bounds.mean(axis=0)), new.diagonal / old.diagonal
-    return [_about(*middles, scale * turn) for turn in _QUARTER_TURNS]
-
-
-def _about(start: Floats, end: Floats, linear: Floats) -> Floats:
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = linear, end - linear @ start
-    return matrix
+    return [matrix_taking(*middles, scale * turn) for turn in _QUARTER_TURNS]

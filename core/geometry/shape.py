@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, transformed
+from ..arrays import Bools, Floats, transformed
 from ..errors import SoftnessError
 from .origins import REACH, Tracer
 from .surface import Surface, SurfacePoints
@@ -54,13 +54,15 @@ class Part:
     @cached_property
     def places(self) -> Floats:
         """Where each vertex of the mesh ends up in the world."""
-        return self.in_world.vertices if self.origins is None else transformed(self._moved_vertices, self.matrix)
+        return self.in_world.vertices if self.origins is None else transformed(self._own_vertices[0], self.matrix)
 
     def carry(self, points: SurfacePoints) -> Floats:
         """(N, 3): where points of the mesh end up on the surface that is shown, in the object's space."""
         if self.origins is None:
             return points.interpolate(self.shown.vertices)
-        carried, between = points.interpolate(self._moved_vertices), points.weights.max(axis=1) < 1
+        moved, is_shown = self._own_vertices
+        carried = points.interpolate(moved)
+        between = (points.weights.max(axis=1) < 1) | ~is_shown[points.corners[:, 0]]
         if between.any() and len(self.shown.triangles):
             origins = points[between].interpolate(self.mesh.vertices)
             found = self._tracer.trace(origins, carried[between])
@@ -70,15 +72,16 @@ class Part:
         return carried
 
     @cached_property
-    def _moved_vertices(self) -> Floats:
+    def _own_vertices(self) -> tuple[Floats, Bools]:
+        """Where each of the mesh's vertices ends up, and whether it is still a vertex there."""
         own, shown = self.mesh.vertices, self.shown.vertices
         if self.origins is None or not len(self.origins):
-            return own
+            return own, np.zeros(len(own), bool)
         from scipy.spatial import KDTree  # Blender imports this module at start-up.
 
         # Mirror and array copies share an origin; the small weight on position picks the one that stayed.
         nearest = KDTree(np.c_[self.origins, 1e-3 * shown]).query(np.c_[own, 1e-3 * own])[1]
-        return np.asarray(own + (shown - self.origins)[nearest])
+        return own + (shown - self.origins)[nearest], np.isclose(own, self.origins[nearest], atol=1e-6).all(axis=1)
 
     @cached_property
     def _tracer(self) -> Tracer:

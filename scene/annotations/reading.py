@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.annotations.snapshot import Snapshot
+from ...core.arrays import Floats, Ints
 from ...core.geometry.surface import Surface
 from ...core.labels.tokens import Token
 from ..attributes import choices_kept, write_attribute
@@ -18,6 +19,7 @@ from ..parts import is_probe
 from .tokens import Cells, read_cells, slots_of
 
 REST = ".softness_rest"
+_DENSE = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +41,8 @@ def read(mesh: Mesh, owners: list[Object], earlier: Snapshot | None) -> Reading:
     with readable(mesh) as data:
         vertices = positions_of(data)
         topology = _digest(np.array(len(vertices)), corner_vertices_of(data), read_ints(data.polygons, "loop_start"))
-        same_faces = earlier and earlier.topology == topology and earlier.kept is None
-        triangles = (
-            earlier.surface.triangles if earlier and same_faces else read_ints(data.loop_triangles, "vertices", 3)
-        )
+        triangles = _known_triangles(earlier, topology, vertices)
+        triangles = read_ints(data.loop_triangles, "vertices", 3) if triangles is None else triangles
         rest = read_floats(data.attributes[REST].data, "vector", 3) if REST in data.attributes else None
         if rest is not None and np.array_equal(rest, vertices):
             rest = vertices
@@ -54,6 +54,14 @@ def read(mesh: Mesh, owners: list[Object], earlier: Snapshot | None) -> Reading:
 def write_rest(reading: Reading) -> None:
     with choices_kept(reading.mesh):
         write_attribute(reading.mesh, REST, "FLOAT_VECTOR", reading.snapshot.surface.vertices)
+
+
+def _known_triangles(earlier: Snapshot | None, topology: str, vertices: Floats) -> Ints | None:
+    """Moving a vertex can split its quads the other way. On a dense mesh that is not worth a wait at each stroke."""
+    if not earlier or earlier.topology != topology or earlier.kept is not None:
+        return None
+    is_dense = len(earlier.surface.triangles) > _DENSE
+    return earlier.surface.triangles if is_dense or np.array_equal(earlier.surface.vertices, vertices) else None
 
 
 def _digest(*arrays: np.ndarray) -> str:
