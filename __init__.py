@@ -9,10 +9,10 @@ from types import ModuleType
 
 def _registrants() -> tuple[ModuleType, ...]:
     from . import cli, operators, panels
-    from .scene import settings, stored_paths, unmarked_maps
+    from .scene import privacy, settings, unmarked_maps
     from .scene.annotations import watch
 
-    return settings, stored_paths, watch, unmarked_maps, operators, panels, cli
+    return settings, privacy, watch, unmarked_maps, operators, panels, cli
 
 
 def register() -> None:

@@ -56,7 +56,7 @@ class SOFTNESS_OT_train(Writing, JobAction, Operator):
         if personal:
             to.check(personal)
         adding_to = named if personal and any(personal.extends.values()) else None
-        deleted = labels.deleted(context) if adding_to else []
+        deleted = labels.deleted() if adding_to else []
         if not shapes and not deleted:
             raise SoftnessError(NO_LABELS)
 

@@ -4,9 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Attribute, Mesh
 
 _FIELDS = {"FLOAT_COLOR": "color", "FLOAT_VECTOR": "vector", "FLOAT2": "vector"}
+
+
+def on_points(mesh: Mesh, name: str) -> Attribute | None:
+    """None too if it is elsewhere: Geometry Nodes such as Dual Mesh move attributes to another domain."""
+    attribute = mesh.attributes.get(name)
+    return attribute if attribute and attribute.domain == "POINT" else None
 
 
 def remove_attributes(mesh: Mesh, names: Sequence[str]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ..core.arrays import Bools, Floats
-from .attributes import choices_kept, remove_attributes, write_attribute
+from .attributes import choices_kept, on_points, remove_attributes, write_attribute
 from .meshes import read_floats
 
 # The 1 is the version of the format.
@@ -31,7 +31,7 @@ def has_corrections(mesh: Mesh) -> bool:
 
 def read_layer(mesh: Mesh, name: str) -> Floats | None:
     """(V, 2): a softness times a weight, and that weight."""
-    attribute = mesh.attributes.get(name)
+    attribute = on_points(mesh, name)
     return read_floats(attribute.data, "vector", 2).clip(0, 1) if attribute and len(attribute.data) else None
 
 

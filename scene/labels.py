@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import product
 
 import bpy
-from bpy.types import Context
 
 from ..core.annotations.record import End
 from ..core.annotations.tracking import tokens_for
@@ -16,6 +15,7 @@ from ..core.geometry.shape import Shape
 from ..core.labels.label import Label, Place, label_set
 from ..core.labels.pairs import Answer, LabelSet
 from .annotations import upkeep
+from .annotations.reading import mesh_owners
 from .annotations.record import check_version, read_annotations
 from .annotations.tokens import check_room
 from .shapes import Group
@@ -119,12 +119,14 @@ def note_learned(pairs: Iterable[int]) -> None:
     _learned.update(pairs)
 
 
-def deleted(context: Context) -> list[int]:
+def deleted() -> list[int]:
     """The labels that the artist has deleted from this file or taken back, for a personal measure to forget."""
     # An undo also takes back an import, whose labels may have been learned from the file that they came from.
     _note_deleted(upkeep.undone_labels & _learned)
-    present = {pair for mesh in bpy.data.meshes if mesh.users for pair in read_annotations(mesh).raters}
-    return sorted({*json.loads(context.scene.softness.deleted_labels or "[]")} - present)
+    present = {pair for mesh in mesh_owners() for pair in read_annotations(mesh).raters}
+    return sorted(
+        {pair for scene in bpy.data.scenes for pair in json.loads(scene.softness.deleted_labels or "[]")} - present
+    )
 
 
 def _note_deleted(pairs: Collection[int]) -> None:

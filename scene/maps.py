@@ -19,6 +19,7 @@ from ..core.fingerprint import Fingerprint, change_between
 from ..core.geometry.shape import Shape
 from ..core.maps import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, Spans, Stretch, classes_of, linear_rgba
 from ..core.painting import Painting, span_of
+from .meshes import read_floats
 from .own_attributes import has_own, public_name, read_own, remove_own, write_own
 from .shapes import Group
 
@@ -98,20 +99,19 @@ def painted_from(obj: Object) -> Fingerprint | None:
     return Fingerprint.from_json(record_of(obj)["fingerprint"]) if has_map(obj.data) else None
 
 
-def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool | None = None) -> None:
-    """Derive the classes and colours from the scores. By default they stay vertex colours only if they are in use."""
+def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool = False) -> None:
+    """Derive the classes and colours from the scores. They stay vertex colours only while they are in use."""
     if mesh.is_editmode or mesh.library or not has_map(mesh) or (scored := scored_in(mesh)) is None:
         return
     spans, attributes = spans_of(mesh)[0], mesh.attributes
     colours = linear_rgba(to_show(scored, spans, settings)[1], settings.colormap.lower())
     write_own(mesh, CLASS, "INT", classes_of(spans.on(settings.scale.lower())[1](scored[0]), settings.classes))
-    if as_colours is None:
-        as_colours = _has_map_as_colours(mesh)
     if as_colours and not _has_map_as_colours(mesh):
         mesh[_COLOURS_BEFORE] = {"active": attributes.active_color_name, "rendered": attributes.default_color_name}
-    if as_colours:
+    if as_colours or _has_map_as_colours(mesh):
         write_own(mesh, COLOR, "FLOAT_COLOR", colours)
-        attributes.active_color_name = attributes.default_color_name = public_name(mesh, COLOR)
+        if as_colours:
+            attributes.active_color_name = attributes.default_color_name = public_name(mesh, COLOR)
     else:
         _give_colours_back(mesh)
         write_own(mesh, COLOR, "FLOAT_VECTOR", colours[:, :3].copy())
@@ -120,7 +120,16 @@ def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool | None = None)
 
 def shows_map_colours(mesh: Mesh) -> bool:
     """By name only, which is quick enough for drawing."""
-    return any(name.startswith(COLOR) for name in _colours_in_use(mesh))
+    return has_own(mesh, COLOR) and any(each.name.startswith(COLOR) for each in mesh.color_attributes)
+
+
+def restore_colours(mesh: Mesh) -> None:
+    """The map is no longer vertex colours. That needs no record, which a join does not keep."""
+    if not mesh.library and (name := public_name(mesh, COLOR)) and name in mesh.color_attributes:
+        colours = read_floats(mesh.attributes[name].data, "color", 4)
+        _give_colours_back(mesh)
+        write_own(mesh, COLOR, "FLOAT_VECTOR", colours[:, :3].copy())
+        mesh.update_tag()
 
 
 def remove_map(mesh: Mesh) -> None:

@@ -13,12 +13,12 @@ import numpy as np
 from bpy.types import Attribute, Mesh
 
 from ..core.arrays import Floats
-from .attributes import choices_kept, remove_attributes, write_attribute
+from .attributes import choices_kept, on_points, remove_attributes, write_attribute
 from .meshes import read_floats, read_ints
 
 
 def has_own(mesh: Mesh, name: str) -> bool:
-    return f".{name}" in mesh.attributes
+    return on_points(mesh, f".{name}") is not None
 
 
 def read_own(mesh: Mesh, name: str) -> Floats:
@@ -27,12 +27,17 @@ def read_own(mesh: Mesh, name: str) -> Floats:
 
 def public_name(mesh: Mesh, name: str) -> str | None:
     """What our attribute is called: `name`, or with a number if the artist had taken that. None if it is gone."""
-    if not has_own(mesh, name):
+    if f".{name}" not in mesh.attributes:
         return None
     mark = _signature(mesh.attributes[f".{name}"])
     for candidate in sorted(each for each in mesh.attributes.keys() if re.fullmatch(rf"{name}(\.\d+)?", each)):  # noqa: SIM118
         found = _signature(mesh.attributes[candidate])
-        if mark is not None and found is not None and np.allclose(found, mark, atol=1e-5, equal_nan=True):
+        if (
+            mark is not None
+            and found is not None
+            and found.shape == mark.shape
+            and np.allclose(found, mark, atol=1e-5, equal_nan=True)
+        ):
             return str(candidate)
     return None
 
@@ -41,12 +46,12 @@ def write_own(mesh: Mesh, name: str, data_type: str, values: np.ndarray) -> None
     """One value, vector or colour for each vertex."""
     with choices_kept(mesh):
         write_attribute(mesh, public_name(mesh, name) or _free_name(mesh, name), data_type, values)
-        _write_mark(mesh, name, values if values.ndim == 1 else values[:, :3].sum(axis=1))
+        _write_mark(mesh, name, values if values.ndim == 1 else _sums(values))
 
 
 def adopt(mesh: Mesh, name: str) -> None:
     """Mark the attribute of that name as ours."""
-    if name in mesh.attributes and (values := _signature(mesh.attributes[name])) is not None:
+    if on_points(mesh, name) and (values := _signature(mesh.attributes[name])) is not None:
         with choices_kept(mesh):
             _write_mark(mesh, name, values)
 
@@ -60,12 +65,16 @@ def _write_mark(mesh: Mesh, name: str, values: np.ndarray) -> None:
 
 
 def _signature(attribute: Attribute) -> np.ndarray | None:
-    if attribute.domain != "POINT":
-        return None
     if attribute.data_type in ("FLOAT", "INT"):
         return (read_floats if attribute.data_type == "FLOAT" else read_ints)(attribute.data, "value")
     field, width = {"FLOAT_VECTOR": ("vector", 3), "FLOAT_COLOR": ("color", 4)}.get(attribute.data_type, ("", 0))
-    return read_floats(attribute.data, field, width)[:, :3].sum(axis=1) if field else None
+    return _sums(read_floats(attribute.data, field, width)) if field else None
+
+
+def _sums(colours: Floats) -> Floats:
+    """White counts as 0, which is what a join fills in for each."""
+    sums = colours[:, :3].sum(axis=1)
+    return np.asarray(sums * (sums != 3))
 
 
 def _free_name(mesh: Mesh, name: str) -> str:

@@ -19,7 +19,7 @@ from .measures import analysis_cache, name_of, path_of
 from .meshes import outside_edit_mode
 from .shape_reading import read_shapes
 from .shapes import Group
-from .uses import vertex_groups
+from .uses import material, vertex_groups
 
 # Changes the corrections of the shapes, given each as it was and its map without any corrections.
 Correct = Callable[[list[Group], list[Shape], list[Painting]], None]
@@ -71,14 +71,16 @@ def write_paintings(
     fingerprints: Sequence[Fingerprint],
     shared: Stretch | None = None,
 ) -> None:
-    """As maps, and into the vertex groups that follow them. The arguments are those of `maps.write_maps`."""
+    """As maps, and into the vertex groups and materials that follow them. See `maps.write_maps`."""
     owners = {mesh: obj for group in groups for mesh, obj in group.meshes.items()}.values()
-    touched = {obj: vertex_groups.touch_ups(context, obj) for obj in owners}
+    touched = vertex_groups.touch_ups(context, owners)
     fingerprints = [each.only(MAP) for each in fingerprints]
     maps.write_maps(groups, shapes, paintings, measures, fingerprints, context.scene.softness, shared)
     for obj, kept in touched.items():
         vertex_groups.update_groups(context, obj, kept)
     for group in groups:
+        for obj in group.objects:
+            material.follow_map(obj)
         if any(touched.get(obj) and obj.modifiers for obj in group.objects):
             accept_own_effect(context, group)
 

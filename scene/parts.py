@@ -1,17 +1,18 @@
 """One object's geometry: its mesh, what its modifiers make of that, and where it stands."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 import bpy
 import numpy as np
-from bpy.types import Context, Mesh, Modifier, Object
+from bpy.types import Context, Depsgraph, Modifier, Object
 
 from ..core.arrays import Floats
 from ..core.errors import SoftnessError
 from ..core.geometry.origins import Stage, known_origins, origins_through
 from ..core.geometry.shape import Part
 from ..core.geometry.surface import Surface
+from .attributes import on_points
 from .corrections import layer_of, read_layer
 from .meshes import as_shown, corner_vertices_of, read_floats, surface_of
 
@@ -60,7 +61,7 @@ def stages_to_remember(obj: Object, carried: str) -> tuple[Stage, ...]:
     if context.view_layer.objects.get(obj.name) != obj:
         return ()
     with as_shown(obj, context.evaluated_depsgraph_get()) as shown:
-        if carried in shown.attributes and not {*kinds} & _REBUILDING:
+        if on_points(shown, carried) and not {*kinds} & _REBUILDING:
             return ()
         surface = surface_of(shown)
     return tuple(_stages(context, obj, surface)) if np.isfinite(surface.vertices).all() else ()
@@ -84,7 +85,7 @@ def _stages(context: Context, obj: Object, shown: Surface) -> list[Stage]:
     kinds = [modifier.type for modifier in _enabled(obj)]
     first_rebuilding = next((index for index, kind in enumerate(kinds) if kind in _REBUILDING), len(kinds))
     stages: list[Stage] = []
-    with probe_of(context, obj, obj.data) as probe:
+    with probes_of(context, [obj]) as ((probe,), evaluated):
         probe.add_rest_position_attribute = True
         modifiers = _enabled(probe)
         for count in range(len(kinds), -1, -1):
@@ -93,9 +94,9 @@ def _stages(context: Context, obj: Object, shown: Surface) -> list[Stage]:
                 continue
             for index, modifier in enumerate(modifiers):
                 modifier.show_viewport = index < count
-            with as_shown(probe, context.evaluated_depsgraph_get()) as mesh:
+            with as_shown(probe, evaluated()) as mesh:
                 surface = shown if count == len(kinds) else surface_of(mesh)
-                rest = mesh.attributes.get("rest_position") if count <= first_rebuilding else None
+                rest = on_points(mesh, "rest_position") if count <= first_rebuilding else None
                 has_origins = rest is not None and len(rest.data) == len(surface.vertices)
                 origins = read_floats(rest.data, "vector", 3).astype(float) if rest and has_origins else None
             stages.insert(0, Stage(surface, origins if origins is None else known_origins(origins, surface.vertices)))
@@ -105,13 +106,22 @@ def _stages(context: Context, obj: Object, shown: Surface) -> list[Stage]:
 
 
 @contextmanager
-def probe_of(context: Context, obj: Object, mesh: Mesh) -> Iterator[Object]:
-    """A copy to try modifiers on. Changing the object itself would evaluate it again, and clear its simulations."""
-    probe = obj.copy()
+def probes_of(context: Context, objects: Sequence[Object]) -> Iterator[tuple[list[Object], Callable[[], Depsgraph]]]:
+    """Copies to try modifiers on, and what evaluates them. A scene of their own spares the objects from that."""
+    scene, own = bpy.data.scenes.new(_PROBE), context.scene
+    probes, meshes = [obj.copy() for obj in objects], [obj.data.copy() for obj in objects]
+
+    def evaluated() -> Depsgraph:
+        scene.view_layers[0].update()
+        return scene.view_layers[0].depsgraph
+
     try:
-        probe[_PROBE], probe.data, probe.hide_viewport = True, mesh, False
-        context.scene.collection.objects.link(probe)
-        yield probe
+        scene.frame_current, scene.frame_subframe = own.frame_current, own.frame_subframe
+        for setting in ("use_simplify", "simplify_subdivision", "fps", "fps_base"):
+            setattr(scene.render, setting, getattr(own.render, setting))
+        for probe, mesh in zip(probes, meshes, strict=True):
+            probe[_PROBE], probe.data, probe.hide_viewport = True, mesh, False
+            scene.collection.objects.link(probe)
+        yield probes, evaluated
     finally:
-        bpy.data.objects.remove(probe)
-        context.view_layer.update()
+        bpy.data.batch_remove([scene, *probes, *meshes])

@@ -74,6 +74,7 @@ class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, U
     second_measure: StringProperty(
         name="Second Measure", description="A measure to show beside it", subtype="FILE_PATH", options=PATH_OPTIONS
     )
+    not_for_export: StringProperty(description="Keeps these settings out of a glTF", subtype="BYTE_STRING")
     path_keys: StringProperty(description="By which the saved file finds its measures and folders again, as JSON")
     show_map: BoolProperty(
         name="Show Map", description="Draw the map over painted objects in Object Mode", default=True

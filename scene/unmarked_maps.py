@@ -57,8 +57,11 @@ def _looks_like_a_map(mesh: Mesh) -> bool:
     softness, scores, confidence = values = np.array([read_floats(each.data, "value") for each in attributes], float)
     if not np.isfinite(values).all() or min(softness.min(), confidence.min()) < 0 or softness.max() > 1:
         return False
+    softness, scores = values[:2, values.any(axis=0)]  # A join fills in zeros.
     basis = np.c_[scores, np.ones(len(scores))]
-    return bool(np.allclose(basis @ np.linalg.lstsq(basis, softness, rcond=None)[0], softness, atol=1e-3))
+    return len(scores) > 0 and bool(
+        np.allclose(basis @ np.linalg.lstsq(basis, softness, rcond=None)[0], softness, atol=1e-3)
+    )
 
 
 def _take_in_colours(mesh: Mesh, is_version_1: bool) -> None:

@@ -16,7 +16,7 @@ import bpy
 import numpy as np
 import trimesh
 from bpy.types import Object
-from soak_edits import EDITS, Editor, Effect, as_trimesh, blend_at
+from soak_edits import EDITS, Editor, Effect, as_trimesh, blend_at, is_broken
 
 import softness
 from softness.core.labels.label import Label
@@ -86,7 +86,7 @@ def _soak_one_shape(seed: int, folder: Path, tally: Tally) -> None:
     bpy.ops.ed.undo_push()
     before = _state()
     for step in range(EDITS_A_SHAPE):
-        name = _next_edit(random, before.surface)
+        name = "validate" if is_broken(editor.obj) else _next_edit(random, before.surface)
         bpy.ops.ed.undo_push()
         editor.undo_steps = 0
         effect = getattr(editor, name)()
@@ -143,7 +143,7 @@ def _next_edit(random: np.random.Generator, surface: trimesh.Trimesh) -> str:
     avoided = {"subdivide", "duplicate_a_part"} if len(surface.faces) > _MOST_FACES else set()
     if len(surface.faces) < _FEWEST_FACES:
         avoided = {"decimate", "decimate_in_edit_mode", "delete_a_part"}
-    return str(random.choice([name for name in EDITS if name not in avoided]))
+    return str(random.choice([name for name in EDITS if name not in {*avoided, "validate"}]))
 
 
 def _objects() -> list[Object]:

@@ -42,6 +42,14 @@ def as_trimesh(objects: list[Object], shown: bool = False) -> trimesh.Trimesh:
     return sum(parts[1:], parts[0])
 
 
+def is_broken(obj: Object) -> bool:
+    """Decimate and Triangulate can double an edge or a face, on which Blender's other tools then crash or hang."""
+    obj.update_from_editmode()
+    broken = (copy := obj.data.copy()).validate()
+    bpy.data.meshes.remove(copy)
+    return bool(broken)
+
+
 def blend_at(mesh: trimesh.Trimesh, points: Points, by_vertex: np.ndarray) -> np.ndarray:
     """Values at the nearest points of the mesh."""
     nearest, _, faces = trimesh.proximity.closest_point(mesh, points)
@@ -75,12 +83,14 @@ class Editor:
         return self._in_edit_mode(mesh_ops.edge_split, 0.3)
 
     def subdivide(self) -> Effect:
-        self.obj.update_from_editmode()
-        is_broken = (copy := self.obj.data.copy()).validate()
-        bpy.data.meshes.remove(copy)
-        if is_broken:  # Decimate can double a face, and Blender then crashes here.
-            return self.sort()
         return self._in_edit_mode(mesh_ops.subdivide, self.random.choice([0.3, 1]))
+
+    def validate(self) -> Effect:
+        self._object_mode()
+        self.obj.data.validate()
+        self.obj.data.update()
+        self._step(bpy.ops.ed.undo_push)
+        return Effect()
 
     def sort(self) -> Effect:
         return self._in_edit_mode(mesh_ops.sort_elements, type="RANDOMIZE", elements={"VERT", "FACE"})
@@ -148,7 +158,8 @@ class Editor:
             "WELD": {"merge_threshold": 1e-4 * self.size},
             "TRIANGULATE": {},
         }
-        for kind in self.random.choice(list(kinds), self.random.integers(3), replace=False):
+        # In this order, as Decimate can hang on what Weld and Triangulate leave.
+        for kind in (kind for kind in kinds if self.random.random() < 0.3):
             self._add(kind, **kinds[kind])
             stages.append(as_trimesh([self.obj], shown=True))
         self._in_object_mode(object_ops.convert, target="MESH")

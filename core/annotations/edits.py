@@ -144,7 +144,10 @@ class Remodelled(Edit):
         # deleted blanket. One that met the spot's own may have.
         is_new = ~np.isin(face_keys(new_keys, surface), face_keys(old_keys, self.before.surface))
         only_deleted = not is_new.any()
-        is_anchor = np.isin(new_keys, old_keys[points.corners])
+        was_copy = self._is_unmoved & ~np.isin(
+            keys_of(surface.vertices), keys_of(self.before.surface.vertices[points.corners.ravel()])
+        )
+        is_anchor = np.isin(new_keys, old_keys[points.corners]) & ~was_copy
         if not (is_candidate := is_new | is_anchor[surface.triangles].any(axis=1)).any():
             return carried
         faces, numbers = surface.part(is_candidate)
@@ -220,7 +223,8 @@ def carried_through(mesh: Surface, stages: Sequence[Stage], points: SurfacePoint
     before, positions = mesh, points.interpolate(mesh.vertices)
     for surface, origins in stages:
         if origins is not None:
-            positions = Part("", np.eye(4), mesh, surface, origins).carry(points)
+            is_only_moved = origins.shape == mesh.vertices.shape and np.array_equal(origins, mesh.vertices)
+            positions = Part("", np.eye(4), mesh, surface, None if is_only_moved else origins).carry(points)
         elif len(surface.vertices) == len(before.vertices) and len(before.vertices):
             positions = positions + nearest_points(before, positions).interpolate(surface.vertices - before.vertices)
         before = surface

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, similarity, transformed
 from ..geometry.surface import Surface
-from .edits import Applied, Edit, Moved, Remodelled, Replaced
+from .edits import Applied, Edit, Moved, Remodelled, Replaced, affine
 from .relocating import LEAST_REACH, TOUCHING, keys_of, share_kept
 from .snapshot import Snapshot, diagonal_of
 
@@ -12,18 +12,17 @@ from .snapshot import Snapshot, diagonal_of
 def edit_between(before: Snapshot, after: Snapshot, kept_attributes: bool) -> Edit:
     """`kept_attributes` is whether the edited mesh still has those that were written on it."""
     same_faces = before.topology == after.topology
-    if kept_attributes and same_faces and _same_rest(before, after):
+    if same_faces and (_same_rest(before, after) if kept_attributes else _is_in_same_order(before, after)):
         return Moved(before, after)
     if before.stages and _is_same_mesh(before.stages[-1].surface, after.surface):
         return Applied(before, after)
     copied = _copied_from(before, after) if kept_attributes else None
     if kept_attributes and copied is None:
         return Remodelled(before, after)
+    if not len(before.surface.triangles):  # Only the spots' positions are known.
+        return Replaced(before, after, np.eye(4), TOUCHING)
     if (matrix := _placement(before, after, copied)) is not None:
         return Replaced(before, after, matrix)
-    # Loose triangles have the same vertex numbers in any order.
-    if same_faces and after.surface.triangles.size > 2 * len(after.surface.vertices):
-        return Moved(before, after)
     # Copies that hardly ever coincide come from a finer mesh, and are near enough.
     if copied and _has_distinct_origins(after):
         return Remodelled(before, after)
@@ -39,6 +38,14 @@ def _same_rest(before: Snapshot, after: Snapshot) -> bool:
     if before.rest is None or after.rest is None:
         return True
     return np.array_equal(before.rest[before.known], after.rest[before.known])
+
+
+def _is_in_same_order(before: Snapshot, after: Snapshot) -> bool:
+    """For two meshes with the same faces by number. Loose triangles have those in any order."""
+    if after.surface.triangles.size > 2 * len(after.surface.vertices):
+        return True
+    old, new = before.surface.vertices[before.known], after.surface.vertices[before.known]
+    return np.array_equal(old, new) or not np.array_equal(affine(old, new), np.eye(4))
 
 
 def _is_same_mesh(first: Surface, second: Surface) -> bool:
@@ -101,4 +108,9 @@ def _placement(before: Snapshot, after: Snapshot, copied: tuple[Floats, Floats] 
         likely.append(similarity(*copied))
         misses = [np.linalg.norm(transformed(copied[0], each) - copied[1], axis=1).mean() for each in likely]
         likely = [each for each, miss in zip(likely, misses, strict=True) if miss <= 1.5 * min(misses)]
-    return alignment(before.surface.part(slice(None))[0], after.surface.part(slice(None))[0], likely)
+    # Without the add-on anything may have been done to it, and nothing may be left to tell which way round it is.
+    has_old_vertices = (
+        np.isin(keys_of(before.surface.vertices[before.known]), keys_of(after.surface.vertices)).mean() > 0.5
+    )
+    is_unsure = before.is_from_file and not copied and not has_old_vertices
+    return alignment(before.surface.part(slice(None))[0], after.surface.part(slice(None))[0], likely, is_unsure)

@@ -17,6 +17,8 @@ _SAMPLES, _ROUNDS, _REFINED = 300, 8, 4
 _LEAST_TOLERANCE, _ROUNDING = 0.005, 2e-4
 # The share of one surface that must lie on the other: to look no further, if it was moved, and if it was not.
 _PLAINLY_SAME, _SAME_MOVED, _SAME_UNMOVED = 0.95, 0.85, 0.6
+# Two fits that put a point this far apart are not one fit, found twice.
+_OTHER_WAY_ROUND = 0.15
 _QUARTER_TURNS = Rotation.create_group("O").as_matrix()
 
 
@@ -30,11 +32,11 @@ class _Fit:
         return 2 * self.misfit + _ROUNDING < other.misfit
 
 
-def alignment(old: Surface, new: Surface, expected: Sequence[Floats]) -> Floats | None:
+def alignment(old: Surface, new: Surface, expected: Sequence[Floats], is_unsure: bool = False) -> Floats | None:
     """The (4, 4) matrix that lays `old` on `new`. None if they are different surfaces, or if it cannot be told.
 
     `expected` are the matrices that are likely. Any other counts only if no turn of the shape fits as well, as
-    nothing then says which side of a symmetric shape is which.
+    nothing then says which side of a symmetric shape is which. With `is_unsure`, that holds for these too.
     """
     if not old.face_areas.any() or not new.face_areas.any():
         return None
@@ -42,20 +44,23 @@ def alignment(old: Surface, new: Surface, expected: Sequence[Floats]) -> Floats 
     likely = pair.fit(expected[0])
     for other in map(pair.fit, expected[1:]):
         likely = other if other.is_clearly_better(likely) else likely
-    nudged = pair.refined(likely)
-    if nudged.is_clearly_better(likely) and pair.apart(nudged, likely) < REACH:
-        likely = nudged
-    if likely.overlap >= _PLAINLY_SAME and not nudged.is_clearly_better(likely):
+    others = [pair.refined(likely), pair.fit(_stretching(old, new))]
+    for other in others:
+        likely = other if other.is_clearly_better(likely) and pair.apart(other, likely) < REACH else likely
+    if likely.overlap >= _PLAINLY_SAME and not is_unsure and not any(each.is_clearly_better(likely) for each in others):
         return likely.matrix
 
-    guesses = sorted(map(pair.fit, _box_to_box(old, new)), key=lambda fit: fit.misfit)[:_REFINED]
-    found = [nudged, *map(pair.refined, guesses)]
-    best = min(found, key=lambda fit: fit.misfit)
+    others += pair.best_of(_box_to_box(old, new, _QUARTER_TURNS), _REFINED)
+    best = min(others, key=lambda fit: fit.misfit)
     if not best.is_clearly_better(likely):
+        best = likely
+    if pair.best_of(_box_to_box(old, new, -_QUARTER_TURNS), 1)[0].is_clearly_better(best):
+        return None  # It has been mirrored.
+    if best is likely and not is_unsure:
         return likely.matrix if likely.overlap >= _SAME_UNMOVED else None
     middle = old.bounds.mean(axis=0)
-    found += [pair.fit(best.matrix @ matrix_taking(middle, middle, turn)) for turn in _QUARTER_TURNS]
-    ambiguous = any(pair.apart(fit, best) > REACH and not best.is_clearly_better(fit) for fit in found)
+    others += [pair.fit(best.matrix @ matrix_taking(middle, middle, turn)) for turn in _QUARTER_TURNS]
+    ambiguous = any(pair.apart(fit, best) > _OTHER_WAY_ROUND and not best.is_clearly_better(fit) for fit in others)
     return None if ambiguous or best.overlap < _SAME_MOVED else best.matrix
 
 
@@ -103,12 +108,21 @@ class _Pair:
             back = matrix_taking(middle, middle + size * step[3:6], linear) @ back
         return min(fit, self.fit(np.linalg.pinv(back)), key=lambda each: each.misfit)
 
+    def best_of(self, guesses: Sequence[Floats], count: int) -> list[_Fit]:
+        return [*map(self.refined, sorted(map(self.fit, guesses), key=lambda fit: fit.misfit)[:count])]
+
     def apart(self, first: _Fit, second: _Fit) -> float:
         """The furthest that the two put a point from each other, as a share of the diagonal."""
         gaps = transformed(self._old_samples, first.matrix) - transformed(self._old_samples, second.matrix)
         return float(np.linalg.norm(gaps, axis=1).max() / self._new.diagonal)
 
 
-def _box_to_box(old: Surface, new: Surface) -> list[Floats]:
+def _box_to_box(old: Surface, new: Surface, turns: Floats) -> list[Floats]:
     middles, scale = (old.bounds.mean(axis=0), new.bounds.mean(axis=0)), new.diagonal / old.diagonal
-    return [matrix_taking(*middles, scale * turn) for turn in _QUARTER_TURNS]
+    return [matrix_taking(*middles, scale * turn) for turn in turns]
+
+
+def _stretching(old: Surface, new: Surface) -> Floats:
+    """Each side of the box to its new length."""
+    sides = [each.extents + _ROUNDING * each.diagonal for each in (old, new)]
+    return matrix_taking(old.bounds.mean(axis=0), new.bounds.mean(axis=0), np.diag(sides[1] / sides[0]))

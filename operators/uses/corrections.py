@@ -19,7 +19,7 @@ from ...scene.meshes import enter_object_mode, outside_edit_mode, selected_verti
 from ...scene.painting import Correct, begin_painting
 from ...scene.selected_shapes import selected_parts, selected_surfaces
 from ...scene.shapes import Group
-from ...scene.uses.vertex_groups import forget_touch_ups, softness_in
+from ...scene.uses.vertex_groups import forget_touch_ups, read_groups, softness_in
 from ..base import needs_vertices
 from ..jobs import Finish, ShapeJob
 
@@ -111,9 +111,12 @@ class SOFTNESS_OT_softness_from_group(_Correcting, Operator):
         if not (name := self.group or (active and active.name)):
             raise SoftnessError("The active object has no vertex group. Paint one in Weight Paint mode")
         with outside_edit_mode(context):
-            objects = [obj for group in groups for obj in group.objects if name in obj.vertex_groups]
-            weighted = {obj.name_full: softness_in(context, obj, name) for obj in objects if obj.data.vertices}
-        chosen = {owner: members for owner, (_, members) in weighted.items()}
+            objects = [
+                obj for group in groups for obj in group.objects if name in obj.vertex_groups and obj.data.vertices
+            ]
+            read = dict(zip(objects, read_groups(context, [(obj, name) for obj in objects]), strict=True))
+            weighted = {obj.name_full: (*softness_in(context, obj, name, *each), each[0]) for obj, each in read.items()}
+        chosen = {owner: members for owner, (_, members, _) in weighted.items()}
         if not any(members.any() for members in chosen.values()):
             raise SoftnessError(
                 f'No vertex of {groups[0].name} is in a group called "{name}" with a weight of yours. Paint some'
@@ -121,9 +124,9 @@ class SOFTNESS_OT_softness_from_group(_Correcting, Operator):
 
         def correcting(groups: list[Group], _shapes: list[Shape], _paintings: list[Painting]) -> None:
             for obj in _among(groups, chosen):
-                softness, members = weighted[obj.name_full]
+                softness, members, weights = weighted[obj.name_full]
                 correct(obj, members, softness[members])
-                forget_touch_ups(obj.data, name)
+                forget_touch_ups(obj.data, name, weights)
 
         return chosen, correcting
 

@@ -24,13 +24,11 @@ class SOFTNESS_OT_make_vertex_groups(WithMap, Operator):
     )
 
     def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
-        names = set()
         for group in groups:
             maps.check_local(group, "give it vertex groups")
             if not any(mesh.vertices for mesh in group.meshes):
                 raise SoftnessError(f"The modifiers of {group.name} make a new mesh. Apply them to get vertex groups")
-        for obj in {mesh: obj for group in groups for mesh, obj in group.meshes.items()}.values():
-            names |= {*make_groups(context, obj)}
+        names = make_groups(context, {mesh: obj for group in groups for mesh, obj in group.meshes.items()}.values())
         for group in groups:
             accept_own_effect(context, group)
         return [f"Wrote the vertex groups {', '.join(sorted(names, reverse=True))}"]
@@ -57,7 +55,7 @@ class SOFTNESS_OT_restore_vertex_colors(OnSelection, Operator):
     def act(self, context: Context) -> Sequence[str]:
         with outside_edit_mode(context):
             for mesh in {mesh for group in selected_groups(context) for mesh in group.meshes}:
-                maps.restyle(mesh, context.scene.softness, as_colours=False)
+                maps.restore_colours(mesh)
         return []
 
 

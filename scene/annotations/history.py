@@ -14,10 +14,11 @@ from ...core.arrays import Floats
 from ...core.labels.tokens import Token
 from .reading import Reading
 
-_MOST_STATES, _MOST_BYTES = 4096, 256 << 20
+_MOST_STATES, _MOST_BYTES = 65_536, 256 << 20
 State = tuple[int, Hashable]
 
 _outcomes: OrderedDict[State, tuple[bytes, dict[str, Floats]]] = OrderedDict()
+_bytes = 0
 
 
 def state_of(reading: Reading, tokens: set[tuple[int, Token]], record: bytes) -> State:
@@ -27,11 +28,11 @@ def state_of(reading: Reading, tokens: set[tuple[int, Token]], record: bytes) ->
 
 
 def note(state: State, record: bytes, corrections: dict[str, Floats]) -> None:
+    global _bytes
+    _bytes += _size((record, corrections)) - _size(_outcomes.pop(state, (b"", {})))
     _outcomes[state] = record, corrections
-    _outcomes.move_to_end(state)
-    size = sum(map(_size, _outcomes.values()))
-    while len(_outcomes) > _MOST_STATES or (size > _MOST_BYTES and len(_outcomes) > 2):
-        size -= _size(_outcomes.popitem(last=False)[1])
+    while len(_outcomes) > _MOST_STATES or (_bytes > _MOST_BYTES and len(_outcomes) > 2):
+        _bytes -= _size(_outcomes.popitem(last=False)[1])
 
 
 def outcome_of(state: State) -> Followed | None:
@@ -52,7 +53,9 @@ def meshes_in(candidates: list[Mesh]) -> set[Mesh]:
 
 
 def forget() -> None:
+    global _bytes
     _outcomes.clear()
+    _bytes = 0
 
 
 def _size(outcome: tuple[bytes, dict[str, Floats]]) -> int:

@@ -12,7 +12,7 @@ from ...core.annotations.snapshot import Snapshot
 from ...core.arrays import Floats, Ints
 from ...core.geometry.surface import Surface
 from ...core.labels.tokens import Token
-from ..attributes import choices_kept, write_attribute
+from ..attributes import choices_kept, on_points, write_attribute
 from ..corrections import correction_layers
 from ..meshes import corner_vertices_of, positions_of, read_floats, read_ints, readable
 from ..parts import is_probe
@@ -43,7 +43,7 @@ def read(mesh: Mesh, owners: list[Object], earlier: Snapshot | None) -> Reading:
         topology = _digest(np.array(len(vertices)), corner_vertices_of(data), read_ints(data.polygons, "loop_start"))
         triangles = _known_triangles(earlier, topology, vertices)
         triangles = read_ints(data.loop_triangles, "vertices", 3) if triangles is None else triangles
-        rest = read_floats(data.attributes[REST].data, "vector", 3) if REST in data.attributes else None
+        rest = read_floats(data.attributes[REST].data, "vector", 3) if on_points(data, REST) else None
         if rest is not None and np.array_equal(rest, vertices):
             rest = vertices
         matrix = np.array(owners[0].matrix_world) if owners else np.eye(4)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -41,14 +42,15 @@ def _sources(reading: Reading) -> list[Seen]:
     worn = [memory.objects[obj.session_uid] for obj in reading.owners if obj.session_uid in memory.objects]
     swapped = [each.seen for each in {each.mesh: each for each in worn if each.mesh != uid}.values()]
     # A piece or a copy has a new object, and the record of the mesh that it was made from.
-    relatives = (each.seen for each in (*worn, *memory.objects.values()))
-    candidates = (*sorted(swapped, key=lambda seen: not seen.snapshot.stages), *relatives, *memory.meshes.values())
+    relatives = (each for each in chain(worn, memory.objects.values()) if memory.meshes[each.mesh].is_of(own))
+    candidates = chain(swapped, (each.seen for each in relatives), memory.meshes.values())
     first = next((seen for seen in candidates if seen.is_of(own)), None) if own.geometry else None
     if not first and swapped and not (own.are_on_surface or own.geometry):
         first = swapped[0]
     elif not first:
         first = Seen(own, reading.snapshot if own.geometry == reading.geometry else Snapshot.of_anchors(own))
-    others = [seen for seen in swapped if not seen.is_of(first.annotations)]
+    # A library that was reloaded says for itself what its mesh has.
+    others = [seen for seen in swapped if not seen.is_of(first.annotations) and not reading.mesh.library]
     unplaced = [seen.unplaced for seen in (first, *others) if seen.unplaced and _was_rebuilt(reading, first)]
     for seen in (first, *others, *unplaced):
         memory.raters.update(seen.annotations.raters)

@@ -9,7 +9,7 @@ from bpy.types import Mesh
 
 from ...core.errors import SoftnessError
 from ...core.labels.tokens import Token, decode, encode
-from ..attributes import choices_kept, remove_attributes
+from ..attributes import choices_kept, on_points, remove_attributes, write_attribute
 from ..meshes import read_floats
 
 # The 1 is the version of the tokens' format.
@@ -21,7 +21,7 @@ Cells = dict[tuple[int, int], Token]  # by slot and vertex
 
 
 def slots_of(mesh: Mesh) -> list[int]:
-    names = (attribute.name for attribute in mesh.attributes)
+    names = (attribute.name for attribute in mesh.attributes if attribute.domain == "POINT")
     return [int(slot) for name in names if name.startswith(_PREFIX) and (slot := name.removeprefix(_PREFIX)).isdigit()]
 
 
@@ -61,7 +61,10 @@ def write_cells(mesh: Mesh, present: Cells, wanted: set[tuple[int, Token]]) -> b
 
 
 def remove_slots(mesh: Mesh) -> None:
-    remove_attributes(mesh, [f"{_PREFIX}{slot}" for slot in slots_of(mesh)])
+    remove_attributes(
+        mesh,
+        [name for name in mesh.attributes.keys() if name.startswith(_PREFIX)],  # noqa: SIM118
+    )
 
 
 def _write_in_edit_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ...]]) -> None:
@@ -73,9 +76,9 @@ def _write_in_edit_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ..
 
 
 def _write_in_object_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ...]]) -> None:
-    if name not in mesh.attributes:
+    if not on_points(mesh, name):
         with choices_kept(mesh):
-            mesh.attributes.new(name, "FLOAT_VECTOR", "POINT")
+            write_attribute(mesh, name, "FLOAT_VECTOR", np.zeros((len(mesh.vertices), 3), np.float32))
     attribute = mesh.attributes[name]
     vectors = read_floats(attribute.data, "vector", 3)
     vectors[list(values)] = list(values.values())

@@ -10,6 +10,7 @@ from bpy.types import Mesh, Object
 from ...core.annotations.following import Followed
 from ...core.annotations.record import Annotations
 from ...core.annotations.tracking import ends_from, stamp_for, stamps_in, tokens_for
+from ...core.arrays import Floats
 from ...core.labels.label import DEFAULT_RATER
 from ...core.labels.tokens import new_pair_id
 from ..attributes import remove_attributes
@@ -82,11 +83,7 @@ def refresh_after_undo() -> None:
 
 def store(mesh: Mesh, annotations: Annotations, quietly: bool = False) -> None:
     """Make these the annotations of a refreshed mesh. `quietly` leaves it to the caller to tag the mesh."""
-    with at_work():
-        (reading,) = _readings([mesh], mesh_owners())
-        _write(reading, Followed(replace(annotations, revision=new_pair_id()), {}), quietly=quietly)
-        if not quietly:
-            _remember_modifiers([reading])
+    _store({mesh: annotations}, quietly)
 
 
 @contextmanager
@@ -95,10 +92,20 @@ def changing_corrections(meshes: Iterable[Mesh]) -> Iterator[None]:
     with at_work():
         before = {mesh: correction_layers(mesh) for mesh in meshes}
         yield
-        for mesh, layers in before.items():
-            after = correction_layers(mesh)
-            if after.keys() != layers.keys() or not all(np.array_equal(after[name], layers[name]) for name in after):
-                store(mesh, read_annotations(mesh))
+        changed = [mesh for mesh, layers in before.items() if not _are_same(layers, correction_layers(mesh))]
+        _store({mesh: read_annotations(mesh) for mesh in changed}, quietly=False)
+
+
+def _are_same(first: dict[str, Floats], second: dict[str, Floats]) -> bool:
+    return first.keys() == second.keys() and all(np.array_equal(first[name], second[name]) for name in first)
+
+
+def _store(wanted: dict[Mesh, Annotations], quietly: bool) -> None:
+    with at_work():
+        for reading in (readings := _readings(wanted, mesh_owners())):
+            _write(reading, Followed(replace(wanted[reading.mesh], revision=new_pair_id()), {}), quietly=quietly)
+        if not quietly:
+            _remember_modifiers(readings)
 
 
 def remove_annotations(mesh: Mesh) -> None:

@@ -1,5 +1,7 @@
 """Noticing edits, undo, loading and saving, so that annotations are followed as things happen."""
 
+import sys
+
 import bpy
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object, Scene
@@ -51,7 +53,7 @@ def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
         elif isinstance(changed, Mesh) and update.is_updated_geometry and upkeep.is_annotated(changed):
             _edited.add(changed.session_uid)
     if not upkeep.is_at_work():
-        _catch_up_soon(is_being_changed())
+        _catch_up_soon(is_being_changed() or _may_be_dragged())
 
 
 def _on_frame(_scene: Scene, depsgraph: Depsgraph) -> None:
@@ -59,13 +61,24 @@ def _on_frame(_scene: Scene, depsgraph: Depsgraph) -> None:
     if not _undoing and not upkeep.is_at_work() and is_the_viewports(depsgraph):
         updated = (each.id.original.session_uid for each in depsgraph.updates if each.is_updated_geometry)
         _edited.update(seen.mesh for uid in updated if (seen := memory.objects.get(uid)) and seen.stages)
-        _catch_up_soon(_is_busy())
+        _catch_up_soon(_is_busy() or _may_be_dragged())
+
+
+def _may_be_dragged() -> bool:
+    """Remembering modifiers evaluates them again, which can wait until a slider or the playhead rests.
+
+    A script cannot wait, as it may apply them next. Only then has the handler a caller in Python.
+    """
+    has_stages = {seen.mesh for seen in memory.objects.values() if seen.stages} if _edited else set()
+    return _edited <= has_stages and not bpy.app.background and sys._getframe(1).f_back is None
 
 
 def _catch_up_soon(must_wait: bool) -> None:
+    if bpy.app.timers.is_registered(_catch_up_when_idle):
+        bpy.app.timers.unregister(_catch_up_when_idle)
     if not must_wait:
         _catch_up()
-    elif _edited and not bpy.app.timers.is_registered(_catch_up_when_idle):
+    elif _edited:
         bpy.app.timers.register(_catch_up_when_idle, first_interval=_RETRY_SECONDS)
 
 

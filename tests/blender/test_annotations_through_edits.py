@@ -1,6 +1,7 @@
 """Labels, ranked points, zones and corrections survive the same edits."""
 
 from contextlib import contextmanager
+from itertools import pairwise
 
 import bpy
 import forms
@@ -128,7 +129,16 @@ def separate_and_join(obj):
     bpy.ops.object.join()
 
 
+def join_into_a_plain_mesh(obj):
+    scenes.select(obj, scenes.add(trimesh.creation.icosphere(3, 0.01).apply_translation([0, 0, 3]), "Plain"))
+    bpy.ops.object.join()
+    scenes.pick_where(bpy.context.object, lambda co: co.z > 2)
+    bpy.ops.mesh.delete()
+    scenes.mode("OBJECT")
+
+
 EDITS = [
+    join_into_a_plain_mesh,
     swap,
     swap_into_another_space,
     swap_by_way_of_a_placeholder,
@@ -245,6 +255,38 @@ def test_another_surface_gets_none_of_them_and_the_artist_is_told():
     assert not label_notices.notices()
 
 
+def test_a_new_mesh_with_the_same_faces_is_the_old_one_reshaped():
+    obj = annotated()
+    before = places()
+    mesh = trimesh.Trimesh([v.co for v in obj.data.vertices], [p.vertices for p in obj.data.polygons], process=False)
+    obj.data = new_mesh(mesh.apply_scale([1.25, 1, 1]))
+    assert_all_there(before * [1.25, 1, 1], 1e-3)
+
+
+def test_deleting_the_original_does_not_hand_them_to_a_copy():
+    obj = annotated()
+    scenes.pick_where(obj, lambda co: True)
+    bpy.ops.mesh.duplicate_move(TRANSFORM_OT_translate={"value": (0, 0, 5)})
+    bpy.ops.mesh.select_all(action="INVERT")
+    bpy.ops.mesh.delete()
+    assert not len(places())
+
+
+def test_nodes_that_move_attributes_to_the_faces_lose_nothing():
+    obj = annotated()
+    bpy.ops.softness.paint()
+    before, tree = places(), bpy.data.node_groups.new("Dual", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    for source, target in pairwise(map(tree.nodes.new, ("NodeGroupInput", "GeometryNodeDualMesh", "NodeGroupOutput"))):
+        tree.links.new(source.outputs[0], target.inputs[0])
+    obj.modifiers.new("Dual", "NODES").node_group = tree
+    bpy.ops.object.convert(target="MESH")
+    assert_all_there(before)
+    bpy.ops.softness.paint()
+    assert obj.data.attributes["softness"].domain == "POINT"
+
+
 def test_a_ranked_point_in_edit_mode_is_one_undo_step():
     obj = annotated()
     before = places()
@@ -280,10 +322,28 @@ def test_without_the_add_on_a_moved_and_remeshed_shape_is_found_again(edit, larg
     assert_all_there(before + np.array([0.3, 0.1, 0]))
 
 
-def test_without_the_add_on_a_turned_ball_is_reported_and_not_guessed(tmp_path):
-    annotated(trimesh.creation.icosphere(3))
+def test_without_the_add_on_a_stretched_and_remeshed_shape_is_found_again(tmp_path):
+    annotated()
+    before = places()
     with add_on_off(tmp_path) as obj:
-        obj.location, obj.rotation_euler = (0.5, 0, 0), (1, 0, 2)
+        obj.scale.x = 1.25
+        bpy.ops.object.transform_apply()
+        remesh(obj)
+    assert_all_there(before * [1.25, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("mesh", "transform", "value"),
+    [
+        (trimesh.creation.icosphere(3), "rotation_euler", (1, 0, 2)),
+        (trimesh.creation.icosphere(3), "location", (0.5, 0, 0)),
+        (None, "scale", (-1, 1, 1)),
+    ],
+)
+def test_without_the_add_on_a_ball_or_a_mirror_image_is_reported_and_not_guessed(mesh, transform, value, tmp_path):
+    annotated(mesh)
+    with add_on_off(tmp_path) as obj:
+        setattr(obj, transform, value)
         bpy.ops.object.transform_apply()
         remesh(obj)
     assert not len(places())

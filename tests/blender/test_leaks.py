@@ -120,6 +120,7 @@ def add_and_remove_own_colours(obj, tmp_path):
 
 def use_vertex_colours_and_stop(obj, tmp_path):
     bpy.ops.softness.use_vertex_colors()
+    join(obj, tmp_path)
     bpy.ops.softness.restore_vertex_colors()
 
 
@@ -137,6 +138,12 @@ def test_a_gltf_has_no_colours_after(step, obj, tmp_path):
     step(obj, tmp_path)
     run("export_scene.gltf", filepath=str(tmp_path / "a.glb"))
     assert gltf_colour_sets(tmp_path / "a.glb") == set()
+
+
+def test_a_gltf_with_custom_properties_has_no_name_or_path(obj, tmp_path):
+    run("export_scene.gltf", filepath=str(tmp_path / "a.glb"), export_extras=True)
+    assert RATER.encode() not in (tmp_path / "a.glb").read_bytes()
+    assert str(forms.STORED).encode() not in (tmp_path / "a.glb").read_bytes()
 
 
 def test_the_map_is_exported_as_vertex_colours_when_the_artist_asks(obj, tmp_path):

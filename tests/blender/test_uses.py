@@ -199,6 +199,19 @@ def test_the_material_renders_the_map_and_comes_off(obj, tmp_path):
     assert [(slot.link, slot.material) for slot in obj.material_slots] == [("DATA", own)]
 
 
+def test_own_materials_come_back_after_a_join():
+    parts = [scenes.add(forms.box([1, 1, 1], [x, 0, 0]), name) for x, name in ((0, "Wood"), (2, "Wool"))]
+    for part in parts:
+        part.data.materials.append(bpy.data.materials.new(part.name))
+    scenes.select(*parts)
+    bpy.ops.softness.use_material()
+    bpy.ops.object.join()
+    bpy.ops.softness.restore_materials()
+    joined = bpy.context.object
+    worn = {(face.center.x > 1, joined.material_slots[face.material_index].name) for face in joined.data.polygons}
+    assert worn == {(False, "Wood"), (True, "Wool")}
+
+
 def test_shapes_are_ranked_by_area_selected_and_lined_up(obj):
     meshes = {"Soft": trimesh.creation.icosphere(2), "Hard": forms.box([9, 9, 9], [20, 0, 0])}
     for (name, mesh), value in zip(meshes.items(), (1, 0), strict=True):

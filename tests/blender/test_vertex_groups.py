@@ -1,6 +1,7 @@
 """The map as vertex groups, and vertex groups as corrections."""
 
 import bpy
+import forms
 import numpy as np
 import pytest
 import scenes
@@ -37,7 +38,13 @@ def voxel_remesh(obj):
     bpy.ops.object.voxel_remesh()
 
 
+def join_into_another(obj):
+    scenes.select(obj, scenes.add(forms.box([1, 1, 1]), "Box"))
+    bpy.ops.object.join()
+
+
 EDITS = {
+    "join": join_into_another,
     "stretch": lambda obj: setattr(obj.scale, "z", 0.3),
     "label": lambda obj: scenes.label(obj, len(obj.data.vertices) - 1, 0),
     "subdivide": subdivide,
@@ -50,6 +57,7 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS)
 def test_our_groups_follow_every_paint(obj, edit):
     EDITS[edit](obj)
+    obj = bpy.context.object
     bpy.ops.softness.paint()
     assert weights(obj, "Softness") == pytest.approx(softness(obj), abs=2e-4)
     assert weights(obj, "Firmness") == pytest.approx(1 - softness(obj), abs=2e-4)
@@ -102,3 +110,20 @@ def test_a_modifier_that_uses_our_group_does_not_keep_the_map_stale(obj):
     displace.vertex_group, displace.strength = "Softness", 0.1
     bpy.ops.softness.use_material()
     assert not staleness(bpy.context, all_groups(bpy.context)[0])
+
+
+def test_weights_that_are_locked_or_were_painted_after_a_remesh_stay(obj):
+    obj.vertex_groups["Firmness"].lock_weight = True
+    locked, obj.scale.z = weights(obj, "Firmness"), 0.3
+    bpy.ops.softness.paint()
+    assert np.array_equal(weights(obj, "Firmness"), locked)
+    EDITS["remesh"](obj)
+    obj.vertex_groups["Softness"].add([0], 0.123, "REPLACE")
+    bpy.ops.softness.paint()
+    assert weights(obj, "Softness")[0] == pytest.approx(0.123)
+
+
+def test_painting_leaves_no_data_behind(obj):
+    obj.shape_key_add()
+    bpy.ops.softness.paint()
+    assert [len(each) for each in (bpy.data.shape_keys, bpy.data.meshes, bpy.data.objects, bpy.data.scenes)] == [1] * 4

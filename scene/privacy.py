@@ -1,4 +1,4 @@
-"""Keeping the user's own paths out of the .blend file, which they may hand to others.
+"""Keeping the user's own paths out of the .blend file, and them and raters' names out of exports.
 
 While a file is open, its settings have whole paths. It is saved with a relative one for what lies near it, and with
 only a name for the rest. Where that is, is noted in the user's own folder.
@@ -17,14 +17,18 @@ from . import measures
 from .handlers import Handlers, has_open_file
 
 _SETTINGS = ("measure", "second_measure", "labels_csv", "survey_folder", "study_folder")
+_NAMES = ("rater", "visitor", "participant")
 _NEAR, _FAR = "near", "far"
 
 # While the file is being saved: by scene and setting, the whole path.
 _held: dict[tuple[Scene, str], str] = {}
+_looked_at: set[int] = set()
 
 
 def _before_saving(filepath: str) -> None:
     for scene in (scene for scene in bpy.data.scenes if not scene.library):
+        _find_again(scene)  # A relative path would not hold in another folder.
+        _on_update(scene)
         settings = scene.softness
         keys = json.loads(settings.path_keys or "{}")
         for name in _SETTINGS:
@@ -47,14 +51,32 @@ def _after_saving(*_: object) -> None:
 
 
 def _after_loading(*_: object) -> None:
+    _looked_at.clear()
     for scene in bpy.data.scenes:
-        for name, (distance, key, saved) in json.loads(scene.softness.path_keys or "{}").items():
-            if name in _SETTINGS and getattr(scene.softness, name) == saved:
-                beside = [Path(os.path.normpath(bpy.path.abspath(saved, library=scene.library)))]
-                noted, among_measures = _noted(key), [measures.folder() / beside[0].name]
-                places = [*beside, *noted, *among_measures] if distance == _NEAR else [*noted, *beside, *among_measures]
-                if found := next(filter(Path.exists, places), None):
-                    setattr(scene.softness, name, str(found))
+        _on_update(scene)
+
+
+def _on_update(scene: Scene, *_: object) -> None:
+    settings = scene.softness
+    if scene.session_uid not in _looked_at:  # It has been opened or appended.
+        _looked_at.add(scene.session_uid)
+        _find_again(scene)
+    # With Custom Properties, glTF has all of a scene's settings, unless one of them is something that JSON cannot hold.
+    if not settings.not_for_export and any(map(settings.is_property_set, (*_SETTINGS, *_NAMES))):
+        settings.not_for_export = b"1"
+
+
+def _find_again(scene: Scene) -> None:
+    keys = json.loads(scene.softness.path_keys or "{}")
+    for name in (name for name in _SETTINGS if getattr(scene.softness, name).startswith("//")):
+        value = getattr(scene.softness, name)
+        places = [Path(os.path.normpath(bpy.path.abspath(value, library=scene.library)))]
+        distance, key, saved = keys.get(name, (None, "", None))
+        if value == saved:
+            places = [*places, *_noted(key)] if distance == _NEAR else [*_noted(key), *places]
+            places.append(measures.folder() / bpy.path.basename(value))
+        if found := next((each for each in places if each.is_absolute() and each.exists()), None):
+            setattr(scene.softness, name, str(found))
 
 
 def _relative(path: Path, folder: Path) -> str | None:
@@ -85,7 +107,11 @@ def _noted(key: str) -> list[Path]:
 
 
 _handlers = Handlers(
-    save_pre=_before_saving, save_post=_after_saving, save_post_fail=_after_saving, load_post=_after_loading
+    depsgraph_update_post=_on_update,
+    save_pre=_before_saving,
+    save_post=_after_saving,
+    save_post_fail=_after_saving,
+    load_post=_after_loading,
 )
 register = _handlers.register
 
