@@ -9,7 +9,7 @@ import bmesh
 import bpy
 import numpy as np
 import trimesh
-from bpy.types import Object
+from bpy.types import Mesh, Object
 from mathutils import Euler, Matrix
 
 import softness
@@ -45,7 +45,7 @@ def as_trimesh(objects: list[Object], shown: bool = False) -> trimesh.Trimesh:
 def is_broken(obj: Object) -> bool:
     """Decimate and Triangulate can double an edge or a face, on which Blender's other tools then crash or hang."""
     obj.update_from_editmode()
-    broken = (copy := obj.data.copy()).validate()
+    broken = _unshared(copy := obj.data.copy()).validate()
     bpy.data.meshes.remove(copy)
     return bool(broken)
 
@@ -87,7 +87,7 @@ class Editor:
 
     def validate(self) -> Effect:
         self._object_mode()
-        self.obj.data.validate()
+        _unshared(self.obj.data).validate()
         self.obj.data.update()
         self._step(bpy.ops.ed.undo_push)
         return Effect()
@@ -284,3 +284,12 @@ def _deformed(before: trimesh.Trimesh, *after: trimesh.Trimesh) -> Effect:
         return np.asarray(np.linalg.norm([moved(points, each) - moved(points) for each in after], axis=2).max(axis=0))
 
     return Effect(moved, slack)
+
+
+def _unshared(mesh: Mesh) -> Mesh:
+    """Validating writes into arrays that the mesh shares with its copies and undo steps."""
+    edited = bmesh.new()
+    edited.from_mesh(mesh)
+    edited.to_mesh(mesh)
+    edited.free()
+    return mesh

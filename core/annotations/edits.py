@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, transformed
+from ..arrays import Bools, Floats, Ints, matrix_taking, transformed
 from ..geometry.origins import REACH, Stage, Tracer, known_origins, origins_through
 from ..geometry.shape import Part
 from ..geometry.surface import Surface, SurfacePoints
@@ -94,7 +94,9 @@ class Remodelled(Edit):
     @cached_property
     def _matrix(self) -> Floats:
         unmoved_since_rest = np.array_equal(self._origins[0], self.before.surface.vertices)
-        return affine(self._origins[1], self.after.surface.vertices) if unmoved_since_rest else np.eye(4)
+        # Without the add-on it may have been simplified as well, which slides some vertices.
+        share = 0.5 if self.before.is_from_file else 1.0
+        return affine(self._origins[1], self.after.surface.vertices, share) if unmoved_since_rest else np.eye(4)
 
     @property
     def linear(self) -> Floats:
@@ -231,22 +233,28 @@ def carried_through(mesh: Surface, stages: Sequence[Stage], points: SurfacePoint
     return positions
 
 
-def affine(before: Floats, after: Floats) -> Floats:
-    """The (4, 4) matrix that has moved all (N, 3) points, as applying a transform does. The identity if none has."""
+def affine(before: Floats, after: Floats, share: float = 1.0) -> Floats:
+    """The (4, 4) matrix that has moved that share of (N, 3) points, as applying a transform does. Else the identity."""
     every = slice(None, None, len(before) // 2000 + 1)
     before, after = before[every].astype(float), after[every].astype(float)
     if np.array_equal(before, after):
         return np.eye(4)
+    chosen = np.arange(len(before))
+    for _ in range(1 if share == 1 else 8):
+        matrix = _fitted(before[chosen], after[chosen])
+        misses = np.linalg.norm(transformed(before, matrix) - after, axis=1)
+        chosen = np.flatnonzero(misses <= np.quantile(misses, share))
+    is_exact = misses[chosen].max() <= 2e-4 * diagonal_of(after) + 2e-6 * np.abs(after).max()
+    return matrix if is_exact and np.linalg.matrix_rank(matrix[:3, :3]) == 3 else np.eye(4)
+
+
+def _fitted(before: Floats, after: Floats) -> Floats:
     start, end = before.mean(axis=0), after.mean(axis=0)
     sizes, axes = np.linalg.eigh((before - start).T @ (before - start))
-    images = (after - end).T @ (before - start) @ axes / np.maximum(sizes, 1e-300)
     if sizes[1] <= 1e-9 * sizes[2]:
         return np.eye(4)
+    images = (after - end).T @ (before - start) @ axes / np.maximum(sizes, 1e-9 * sizes[2])
     if sizes[0] <= 1e-9 * sizes[2]:  # A flat mesh's third direction turns with the other two.
         axes[:, 0], across = np.cross(axes[:, 1], axes[:, 2]), np.cross(images[:, 1], images[:, 2])
         images[:, 0] = across / np.sqrt(max(float(np.linalg.norm(across)), 1e-300))
-    matrix = np.eye(4)
-    matrix[:3, :3] = images @ axes.T
-    matrix[:3, 3] = end - matrix[:3, :3] @ start
-    is_exact = np.allclose(transformed(before, matrix), after, rtol=1e-6, atol=1e-4 * diagonal_of(after))
-    return matrix if is_exact and np.linalg.matrix_rank(matrix[:3, :3]) == 3 else np.eye(4)
+    return matrix_taking(start, end, images @ axes.T)

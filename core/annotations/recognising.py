@@ -96,21 +96,25 @@ def _copied_from(before: Snapshot, after: Snapshot) -> tuple[Floats, Floats] | N
 
 
 def _placement(before: Snapshot, after: Snapshot, copied: tuple[Floats, Floats] | None) -> Floats | None:
-    from ..geometry.alignment import alignment  # scipy: Blender imports this module at start-up.
+    from ..geometry.alignment import alignment, alignment_near  # scipy: Blender imports this module at start-up.
 
     if not len(before.surface.triangles) or not len(after.surface.triangles):
         return None
+    old, new = (each.surface.part(slice(None))[0] for each in (before, after))
     # The surface has stayed where it was in the object, or else in the world.
     likely = [np.eye(4)]
     if not np.array_equal(before.matrix, after.matrix):
         likely.append(np.linalg.pinv(after.matrix) @ before.matrix)
     if copied:
-        likely.append(similarity(*copied))
-        misses = [np.linalg.norm(transformed(copied[0], each) - copied[1], axis=1).mean() for each in likely]
-        likely = [each for each, miss in zip(likely, misses, strict=True) if miss <= 1.5 * min(misses)]
+        rough = similarity(*copied)
+        least, *misses = (
+            np.linalg.norm(transformed(copied[0], each) - copied[1], axis=1).mean() for each in (rough, *likely)
+        )
+        if not (likely := [each for each, miss in zip(likely, misses, strict=True) if miss <= 1.5 * least]):
+            return alignment_near(old, new, rough)
     # Without the add-on anything may have been done to it, and nothing may be left to tell which way round it is.
     has_old_vertices = (
         np.isin(keys_of(before.surface.vertices[before.known]), keys_of(after.surface.vertices)).mean() > 0.5
     )
     is_unsure = before.is_from_file and not copied and not has_old_vertices
-    return alignment(before.surface.part(slice(None))[0], after.surface.part(slice(None))[0], likely, is_unsure)
+    return alignment(old, new, likely, is_unsure)

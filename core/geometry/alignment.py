@@ -64,6 +64,16 @@ def alignment(old: Surface, new: Surface, expected: Sequence[Floats], is_unsure:
     return None if ambiguous or best.overlap < _SAME_MOVED else best.matrix
 
 
+def alignment_near(old: Surface, new: Surface, rough: Floats) -> Floats | None:
+    """As `alignment`, where it is known roughly how the surface was moved."""
+    if not old.face_areas.any() or not new.face_areas.any():
+        return None
+    pair, moved = _Pair(old, new), Surface(transformed(old.vertices, rough), old.triangles)
+    guesses = [rough, _box_to_box(moved, new, np.eye(3)[None])[0] @ rough, _stretching(moved, new) @ rough]
+    best = min((pair.refined(pair.refined(pair.fit(each))) for each in guesses), key=lambda fit: fit.misfit)
+    return best.matrix if best.overlap >= _SAME_MOVED else None
+
+
 class _Pair:
     def __init__(self, old: Surface, new: Surface) -> None:
         self._old, self._new = old, new
@@ -101,7 +111,7 @@ class _Pair:
             gaps = dot(nearest.interpolate(self._old.vertices) - points, normals) / size
             arms = (points - middle) / size
             # Outliers count for little, and a slide along the surface, which nothing measures, is not made.
-            weights = 1 / np.hypot(gaps, 3 * np.median(np.abs(gaps)) + _ROUNDING)
+            weights = 1 / np.hypot(gaps, 3 * np.median(np.abs(gaps)) + _LEAST_TOLERANCE)
             effects = np.c_[np.cross(arms, normals), normals, dot(arms, normals)]
             step = np.linalg.lstsq(effects * weights[:, None], gaps * weights, rcond=0.02)[0]
             linear = np.exp(np.clip(step[6], -0.1, 0.1)) * Rotation.from_rotvec(step[:3]).as_matrix()
