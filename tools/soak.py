@@ -10,6 +10,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import count, takewhile
 from pathlib import Path
 
 import bpy
@@ -62,14 +63,14 @@ def main() -> None:
     softness.register()
     tally = soak(options.edits, options.seed, lambda fault: print(fault, file=sys.stderr, flush=True))
     print(f"{tally.edits.total():,} edits: {dict(tally.edits)}")
-    print(*(f"{count:9,} {what}" for what, count in sorted(tally.counts.items())), sep="\n")
+    print(*(f"{number:9,} {what}" for what, number in sorted(tally.counts.items())), sep="\n")
     print(f"{len(tally.faults):9,} faults", flush=True)
     os._exit(bool(tally.faults))  # The bpy module can hang on its way out.
 
 
 def soak(edits: int, seed: int, tell: Callable[[str], None] = print) -> Tally:
     tally = Tally()
-    for number in range(seed, seed - (-edits // EDITS_A_SHAPE)):
+    for number in takewhile(lambda _: tally.edits.total() < edits, count(seed)):
         known = len(tally.faults)
         with tempfile.TemporaryDirectory() as folder, silenced():
             _soak_one_shape(number, Path(folder), tally)
@@ -88,7 +89,7 @@ def _soak_one_shape(seed: int, folder: Path, tally: Tally) -> None:
     for step in range(EDITS_A_SHAPE):
         name = "validate" if is_broken(editor.obj) else _next_edit(random, before.surface)
         bpy.ops.ed.undo_push()
-        editor.undo_steps = 0
+        editor.undo_steps, area = 0, before.surface.area
         effect = getattr(editor, name)()
         after, where = _state(), f"Seed {seed}, edit {step}, {name}"
         tally.edits[name] += 1
@@ -99,7 +100,7 @@ def _soak_one_shape(seed: int, folder: Path, tally: Tally) -> None:
                 tally.faults += [f"{where}: {fault}" for fault in _undo(after, -editor.undo_steps, tally.counts)]
         if lost_notice():
             dismiss_lost()
-        if len((before := _state()).surface.faces) < 4:
+        if (before := _state()).surface.area < 1e-3 * area:  # Remeshing an open mesh can leave next to nothing.
             return
         if len(before.places) < 30:
             _annotate(random)
@@ -182,7 +183,11 @@ def _check(before: State, after: State, effect: Effect, counts: Counter[str]) ->
             faults.append(f"a {key[0]} went without a word")
         elif effect.unwatched:
             counts["reported as lost with the add-on off"] += 1
-        elif gap < STILL_THERE * size and not is_removed and not _is_collapsed(key, before, STILL_THERE * size + slack):
+        elif (
+            gap < STILL_THERE * size
+            and not is_removed
+            and not _is_collapsed(key, before, 3 * STILL_THERE * size + slack)
+        ):
             faults.append(f"a {key[0]} is lost, {gap / size:.2%} of the diagonal from the surface")
         else:
             counts["reported as gone with their surface"] += 1

@@ -1,5 +1,6 @@
 """What an edit has done to a surface: where each of its points is now, if anywhere."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -93,10 +94,14 @@ class Remodelled(Edit):
 
     @cached_property
     def _matrix(self) -> Floats:
-        unmoved_since_rest = np.array_equal(self._origins[0], self.before.surface.vertices)
+        (old, new), vertices = self._origins, self.after.surface.vertices
+        if not np.array_equal(old, self.before.surface.vertices):
+            return np.eye(4)
+        if not self.before.is_from_file:
+            return affine(new, vertices)
         # Without the add-on it may have been simplified as well, which slides some vertices.
-        share = 0.5 if self.before.is_from_file else 1.0
-        return affine(self._origins[1], self.after.surface.vertices, share) if unmoved_since_rest else np.eye(4)
+        is_old = np.isin(self._keys[1], self._keys[0])
+        return affine(new[is_old], vertices[is_old], 0.7)
 
     @property
     def linear(self) -> Floats:
@@ -124,7 +129,12 @@ class Remodelled(Edit):
 
     @cached_property
     def _is_unmoved(self) -> Bools:
-        return np.isin(keys_of(self.after.surface.vertices), keys_of(self.before.surface.vertices))
+        """Of each vertex, except as all have been moved alike."""
+        vertices = self.after.surface.vertices
+        if np.array_equal(self._matrix, np.eye(4)):
+            return np.isin(keys_of(vertices), keys_of(self.before.surface.vertices))
+        misses = np.linalg.norm(transformed(self._origins[1], self._matrix) - vertices, axis=1)
+        return np.asarray(misses < TOUCHING * self.after.diagonal)
 
     @cached_property
     def _is_simplified(self) -> bool:
@@ -146,10 +156,14 @@ class Remodelled(Edit):
         # deleted blanket. One that met the spot's own may have.
         is_new = ~np.isin(face_keys(new_keys, surface), face_keys(old_keys, self.before.surface))
         only_deleted = not is_new.any()
-        was_copy = self._is_unmoved & ~np.isin(
-            keys_of(surface.vertices), keys_of(self.before.surface.vertices[points.corners.ravel()])
-        )
-        is_anchor = np.isin(new_keys, old_keys[points.corners]) & ~was_copy
+        # A copy that was made earlier in Edit Mode has the same origins, but stood elsewhere.
+        is_anchor = np.isin(new_keys, old_keys[points.corners])
+        if np.array_equal(self._matrix, np.eye(4)):
+            at_anchors = np.isin(
+                keys_of(surface.vertices), keys_of(self.before.surface.vertices[points.corners.ravel()])
+            )
+            is_anchor &= at_anchors | ~self._is_unmoved
+        is_anchor |= self._is_simplified & ~self._is_unmoved
         if not (is_candidate := is_new | is_anchor[surface.triangles].any(axis=1)).any():
             return carried
         faces, numbers = surface.part(is_candidate)
@@ -168,10 +182,17 @@ class Remodelled(Edit):
         traced.corners[stayed], traced.weights[stayed] = nearest.corners[stayed], nearest.weights[stayed]
         found = SurfacePoints(numbers[traced.corners], traced.weights)
         carried = with_found(carried, rows, is_there | stayed, found, self.after)
-        if only_deleted or self.before.is_from_file:
+        if only_deleted or is_partly_known or not self._is_simplified or self._is_unmoved.mean() < 0.1:
             return carried
         # Simplifying takes away seams and slivers, which lay on the surface that is left.
-        return by_position(carried, unmoved, np.ones(len(surface.triangles), bool), self.after, LEAST_REACH)
+        strays = {
+            row
+            for row in rows
+            if not (spot := carried[row]) or math.dist(spot.position, unmoved[row]) > LEAST_REACH * self.after.diagonal
+        }
+        sought_again = [None if row in strays else spot for row, spot in enumerate(carried)]
+        in_place = by_position(sought_again, unmoved, np.ones(len(surface.triangles), bool), self.after, LEAST_REACH)
+        return [new or old for new, old in zip(in_place, carried, strict=True)]
 
     def transfer(self, values: Floats) -> tuple[Floats, Bools]:
         return sampled(Surface(self._origins[0], self.before.surface.triangles), values, self._origins[1])
@@ -195,7 +216,13 @@ class Replaced(Edit):
         expected, old_keys, new_keys = points_of(spots).interpolate(old), keys_of(old), keys_of(surface.vertices)
         carried = on_kept_faces(spots, expected, old_keys, new_keys, surface)
         is_new = ~np.isin(face_keys(new_keys, surface), face_keys(old_keys, self.before.surface))
-        return by_position(carried, expected, is_new, self.after, self.reach)
+        carried = by_position(carried, expected, is_new, self.after, self.reach)
+        if not (rows := [row for row, spot in enumerate(carried) if not spot]) or not len(surface.vertices):
+            return carried
+        # A vertex may have no face.
+        points = nearest_points(Surface(surface.vertices, np.empty((0, 3), int)), expected[rows])
+        is_there = gaps_to(points, surface.vertices, expected[rows]) < TOUCHING * self.after.diagonal / 10
+        return with_found(carried, rows, is_there, points, self.after)
 
     def transfer(self, values: Floats) -> tuple[Floats, Bools]:
         old = Surface(transformed(self.before.surface.vertices, self.matrix), self.before.surface.triangles)

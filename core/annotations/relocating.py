@@ -78,8 +78,7 @@ def seated(spots: Sequence[Spot], mesh: Snapshot) -> list[Spot]:
     surface, points = mesh.surface, points_of(spots)
     numbers, positions = np.arange(len(surface.vertices)), points.interpolate(surface.vertices)
     kept = on_kept_faces(spots, positions, numbers, numbers, surface)
-    floating = points.corners[[spot is None for spot in kept]]
-    found = by_position(kept, positions, np.isin(surface.triangles, floating).any(axis=1), mesh, 1)
+    found = by_position(kept, positions, np.ones(len(surface.triangles), bool), mesh, 1)
     return [new or old for new, old in zip(found, spots, strict=True)]
 
 

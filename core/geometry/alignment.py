@@ -50,7 +50,7 @@ def alignment(old: Surface, new: Surface, expected: Sequence[Floats], is_unsure:
     if likely.overlap >= _PLAINLY_SAME and not is_unsure and not any(each.is_clearly_better(likely) for each in others):
         return likely.matrix
 
-    others += pair.best_of(_box_to_box(old, new, _QUARTER_TURNS), _REFINED)
+    others += pair.best_of([*_box_to_box(old, new, _QUARTER_TURNS), *_axes_to_axes(old, new)], _REFINED)
     best = min(others, key=lambda fit: fit.misfit)
     if not best.is_clearly_better(likely):
         best = likely
@@ -58,8 +58,8 @@ def alignment(old: Surface, new: Surface, expected: Sequence[Floats], is_unsure:
         return None  # It has been mirrored.
     if best is likely and not is_unsure:
         return likely.matrix if likely.overlap >= _SAME_UNMOVED else None
-    middle = old.bounds.mean(axis=0)
-    others += [pair.fit(best.matrix @ matrix_taking(middle, middle, turn)) for turn in _QUARTER_TURNS]
+    turns = [*_box_to_box(old, old, _QUARTER_TURNS), *_axes_to_axes(old, old)]
+    others += [pair.fit(best.matrix @ turn) for turn in turns]
     ambiguous = any(pair.apart(fit, best) > _OTHER_WAY_ROUND and not best.is_clearly_better(fit) for fit in others)
     return None if ambiguous or best.overlap < _SAME_MOVED else best.matrix
 
@@ -130,6 +130,19 @@ class _Pair:
 def _box_to_box(old: Surface, new: Surface, turns: Floats) -> list[Floats]:
     middles, scale = (old.bounds.mean(axis=0), new.bounds.mean(axis=0)), new.diagonal / old.diagonal
     return [matrix_taking(*middles, scale * turn) for turn in turns]
+
+
+def _axes_to_axes(old: Surface, new: Surface) -> list[Floats]:
+    """Each way of laying the one's principal axes on the other's."""
+    (start, old_axes, old_size), (end, new_axes, new_size) = _principal_axes(old), _principal_axes(new)
+    return [matrix_taking(start, end, new_size / old_size * new_axes @ turn @ old_axes.T) for turn in _QUARTER_TURNS]
+
+
+def _principal_axes(surface: Surface) -> tuple[Floats, Floats, float]:
+    """Its middle, a rotation whose columns are the axes, and its radius."""
+    points = sample_by_area(surface, 5000)[0].interpolate(surface.vertices)
+    spreads, axes = np.linalg.eigh(np.cov(points.T))
+    return points.mean(axis=0), axes * np.linalg.det(axes), float(np.sqrt(spreads.sum()))
 
 
 def _stretching(old: Surface, new: Surface) -> Floats:

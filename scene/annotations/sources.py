@@ -127,7 +127,8 @@ def _with_joined(reading: Reading, followed: Followed, sources: Sequence[Seen], 
         memory.raters.update((seen := part.seen).annotations.raters)
         edit = join_of(replace(seen.snapshot, corrections={}), reading.snapshot)
         (joined,) = follow(Annotations(ranked=seen.annotations.ranked, dabs=seen.annotations.dabs), [edit], [{}])
-        followed = merged(followed, Followed(replace(joined.annotations, lost_kinds=frozenset()), {}), reading.snapshot)
+        if _has_found_anything(joined):  # Otherwise it was a duplicate, and has only been deleted.
+            followed = merged(followed, joined, reading.snapshot)
         if part.layer != layer:
             nothing = np.zeros((len(seen.snapshot.surface.vertices), 2), np.float32)
             values, is_on_part = edit.transfer(seen.snapshot.corrections.get(part.layer, nothing))
