@@ -9,10 +9,12 @@ from types import ModuleType
 
 def _registrants() -> tuple[ModuleType, ...]:
     from . import cli, operators, panels
-    from .scene import privacy, settings, unmarked_maps
+    from .scene import settings
     from .scene.annotations import watch
+    from .scene.io import privacy
+    from .scene.maps import unmarked
 
-    return settings, privacy, watch, unmarked_maps, operators, panels, cli
+    return settings, privacy, watch, unmarked, operators, panels, cli
 
 
 def register() -> None:

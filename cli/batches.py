@@ -14,9 +14,9 @@ from typing import Any
 from tqdm import tqdm
 
 from ..core.errors import SoftnessError
-from ..core.mesh_formats import mesh_files_in
-from ..core.messages import read_message
-from ..core.privacy import tells_too_much
+from ..core.io.mesh_formats import mesh_files_in
+from ..core.io.privacy import tells_too_much
+from ..core.jobs.messages import read_message
 from ..scene.jobs import BlenderJob
 
 Named = tuple[str, Path]

@@ -6,15 +6,16 @@ from argparse import Namespace
 import numpy as np
 
 from ..core.errors import SoftnessError, count_of
+from ..core.io.mesh_formats import mesh_files_in
+from ..core.io.replacing import FileSet
 from ..core.labels.label import Label, for_training, label_set
 from ..core.labels.pairs import LabelledShape
-from ..core.maps import Spans, Stretch
+from ..core.maps.display import Spans
+from ..core.maps.ply import painted_ply
 from ..core.measures.folder import trained_set
 from ..core.measures.kinds import KINDS
-from ..core.mesh_formats import mesh_files_in
-from ..core.ply import painted_ply
-from ..core.replacing import FileSet
-from ..scene.mesh_files import MeshFile
+from ..core.measures.score_range import Stretch
+from ..scene.io.mesh_files import MeshFile
 from .inputs import cache_for, check_distinct, with_labels
 from .options import destination
 from .running import run_task, warn

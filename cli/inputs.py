@@ -9,8 +9,8 @@ from ..core.errors import SoftnessError, count_of
 from ..core.labels.label import Label, beyond
 from ..core.labels.matching import labels_from, rows_by_shape
 from ..core.labels.table import read_rows
+from ..scene.io.mesh_files import MeshFile, read_mesh_file
 from ..scene.measures import analysis_cache
-from ..scene.mesh_files import MeshFile, read_mesh_file
 from .running import warn
 
 

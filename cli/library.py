@@ -8,16 +8,16 @@ from zipfile import BadZipFile
 
 from ..core.assets.options import KIND, AssetOptions
 from ..core.errors import SoftnessError, count_of
-from ..core.files import file_stems, write_atomically
-from ..core.manifest import read_manifest
-from ..core.maps import Stretch
+from ..core.io.files import file_stems, write_atomically
+from ..core.io.manifest import read_manifest
+from ..core.io.privacy import without_folders
+from ..core.io.replacing import FileSet
+from ..core.io.tables import table_bytes
+from ..core.jobs.messages import message_bytes, read_message
 from ..core.measures.model_file import read_model
-from ..core.messages import message_bytes, read_message
-from ..core.privacy import without_folders
+from ..core.measures.score_range import Stretch
 from ..core.ranking.entry import Entry
 from ..core.ranking.pictures import A_SHEET, contact_sheet
-from ..core.replacing import FileSet
-from ..core.tables import table_bytes
 from .batches import named_files, on_all_cores, usable_cores, with_progress
 from .cluster import on_cluster
 from .options import destination

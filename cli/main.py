@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from ..core import maps
 from ..core.errors import SoftnessError, plainly
+from ..core.maps import display
 from ..core.measures.kinds import KINDS
 from .felt_options import add_felt_options
 from .library_options import add_export_options, add_rank_options
@@ -57,7 +57,7 @@ def _parser() -> ArgumentParser:
 
     paint = command("paint", "Write each mesh with its softness map, as DIR/STEM.ply")
     paint.add_argument("inputs", nargs="+", type=Path, metavar="IN")
-    paint.add_argument("--colormap", choices=maps.COLORMAPS, default=maps.DEFAULT_COLORMAP)
+    paint.add_argument("--colormap", choices=display.COLORMAPS, default=display.DEFAULT_COLORMAP)
     paint.add_argument(
         "--scale",
         choices=("absolute", "shape"),
@@ -98,6 +98,6 @@ def _parser() -> ArgumentParser:
         subparser.add_argument("--out", type=Path, required=True, metavar="DIR")
         add_model(subparser)
         subparser.add_argument("--labels", type=Path, metavar="CSV", help="labels for the map to follow")
-        counts = range(maps.FEWEST_CLASSES, maps.MOST_CLASSES + 1)
-        subparser.add_argument("--classes", type=int, choices=counts, default=maps.DEFAULT_CLASSES)
+        counts = range(display.FEWEST_CLASSES, display.MOST_CLASSES + 1)
+        subparser.add_argument("--classes", type=int, choices=counts, default=display.DEFAULT_CLASSES)
     return parser

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ..core.geometry.shape import TO_Z_UP
+from ..core.io.replacing import Destination
 from ..core.measures.kinds import BUNDLED
-from ..core.replacing import Destination
 
 
 def add_up(parser: ArgumentParser) -> None:

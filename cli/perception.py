@@ -9,7 +9,9 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.errors import SoftnessError, count_of
 from ..core.geometry.shape import Shape
-from ..core.maps import DEFAULT_COLORMAP, DIFFERENCE, colours_of
+from ..core.io.ply import colour_columns, ply_bytes
+from ..core.io.replacing import FileSet, kept_note
+from ..core.maps.display import DEFAULT_COLORMAP, DIFFERENCE, colours_of
 from ..core.perception import answers
 from ..core.perception.folder import recipe_of, report_set, study_set, trials_if_made, write_study
 from ..core.perception.metrics import METRICS
@@ -17,11 +19,9 @@ from ..core.perception.palette import check_palette
 from ..core.perception.palette_files import palette_set
 from ..core.perception.placing import placed_for_comparing
 from ..core.perception.study import ANSWERS, FILE, REPORT, read_study
-from ..core.ply import colour_columns, ply_bytes
-from ..core.replacing import FileSet, kept_note
-from ..scene.assets import glb_with_map
+from ..scene.assets.export import glb_with_map
+from ..scene.io.mesh_files import read_mesh_file
 from ..scene.jobs import BlenderJob
-from ..scene.mesh_files import read_mesh_file
 from ..scene.perception.lods import add_lods, parcel_of
 from .inputs import check_distinct
 from .options import destination

@@ -4,16 +4,16 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..core.errors import SoftnessError
+from ..core.io.mesh_formats import mesh_files_in
+from ..core.io.privacy import way_to
+from ..core.io.replacing import kept_note
 from ..core.labels.cycles import without_cycles
 from ..core.labels.label import label_set
-from ..core.mesh_formats import mesh_files_in
-from ..core.privacy import way_to
-from ..core.replacing import kept_note
 from ..core.surveys import turk
 from ..core.surveys.folder import check_survey, write_survey, write_turk
 from ..core.surveys.results import LABELS, tables_set, take_in
 from ..core.surveys.survey import PAGE, changed_since, id_for, read_survey
-from ..scene.mesh_files import read_mesh_file
+from ..scene.io.mesh_files import read_mesh_file
 from .inputs import check_distinct, with_labels
 from .options import destination
 from .running import run_task, warn

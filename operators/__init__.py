@@ -1,46 +1,21 @@
-"""What an artist can do."""
+"""What an artist can do. Every operator in these files is registered."""
+
+from importlib import import_module
+from pkgutil import walk_packages
 
 import bpy
 
-from ..scene.booth import Booth
-from ..scene.teaching import Session
-from ..scene.uses.pressing import Press
-from . import (
-    felt,
-    grouping,
-    jobs,
-    label,
-    label_files,
-    measures,
-    paint,
-    perception,
-    remove,
-    replacing,
-    shortcuts,
-    surveys,
-    teach,
-    traces,
-    train,
-    uses,
-)
+from ..scene.kiosk import Booth
+from ..scene.maps.pressing import Press
+from ..scene.teaching.session import Session
+from .framework import jobs, shortcuts, traces
 
-_MODULES = (
-    felt,
-    jobs,
-    grouping,
-    label,
-    label_files,
-    measures,
-    paint,
-    perception,
-    remove,
-    replacing,
-    surveys,
-    teach,
-    train,
-    uses,
-)
-_CLASSES = [operator for module in _MODULES for operator in module.OPERATORS]
+_CLASSES = [
+    member
+    for found in walk_packages(__path__, f"{__name__}.")
+    for name, member in vars(import_module(found.name)).items()
+    if name.startswith("SOFTNESS_OT_") and member.__module__ == found.name
+]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
 
 

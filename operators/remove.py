@@ -5,19 +5,19 @@ from collections.abc import Sequence
 import bpy
 from bpy.types import Context, Event, Operator
 
-from ..scene import maps
 from ..scene.annotations.memory import STORED
 from ..scene.annotations.upkeep import remove_annotations
-from ..scene.corrections import OWN_LAYER
+from ..scene.blender.correction_layers import OWN_LAYER
+from ..scene.blender.hierarchy import PART_OF
+from ..scene.blender.meshes import enter_object_mode, outside_edit_mode
 from ..scene.felt.stack_preview import remove_previews
-from ..scene.meshes import enter_object_mode, outside_edit_mode
-from ..scene.perception.difference import remove_difference
-from ..scene.selected_shapes import selected_groups
-from ..scene.shapes import PART_OF
-from ..scene.uses.line_up import remove_line_up
-from ..scene.uses.material import remove_material, take_off
-from ..scene.uses.vertex_groups import forget_groups
-from .base import Action, OnSelection
+from ..scene.maps import maps
+from ..scene.maps.difference import remove_difference
+from ..scene.maps.material import remove_material, take_off
+from ..scene.maps.vertex_groups import forget_groups
+from ..scene.ranking.line_up import remove_line_up
+from ..scene.shapes.selected import selected_groups
+from .framework.base import Action, OnSelection
 
 
 class SOFTNESS_OT_remove_map(OnSelection, Operator):
@@ -63,6 +63,3 @@ class SOFTNESS_OT_remove_all(Action, Operator):
             scene.property_unset("softness")
         remove_material()
         return ["Removed all Softness data from this file"]
-
-
-OPERATORS = [SOFTNESS_OT_remove_map, SOFTNESS_OT_remove_all]

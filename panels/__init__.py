@@ -2,10 +2,11 @@
 
 import bpy
 
-from . import felt, overlays, paint, perception, shape, surveys, teach, train, uses
+from . import felt, map_tools, maps, measures, overlays, perception, ranking, shapes, surveys, teaching
 
 # In the sidebar's order, which is the job's.
-_CLASSES = [each for module in (paint, teach, felt, uses, train, surveys, perception, shape) for each in module.CLASSES]
+_MODULES = maps, teaching, felt, map_tools, ranking, measures, surveys, perception, shapes
+_CLASSES = [each for module in _MODULES for each in module.CLASSES]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
 
 

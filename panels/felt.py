@@ -3,11 +3,11 @@
 import numpy as np
 from bpy.types import Context, Panel, UILayout
 
+from ..scene.blender.side_by_side import box_corners
+from ..scene.blender.units import in_scene_units
 from ..scene.felt.live_grid import LiveGrid
 from ..scene.felt.settings import likeness_table
 from ..scene.felt.stack_preview import previews_in
-from ..scene.side_by_side import box_corners
-from ..scene.units import in_scene_units
 from .widgets import Folded, InSidebar, active_group, paragraph, progress
 
 

@@ -3,7 +3,7 @@
 from bpy.types import Context, Panel
 
 from ..core.perception.metrics import METRICS
-from ..scene.units import distance_text
+from ..scene.blender.units import distance_text
 from .widgets import Folded, paragraph, progress
 
 

@@ -5,7 +5,7 @@ import textwrap
 from bpy.types import Context, UILayout
 
 from ..scene.jobs import Job
-from ..scene.shapes import Group, groups_of
+from ..scene.shapes.groups import Group, groups_of
 
 
 def active_group(context: Context) -> Group | None:

@@ -15,13 +15,14 @@ from ..core.fingerprint import Fingerprint, change_between, checksum
 from ..core.geometry.shape import Shape, turn_upright
 from ..core.geometry.surface import Surface
 from .annotations.record import read_annotations
-from .corrections import layer_of, read_layer
-from .labels import last_seen, refresh
+from .blender.correction_layers import layer_of, read_layer
+from .blender.meshes import as_shown, outside_edit_mode, surface_of
+from .blender.parts import world_matrix
+from .blender.units import mm_per_unit
+from .labels.labels import last_seen
 from .measures import path_of
-from .meshes import as_shown, outside_edit_mode, surface_of
-from .parts import world_matrix
-from .shapes import Group, all_groups
-from .units import mm_per_unit
+from .shapes.groups import Group, all_groups
+from .shapes.reading import refresh
 
 # What results depend on.
 FORM = {"meshes", "pose"}

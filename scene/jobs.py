@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from ..core.errors import SoftnessError
-from ..core.messages import LOG, PROGRESS, REQUEST, RESULT, read_message, write_message
+from ..core.jobs.messages import LOG, PROGRESS, REQUEST, RESULT, read_message, write_message
 
 # Loads the package from its folder, whatever that is called, without putting its neighbours on the path.
 # It ends by _exit, since the bpy module can hang on its way out.

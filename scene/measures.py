@@ -8,7 +8,7 @@ import bpy
 
 from ..core.errors import SoftnessError
 from ..core.measures.kinds import BUNDLED
-from .paths import absolute
+from .blender.paths import absolute
 
 SUFFIX = ".safetensors"
 _PACKAGE = (__package__ or "").rpartition(".")[0]

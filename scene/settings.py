@@ -4,16 +4,16 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Context, PropertyGroup, Scene
 
-from ..core import maps as core_maps
 from ..core.geometry.shape import TO_Z_UP
 from ..core.labels.label import DEFAULT_RATER
+from ..core.maps import display
+from .blender.paths import PATH_OPTIONS
 from .felt.settings import FeltProperties, adapt_to_classes
-from .maps import restyle, show_on_one_scale
-from .paths import PATH_OPTIONS
-from .perception.difference import has_difference
+from .maps.difference import has_difference
+from .maps.maps import restyle, show_on_one_scale
 from .perception.settings import PerceptionProperties, SoftnessDistances
+from .ranking.settings import SoftnessRanked, UseProperties
 from .surveys.settings import SurveyProperties
-from .uses.settings import SoftnessRanked, UseProperties
 
 
 def _restyle(settings: "SoftnessSettings", context: Context) -> None:
@@ -92,7 +92,7 @@ class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, U
     scale: EnumProperty(
         name="Scale",
         description="What the colours and classes span. A measure that gives only an order has no absolute scale",
-        items=[(name.upper(), name.title(), words[0]) for name, words in core_maps.SCALES.items()],
+        items=[(name.upper(), name.title(), words[0]) for name, words in display.SCALES.items()],
         update=_change_scale,
     )
     up_axis: EnumProperty(
@@ -104,16 +104,16 @@ class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, U
     colormap: EnumProperty(
         name="Colours",
         description="The colours of the map, from hard to soft",
-        items=[(name.upper(), name.title(), f"The {name} colour scale") for name in core_maps.COLORMAPS],
-        default=core_maps.DEFAULT_COLORMAP.upper(),
+        items=[(name.upper(), name.title(), f"The {name} colour scale") for name in display.COLORMAPS],
+        default=display.DEFAULT_COLORMAP.upper(),
         update=_restyle,
     )
     classes: IntProperty(
         name="Classes",
         description="How many classes of softness there are, in the map and in the felt",
-        default=core_maps.DEFAULT_CLASSES,
-        min=core_maps.FEWEST_CLASSES,
-        max=core_maps.MOST_CLASSES,
+        default=display.DEFAULT_CLASSES,
+        min=display.FEWEST_CLASSES,
+        max=display.MOST_CLASSES,
         update=_change_classes,
     )
 

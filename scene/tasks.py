@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from .perception import tasks as perception
-from .uses import tasks as uses
+from .assets import jobs as uses
+from .perception import jobs as perception
 
 TASKS: dict[str, Callable[..., Any]] = {task.__name__: task for task in (*perception.TASKS, *uses.TASKS)}

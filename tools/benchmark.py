@@ -19,7 +19,7 @@ import trimesh
 
 from softness.cli.main import main as softness
 from softness.core.arrays import Floats
-from softness.core.files import write_atomically
+from softness.core.io.files import write_atomically
 from softness.core.labels.pairs import Pairs
 from softness.core.labels.table import Row, read_rows, rows_bytes
 from softness.core.measures.evaluation import evaluate, ndcg, rightness

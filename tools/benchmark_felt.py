@@ -15,18 +15,18 @@ import trimesh
 
 from softness.core.felt.files.export import files_of
 from softness.core.felt.grid import Dabs
+from softness.core.felt.jobs import FeltOrder, plan_for
 from softness.core.felt.plan import lay_out
 from softness.core.felt.preview import stack_mesh
 from softness.core.felt.settings import FeltSettings
 from softness.core.felt.sheets import Sheet
 from softness.core.felt.stack import build_stack
 from softness.core.geometry.surface import Surface
+from softness.core.io.mesh_formats import mesh_files_in
+from softness.core.jobs.progress import SILENT
 from softness.core.labels.label import label_set
 from softness.core.measures.kinds import BUNDLED
-from softness.core.mesh_formats import mesh_files_in
-from softness.core.progress import SILENT
-from softness.core.tasks.felt import FeltOrder, plan_for
-from softness.scene.mesh_files import read_mesh_file
+from softness.scene.io.mesh_files import read_mesh_file
 
 SETTINGS = FeltSettings(length=200)
 LAYERS = 60

@@ -12,10 +12,10 @@ import bpy
 import softness
 from softness.core.measures.kinds import BUNDLED
 from softness.scene.jobs import Job
-from softness.scene.labels import label_sets
+from softness.scene.labels.labels import label_sets
 from softness.scene.measures import analysis_cache
-from softness.scene.shape_reading import read_shapes
-from softness.scene.shapes import all_groups
+from softness.scene.shapes.groups import all_groups
+from softness.scene.shapes.reading import read_shapes
 
 
 def main() -> None:

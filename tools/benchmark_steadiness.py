@@ -14,7 +14,7 @@ from softness.core.arrays import Floats, Ints
 from softness.core.geometry.surface import Surface
 from softness.core.measures.kinds import BUNDLED
 from softness.core.measures.model_file import read_model
-from softness.scene.meshes import surface_of
+from softness.scene.blender.meshes import surface_of
 
 # A change gives the new surface, and for each old vertex the new one at its place.
 Change = Callable[[Surface], tuple[Surface, Ints | slice]]

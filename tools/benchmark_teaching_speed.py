@@ -16,7 +16,7 @@ from environments import ROOT
 _STOPWATCH = """
 import time
 add_on, marks = sys.modules['bl_ext.user_default.softness'], []
-mode, overlay = add_on.operators.teach.SOFTNESS_OT_teach_mode, add_on.panels.map_overlay.MapOverlay
+mode, overlay = add_on.operators.teaching.SOFTNESS_OT_teach_mode, add_on.panels.overlays.maps.MapOverlay
 def timed(function, opens):
     def run(*arguments):
         start, result = time.perf_counter(), function(*arguments)
@@ -47,10 +47,10 @@ def main() -> None:
             window.open()
             bring_in(window, ROOT / "samples/sofa.ply", 3.0)
             vertices = window.ask(_STOPWATCH)
-            window.wait_until(f"{ADD_ON}.scene.teaching.Session.active is not None")
+            window.wait_until(f"{ADD_ON}.scene.teaching.session.Session.active is not None")
             for key in "abs" * 7:
                 window.key(key)
-                window.wait_until(f"len({ADD_ON}.scene.teaching.Session.active.points) == 2")
+                window.wait_until(f"len({ADD_ON}.scene.teaching.session.Session.active.points) == 2")
             marks = window.ask("marks")
         finally:
             window.close()

@@ -13,7 +13,7 @@ def main(out: Path) -> None:
 
     import softness
     from softness.core.ranking.pictures import coloured, entry_of
-    from softness.scene.meshes import read_floats, surface_of
+    from softness.scene.blender.meshes import read_floats, surface_of
 
     softness.register()
     bpy.ops.wm.read_homefile(use_empty=True)

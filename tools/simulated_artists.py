@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from softness.core.arrays import Bools, Floats, Ints
 from softness.core.labels.pairs import Answer
 from softness.core.measures.evaluation import rightness
-from softness.core.teaching.correction import Canvas
+from softness.core.teaching.posterior import Canvas
 from softness.core.teaching.questions import Questioner
 
 # To the artist who feels for one spot, this little difference in softness is none.

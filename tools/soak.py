@@ -23,15 +23,15 @@ import softness
 from softness.core.labels.label import Label
 from softness.core.labels.pairs import Answer
 from softness.core.teaching.placing import Placer
-from softness.scene import labels
 from softness.scene.annotations.record import read_annotations
 from softness.scene.annotations.upkeep import changing_corrections
-from softness.scene.corrections import correct, layer_of, read_layer
-from softness.scene.label_notices import dismiss_lost, lost_notice
-from softness.scene.mesh_files import silenced
-from softness.scene.shape_reading import read_shapes
-from softness.scene.shapes import all_groups
-from softness.scene.surveys.rankings import add_rank
+from softness.scene.blender.correction_layers import correct, layer_of, read_layer
+from softness.scene.io.mesh_files import silenced
+from softness.scene.labels import labels
+from softness.scene.labels.notices import dismiss_lost, lost_notice
+from softness.scene.shapes.groups import all_groups
+from softness.scene.shapes.reading import read_shapes
+from softness.scene.surveys.point_rankings import add_rank
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 EDITS_A_SHAPE = 20

@@ -59,7 +59,9 @@ def lint(python: Path) -> None:
     run(python, "-m", "ruff", "format", "--check", ".")
     # mypy knows a package by its folder's name, and the checkout's may be anything.
     with tempfile.TemporaryDirectory() as folder:
-        not_source = shutil.ignore_patterns(".*", "build", "demo", "dist", "docs", "samples", "tests", "tools")
+        not_source = shutil.ignore_patterns(
+            ".*", "build", "demo", "dist", "docs", "samples", "setup.py", "tests", "tools"
+        )
         shutil.copytree(ROOT, Path(folder) / "softness", ignore=not_source)
         tools = sorted(shutil.copytree(ROOT / "tools", Path(folder) / "tools").glob("*.py"))
         run(python, "-m", "mypy", "--config-file", ROOT / "pyproject.toml", "softness", *tools, cwd=Path(folder))

@@ -16,6 +16,7 @@ from made_up_bottles import bottle
 
 from softness.core.arrays import Floats
 from softness.core.geometry.surface import Surface
+from softness.core.jobs.progress import SILENT
 from softness.core.labels.pairs import Pairs
 from softness.core.labels.table import Row, read_rows
 from softness.core.measures.field.analysis import analyse
@@ -25,7 +26,6 @@ from softness.core.measures.field.network import ORDER_MEMBERS, SCALE_MEMBERS
 from softness.core.measures.field.training import Schedule, fit_familiarity, fit_softness, untrained
 from softness.core.measures.kinds import BUNDLED
 from softness.core.measures.model_file import TrainingReport, write_model
-from softness.core.progress import SILENT
 
 SCALE = Schedule(steps=1800, members=SCALE_MEMBERS)
 ORDER = Schedule(steps=900, scale_weight=0, members=ORDER_MEMBERS)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..replacing import FileSet
+from ..io.replacing import FileSet
 
 KIND = "game asset"
 FORMATS = ("glb", "fbx")

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from ..geometry.shape import Shape
-from ..manifest import Record, checksum
-from ..replacing import FileSet
+from ..io.manifest import Record, checksum
+from ..io.replacing import FileSet
 
 FORMAT, VERSION, PLAN = "softness-felt-plan", 2, "plan.json"
 _KIND = "felt export"

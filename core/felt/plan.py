@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import shapely
 
-from ..progress import SILENT, Progress
+from ..jobs.progress import SILENT, Progress
 from .advice import on_loose_pieces, on_pins, on_treatments
 from .alignment import Pin, place_pins
 from .coupon import coupon_sheets

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, unit
 from ..errors import SoftnessError
 from ..geometry.shape import TO_Z_UP
-from ..maps import DEFAULT_CLASSES, FEWEST_CLASSES, MOST_CLASSES
+from ..maps.display import DEFAULT_CLASSES, FEWEST_CLASSES, MOST_CLASSES
 
 MOST_LAYERS, MOST_PIECES, MOST_SHEETS = 500, 5000, 200
 # About this many holes and slots at most: in a larger stack they are larger.

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from shapely import LinearRing, LineString, Polygon
 
-from ..progress import SILENT, Progress
+from ..jobs.progress import SILENT, Progress
 from .nesting.nest import nest
 from .nesting.placement import Placement
 from .pieces import Piece

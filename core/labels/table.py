@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import SoftnessError
-from ..tables import Cells, filled, number, read_table, table_bytes, whole_number
+from ..io.tables import Cells, filled, number, read_table, table_bytes, whole_number
 from .label import DEFAULT_RATER
 from .pairs import Answer
 from .spots import Position

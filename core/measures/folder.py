@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import SoftnessError
-from ..manifest import checksum_at
-from ..replacing import FileSet
+from ..io.manifest import checksum_at
+from ..io.replacing import FileSet
 from .model_file import FORMAT
 
 PERSONAL = "personal"

@@ -6,13 +6,13 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.surface import Surface
+from ..jobs.progress import Progress
 from ..labels.pairs import Pairs
-from ..progress import Progress
 from .folds import folds
 from .linear_features import FEATURE_COUNT, LinearFeatures
 from .measure import Scores
 from .pointwise import Describer, Descriptions, PointwiseMeasure
-from .ranking import LinearRanking, shortfalls
+from .rank_svm import LinearRanking, shortfalls
 
 # Candidates for C times the number of pairs.
 _STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)

@@ -8,8 +8,8 @@ from typing import ClassVar, Generic, Self, TypeVar
 
 from ..arrays import Floats
 from ..geometry.surface import Surface
+from ..jobs.progress import SILENT, Progress
 from ..labels.pairs import Pairs
-from ..progress import SILENT, Progress
 
 # What a kind of measure keeps of a shape in order to score its labelled points.
 Example = TypeVar("Example")

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import SoftnessError, count_of
-from ..files import write_atomically
 from ..geometry.surface import Surface
-from ..stored import Format
+from ..io.files import write_atomically
+from ..io.stored import Format
 from .kinds import KINDS
 from .measure import Measure
 

@@ -10,8 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Floats
 from ..geometry.surface import Surface
+from ..jobs.progress import Progress
 from ..labels.pairs import Pairs
-from ..progress import Progress
 from .depth_patches import CHANNELS, DepthPatches, as_images, is_stand_in
 from .measure import Scores
 from .pointwise import Describer, Descriptions, PointwiseMeasure

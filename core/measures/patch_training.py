@@ -5,12 +5,12 @@ import torch
 from torch import nn
 
 from ..arrays import Floats, Ints
+from ..jobs.progress import Progress
 from ..labels.pairs import Pairs
-from ..progress import Progress
 from .depth_patches import CHANNELS, as_images
 from .patch import FIRST, HIDDEN, SECOND
 from .pointwise import Descriptions
-from .ranking import shortfalls
+from .rank_svm import shortfalls
 
 _PAIRS_A_STEP = 64
 _VIEWS_A_POINT = 3

@@ -9,15 +9,15 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Floats
+from ..jobs.progress import Progress
 from ..labels.pairs import Pairs
-from ..maps import within_0_and_1
-from ..progress import Progress
 from .field.analysis import Analysis
 from .field.measure import FieldExample, FieldMeasure
 from .field.network import MEMBERS, TOP_GRADE, WIDTH
 from .kinds import BUNDLED
 from .model_file import read_model
-from .ranking import LinearRanking
+from .rank_svm import LinearRanking
+from .score_range import within_0_and_1
 
 _COLUMNS = 1 + MEMBERS * WIDTH
 # How freely the field's own score, and then its impressions, may be reweighted.

@@ -13,8 +13,8 @@ from scipy.spatial import KDTree
 from ..arrays import Floats, Ints, ranges
 from ..geometry.form import Form
 from ..geometry.surface import Surface, SurfacePoints
+from ..jobs.progress import SILENT, Progress
 from ..labels.pairs import Pairs
-from ..progress import SILENT, Progress
 from .measure import Measure, Scores
 
 _CHUNK = 1024

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import SoftnessError, about
+from ..jobs.progress import SILENT, Progress
 from ..labels.pairs import Answer, LabelledShape, Pairs
-from ..progress import SILENT, Progress
 from .evaluation import rightness
 from .folds import folds, has_shapes_to_spare
 from .kinds import NO_LABELS

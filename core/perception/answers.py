@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import SoftnessError
-from ..files import file_stems, write_atomically
-from ..manifest import locked
-from ..tables import Cells, extended_table, filled, number, read_table, table_bytes, whole_number
+from ..io.files import file_stems, write_atomically
+from ..io.manifest import locked
+from ..io.tables import Cells, extended_table, filled, number, read_table, table_bytes, whole_number
 from .study import ANSWERS, FILE, FORMAT, Study
 
 VERSION = 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.surface import Surface
-from ..progress import SILENT, Progress
+from ..jobs.progress import SILENT, Progress
 from .gaps import Gauge, Samples
 from .metrics import METRICS
 from .pictures import Sitter, picture_distances, views_of

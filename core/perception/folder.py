@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ..errors import SoftnessError
 from ..geometry.surface import Surface
-from ..manifest import Record, checksum, locked
-from ..replacing import EARLIER, Destination, FileSet
+from ..io.manifest import Record, checksum, locked
+from ..io.replacing import EARLIER, Destination, FileSet
 from .answers import answer_files
 from .study import FILE, FORMAT, REPORT, read_study
 

@@ -1,8 +1,8 @@
 """A palette as files: a PLY for each level, and a CSV for each metric."""
 
-from ..ply import ply_bytes
-from ..replacing import FileSet
-from ..tables import table_bytes
+from ..io.ply import ply_bytes
+from ..io.replacing import FileSet
+from ..io.tables import table_bytes
 from .metrics import METRICS
 from .palette import Palette
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import count_of
 from .analysis import Estimate, Figure
-from .correction import FOLDS
+from .debiasing import FOLDS
 from .metrics import METRICS
 from .plots import COLOURS, curves, dot_plot
 from .results import Results, results_json

@@ -7,7 +7,7 @@ from typing import Any
 
 from .analysis import Estimate, Figure, MetricAnalysis, answered_trials, ranking
 from .answers import Participant
-from .correction import Correction, fit_correction
+from .debiasing import Correction, fit_correction
 from .metrics import METRICS
 from .study import Study
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import SoftnessError
 from ..geometry.surface import Surface
-from ..stored import Format
+from ..io.stored import Format
 from .metrics import METRICS
 from .palette import Palette
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.surface import Surface
-from ..maps import Stretch
+from ..measures.score_range import Stretch
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from ..arrays import Floats, unit
 from ..geometry.rays import RayCaster
 from ..geometry.surface import Surface
 from ..geometry.views import View, ball_around
-from ..maps import DEFAULT_COLORMAP, Stretch, colours_of
+from ..maps.display import DEFAULT_COLORMAP, colours_of
+from ..measures.score_range import Stretch
 from .entry import Entry, mean_softness
 
 COLUMNS, A_SHEET = 8, 96

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ..errors import SoftnessError
-from ..tables import Cells, extended_table, filled, read_table
+from ..io.tables import Cells, extended_table, filled, read_table
 from . import turk
 from .survey import CHOICES, Survey
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import SoftnessError
-from ..files import file_stems
-from ..manifest import locked
-from ..replacing import EARLIER, Destination, FileSet
+from ..io.files import file_stems
+from ..io.manifest import locked
+from ..io.replacing import EARLIER, Destination, FileSet
 from . import turk
 from .answers import RAW
 from .marking import MARKING, VERDICTS

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import SoftnessError
-from ..files import write_atomically
-from ..manifest import locked
+from ..io.files import write_atomically
+from ..io.manifest import locked
 from .answers import IN_PERSON, RAW, RawAnswer, raw_bytes, read_raw
 from .survey import CONTROLS, FORMAT, KEY, Question, Survey, read_survey
 

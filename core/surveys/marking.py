@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import SoftnessError
-from ..tables import Cells, read_table, table_bytes, whole_number
+from ..io.tables import Cells, read_table, table_bytes, whole_number
 from .answers import IN_PERSON
 from .in_person import MOST_WRONG_IN_PERSON
 from .survey import CONTROLS, MOST_WRONG

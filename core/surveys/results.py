@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import SoftnessError, count_of
+from ..io.manifest import Record, checksum, checksum_at, locked
+from ..io.replacing import Destination, FileSet
+from ..io.tables import table_bytes
 from ..labels.pairs import Answer, LabelledShape
 from ..labels.spots import as_position
 from ..labels.table import Row, RowEnd, rows_bytes
-from ..manifest import Record, checksum, checksum_at, locked
-from ..replacing import Destination, FileSet
-from ..tables import table_bytes
 from .answers import RAW, RawAnswer, raw_bytes, read_raw, read_returned, with_new
 from .marking import MARKING, VERDICTS, marking_bytes, read_verdicts, remembered_most_wrong, verdicts_bytes
 from .survey import KEY, Survey, read_survey

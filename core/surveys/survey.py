@@ -13,8 +13,8 @@ from ..arrays import Floats
 from ..fingerprint import Fingerprint, change_between
 from ..geometry.shape import Shape
 from ..geometry.surface import Surface
+from ..io.stored import Format
 from ..labels.pairs import LabelSet
-from ..stored import Format
 
 FORMAT = Format("survey", 1)
 KEY, PAGE, PICTURES, SHAPES = "survey.safetensors", "survey.html", "pictures", "shapes"

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..errors import SoftnessError
-from ..tables import Cells, filled, table_bytes, whole_number
+from ..io.tables import Cells, filled, table_bytes, whole_number
 from .survey import BATCH, CHOICES, INSTRUCTIONS, Survey
 
 FOLDER = "turk"

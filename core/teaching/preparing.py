@@ -8,15 +8,15 @@ import numpy as np
 from ..arrays import Bools, Floats
 from ..geometry.rays import RayCaster
 from ..geometry.surface import Surface
+from ..jobs.progress import SILENT, Progress
 from ..measures.field.analysis import analyse_once
 from ..measures.field.cloud import Cloud
 from ..measures.field.measure import FieldMeasure
 from ..measures.kinds import BUNDLED
 from ..measures.measure import Measure, Scores
 from ..measures.model_file import read_model
-from ..progress import SILENT, Progress
 from .basis import by_kind, by_place
-from .correction import Canvas
+from .posterior import Canvas
 from .questions import VIEWS
 
 _LEAST_FACING = 0.25

@@ -8,7 +8,7 @@ from scipy.special import entr, ndtr
 
 from ..arrays import Bools, Floats, Ints, unit
 from ..geometry.directions import sphere_directions
-from .correction import Canvas, Correction
+from .posterior import Canvas, Correction
 
 # The directions from which a pair may be shown. Few people look at furniture from below.
 VIEWS = sphere_directions(48)[:34]

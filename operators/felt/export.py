@@ -7,13 +7,13 @@ import bpy
 from bpy.types import Context, Operator
 
 from ...core.felt.folder import felt_set
+from ...scene.blender.paths import absolute
 from ...scene.felt.orders import order_from_scene
 from ...scene.fingerprints import FELT, sources_of, unchanged_groups
 from ...scene.jobs import Job
-from ...scene.paths import absolute
-from ...scene.selected_shapes import one_selected_group
-from ..browsing import IntoFolder
-from ..jobs import Finish, ShapeJob
+from ...scene.shapes.selected import one_selected_group
+from ..framework.browsing import IntoFolder
+from ..framework.jobs import Finish, ShapeJob
 
 
 class SOFTNESS_OT_export_felt(IntoFolder, ShapeJob, Operator):
@@ -37,6 +37,3 @@ class SOFTNESS_OT_export_felt(IntoFolder, ShapeJob, Operator):
             return [f"Wrote {outcome} to {folder}", *warnings, *notes]
 
         return Job("felt", order=order), finish
-
-
-OPERATORS = [SOFTNESS_OT_export_felt]

@@ -13,15 +13,15 @@ from bpy.types import Context, Operator
 from ...core.errors import SoftnessError
 from ...core.felt.settings import axis_named
 from ...core.geometry.shape import turn_upright
+from ...scene.blender.meshes import outside_edit_mode
+from ...scene.blender.units import mm_per_unit
 from ...scene.felt.settings import felt_settings, likeness_settings
 from ...scene.fingerprints import FORM, Source, fingerprint, unchanged_groups
 from ...scene.jobs import Job
-from ...scene.meshes import outside_edit_mode
-from ...scene.selected_shapes import one_selected_group
-from ...scene.shape_reading import read_shapes
-from ...scene.units import mm_per_unit
-from ..base import Action
-from ..jobs import Finish, ShapeJob
+from ...scene.shapes.reading import read_shapes
+from ...scene.shapes.selected import one_selected_group
+from ..framework.base import Action
+from ..framework.jobs import Finish, ShapeJob
 
 _AXES, _THICKNESSES = "XYZ", (1.0, 2.0, 3.0, 5.0)
 
@@ -77,6 +77,3 @@ class SOFTNESS_OT_use_fit(Action, Operator):
     def act(self, context: Context) -> Sequence[str]:
         context.scene.softness.stack_axis, context.scene.softness.thickness = self.axis, self.thickness
         return []
-
-
-OPERATORS = [SOFTNESS_OT_felt_fits, SOFTNESS_OT_use_fit]

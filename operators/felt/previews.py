@@ -6,16 +6,16 @@ from typing import Any
 from bpy.types import Context, Operator
 
 from ...core.geometry.shape import Shape, turn_upright
+from ...scene.blender.meshes import enter_object_mode
 from ...scene.felt import stack_preview
 from ...scene.felt.live_grid import LiveGrid
 from ...scene.felt.orders import order_from_scene
 from ...scene.fingerprints import FELT, IN_PLACE, MAP, Source, sources_of, unchanged_groups
 from ...scene.jobs import Job
-from ...scene.meshes import enter_object_mode
-from ...scene.selected_shapes import one_selected_group
-from ...scene.shapes import Group
-from ..base import Action
-from ..jobs import Finish, ShapeJob
+from ...scene.shapes.groups import Group
+from ...scene.shapes.selected import one_selected_group
+from ..framework.base import Action
+from ..framework.jobs import Finish, ShapeJob
 
 
 class _Preview(ShapeJob):
@@ -97,12 +97,3 @@ class SOFTNESS_OT_remove_stack(Action, Operator):
     def act(self, context: Context) -> Sequence[str]:
         stack_preview.remove_previews(context.scene)
         return []
-
-
-OPERATORS = [
-    SOFTNESS_OT_show_classes,
-    SOFTNESS_OT_hide_classes,
-    SOFTNESS_OT_automatic_limits,
-    SOFTNESS_OT_preview_stack,
-    SOFTNESS_OT_remove_stack,
-]

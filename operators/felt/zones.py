@@ -11,18 +11,18 @@ from ...core.arrays import Floats, unit
 from ...core.errors import SoftnessError
 from ...core.felt.grid import Dabs
 from ...core.geometry.shape import turn_upright
+from ...scene.blender.meshes import outside_edit_mode
+from ...scene.blender.side_by_side import box_corners
 from ...scene.felt.live_grid import Brush, LiveGrid
 from ...scene.felt.settings import felt_settings
 from ...scene.felt.zones import ZonePen, remove_zones
-from ...scene.meshes import outside_edit_mode
-from ...scene.selected_shapes import one_selected_group, selected_groups
-from ...scene.shape_reading import read_shapes
-from ...scene.shapes import Group
-from ...scene.side_by_side import box_corners
-from .. import shortcuts
-from ..base import Action, OnSelection, redraw
-from ..mouse import ray_under
-from ..traces import Traces
+from ...scene.shapes.groups import Group
+from ...scene.shapes.reading import read_shapes
+from ...scene.shapes.selected import one_selected_group, selected_groups
+from ..framework import shortcuts
+from ..framework.base import Action, OnSelection, redraw
+from ..framework.mouse import ray_under
+from ..framework.traces import Traces
 
 _DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN")
 _RESIZE = {"LEFT_BRACKET": 0.8, "MINUS": 0.8, "RIGHT_BRACKET": 1.25, "EQUAL": 1.25, "PLUS": 1.25}
@@ -157,6 +157,3 @@ class SOFTNESS_OT_draw_zones(Action, Operator):
         steps = 1 + int(4 * np.linalg.norm(brush.centre - start) / brush.radius)
         centres = np.linspace(start, brush.centre, steps + 1)[1:]
         brush.stroke += _dabs(centres, brush.radius, min(brush.felt_class, classes), classes)
-
-
-OPERATORS = [SOFTNESS_OT_add_zone, SOFTNESS_OT_clear_zones, SOFTNESS_OT_draw_zones]

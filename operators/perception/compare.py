@@ -8,14 +8,14 @@ from bpy.types import Context, Operator
 
 from ...core.errors import SoftnessError, count_of
 from ...core.perception.placing import PLACINGS, placed_for_comparing
+from ...scene.blender.meshes import enter_object_mode
 from ...scene.felt.live_grid import LiveGrid
 from ...scene.fingerprints import IN_PLACE, ON_VERTICES, sources_of, unchanged_groups
 from ...scene.jobs import Job
-from ...scene.meshes import enter_object_mode
-from ...scene.perception.difference import write_differences
-from ...scene.selected_shapes import selected_surfaces
-from ...scene.shape_reading import read_shapes
-from ..jobs import Finish, ShapeJob
+from ...scene.maps.difference import write_differences
+from ...scene.shapes.reading import read_shapes
+from ...scene.shapes.selected import selected_surfaces
+from ..framework.jobs import Finish, ShapeJob
 
 
 class SOFTNESS_OT_compare(ShapeJob, Operator):
@@ -56,6 +56,3 @@ class SOFTNESS_OT_compare(ShapeJob, Operator):
             return [f"Compared{' as if in one place' * (placed is not second)}: {figures}"]
 
         return Job("compare", first=first, second=placed), finish
-
-
-OPERATORS = [SOFTNESS_OT_compare]

@@ -7,14 +7,14 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty
 from bpy.types import Context, Event, Operator
 
 from ...core.perception.palette import LIGHTEST_LOD, LODS, MOST_LODS
+from ...scene.blender.meshes import outside_edit_mode
 from ...scene.fingerprints import IN_PLACE, sources_of, unchanged_groups
 from ...scene.jobs import BlenderJob, Job
-from ...scene.meshes import outside_edit_mode
 from ...scene.perception.lods import add_lods, parcel_of
 from ...scene.perception.settings import metric_property
-from ...scene.selected_shapes import one_selected_group
-from ...scene.shape_reading import read_shapes
-from ..jobs import Finish, ShapeJob
+from ...scene.shapes.reading import read_shapes
+from ...scene.shapes.selected import one_selected_group
+from ..framework.jobs import Finish, ShapeJob
 
 
 class _Simplifying(ShapeJob):
@@ -73,6 +73,3 @@ class SOFTNESS_OT_lightest_mesh(_Simplifying, Operator):
 
     def start(self, context: Context) -> tuple[Job, Finish]:
         return self.simplify(context, "lightest_lod", "the shape", distance=self.distance)
-
-
-OPERATORS = [SOFTNESS_OT_make_lods, SOFTNESS_OT_lightest_mesh]

@@ -8,20 +8,20 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import count_of
+from ...core.io.replacing import kept_note
 from ...core.perception import study as studies
 from ...core.perception.answers import answer_files, merge_into
 from ...core.perception.folder import recipe_of, report_set, study_set, trials_if_made, write_study
 from ...core.perception.palette import LEVELS, MOST_LEVELS, check_palette
 from ...core.perception.palette_files import palette_set
-from ...core.replacing import kept_note
+from ...scene.blender.paths import absolute
 from ...scene.fingerprints import FORM, sources_of, unchanged_groups
 from ...scene.jobs import BlenderJob, Job
-from ...scene.paths import absolute
-from ...scene.selected_shapes import one_selected_group, selected_surfaces
-from ...scene.shape_reading import read_shapes
-from ..browsing import FromFiles, IntoFolder
-from ..jobs import Finish, JobAction, ShapeJob
-from ..replacing import Writing
+from ...scene.shapes.reading import read_shapes
+from ...scene.shapes.selected import one_selected_group, selected_surfaces
+from ..framework.browsing import FromFiles, IntoFolder
+from ..framework.jobs import Finish, JobAction, ShapeJob
+from ..framework.replacing import Writing
 
 
 class _WithPalettes(IntoFolder, ShapeJob):
@@ -142,6 +142,3 @@ class SOFTNESS_OT_report_study(Writing, JobAction, Operator):
             return [f"{verdict}. See {page}"]
 
         return Job("report_study", folder=folder, answers=answer_files(folder), page=page), finish
-
-
-OPERATORS = [SOFTNESS_OT_make_study, SOFTNESS_OT_export_palette, SOFTNESS_OT_merge_answers, SOFTNESS_OT_report_study]

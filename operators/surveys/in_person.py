@@ -4,9 +4,9 @@ import numpy as np
 from bpy.types import Context, Event, Operator
 
 from ...core.surveys.in_person import Visit
-from ...scene.paths import absolute
-from ...scene.teach_keys import teach_action
-from ..booth import BoothMode
+from ...scene.blender.paths import absolute
+from ...scene.teaching.keys import teach_action
+from ..framework.kiosk import BoothMode
 from .survey import needs_survey
 
 
@@ -37,6 +37,3 @@ class SOFTNESS_OT_ask_in_person(BoothMode, Operator):
             return False
         self.begun()
         return True
-
-
-OPERATORS = [SOFTNESS_OT_ask_in_person]

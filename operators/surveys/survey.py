@@ -8,25 +8,25 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import count_of
+from ...core.io.replacing import kept_note
 from ...core.labels.cycles import without_cycles
 from ...core.labels.label import label_set
-from ...core.replacing import kept_note
 from ...core.surveys import turk
 from ...core.surveys.folder import check_survey, write_survey, write_turk
 from ...core.surveys.results import label_sets, tables_set, take_in
 from ...core.surveys.survey import BATCH, BATCHES, MOST_BATCHES, PAGE, changed_since, id_for, read_survey
+from ...scene.blender.paths import absolute
 from ...scene.fingerprints import FORM, sources_of, unchanged_groups
 from ...scene.jobs import Job
-from ...scene.labels import last_seen, refresh
+from ...scene.labels.labels import last_seen
 from ...scene.measures import path_of
-from ...scene.paths import absolute
-from ...scene.selected_shapes import selected_surfaces
-from ...scene.shape_reading import read_shapes
-from ...scene.shapes import all_groups
+from ...scene.shapes.groups import all_groups
+from ...scene.shapes.reading import read_shapes, refresh
+from ...scene.shapes.selected import selected_surfaces
 from ...scene.surveys.settings import chosen_most_wrong, forget_most_wrong
-from ..browsing import FromFiles, IntoFolder
-from ..jobs import Finish, JobAction, ShapeJob
-from ..replacing import Writing
+from ..framework.browsing import FromFiles, IntoFolder
+from ..framework.jobs import Finish, JobAction, ShapeJob
+from ..framework.replacing import Writing
 
 
 def needs_survey(context: Context) -> str | None:
@@ -149,12 +149,3 @@ def _marking(operator: Writing, context: Context, paths: list[Path]) -> tuple[Jo
         return [lines[0], *warnings]
 
     return Job("import_answers", folder=folder, paths=paths, most_wrong=most_wrong), finish
-
-
-OPERATORS = [
-    SOFTNESS_OT_export_survey,
-    SOFTNESS_OT_export_turk,
-    SOFTNESS_OT_tally_answers,
-    SOFTNESS_OT_import_answers,
-    SOFTNESS_OT_evaluate_on_survey,
-]

@@ -15,7 +15,7 @@ from ...core.annotations.record import Annotations
 from ...core.annotations.snapshot import Snapshot
 from ...core.arrays import Floats
 from ...core.geometry.origins import Stage
-from ..corrections import layer_of
+from ..blender.correction_layers import layer_of
 
 STORED = "softness_last_seen"
 _VERSION = 1

@@ -12,10 +12,10 @@ from ...core.annotations.snapshot import Snapshot
 from ...core.arrays import Floats, Ints
 from ...core.geometry.surface import Surface
 from ...core.labels.tokens import Token
-from ..attributes import choices_kept, on_points, write_attribute
-from ..corrections import correction_layers
-from ..meshes import corner_vertices_of, positions_of, read_floats, read_ints, readable
-from ..parts import is_probe
+from ..blender.attributes import choices_kept, on_points, write_attribute
+from ..blender.correction_layers import correction_layers
+from ..blender.meshes import corner_vertices_of, positions_of, read_floats, read_ints, readable
+from ..blender.parts import is_probe
 from .tokens import Cells, read_cells, slots_of
 
 REST = ".softness_rest"

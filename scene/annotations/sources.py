@@ -13,8 +13,8 @@ from ...core.annotations.recognising import edit_between, join_of
 from ...core.annotations.record import Annotations
 from ...core.annotations.snapshot import Snapshot
 from ...core.annotations.tracking import ends_from, stamps_in
-from .. import shapes
-from ..corrections import layer_of
+from ..blender import hierarchy
+from ..blender.correction_layers import layer_of
 from . import memory
 from .memory import Seen, SeenObject
 from .reading import Reading, mesh_owners
@@ -32,7 +32,7 @@ def follow_all(readings: Sequence[Reading], gone: Sequence[SeenObject]) -> list[
             outcomes.append((piece, *_with_other_sources(piece, followed, sources[piece], gone)))
         if len(pieces) > 1:
             leaders = [piece.owners[0] for piece in pieces]
-            shapes.join(leaders, min(leaders, key=lambda obj: obj.session_uid))
+            hierarchy.join(leaders, min(leaders, key=lambda obj: obj.session_uid))
     return outcomes
 
 

@@ -9,8 +9,8 @@ from bpy.types import Mesh
 
 from ...core.errors import SoftnessError
 from ...core.labels.tokens import Token, decode, encode
-from ..attributes import choices_kept, on_points, remove_attributes, write_attribute
-from ..meshes import read_floats
+from ..blender.attributes import choices_kept, on_points, remove_attributes, write_attribute
+from ..blender.meshes import read_floats
 
 # The 1 is the version of the tokens' format.
 _PREFIX = ".softness_labels_1_"

@@ -13,9 +13,9 @@ from ...core.annotations.tracking import ends_from, stamp_for, stamps_in, tokens
 from ...core.arrays import Floats
 from ...core.labels.label import DEFAULT_RATER
 from ...core.labels.tokens import new_pair_id
-from ..attributes import remove_attributes
-from ..corrections import correction_layers, has_corrections, remove_corrections, write_layer
-from ..parts import stages_to_remember
+from ..blender.attributes import remove_attributes
+from ..blender.correction_layers import correction_layers, has_corrections, remove_corrections, write_layer
+from ..blender.parts import stages_to_remember
 from . import history, memory, version_1
 from .memory import Seen
 from .reading import REST, Reading, mesh_owners, read, write_rest

@@ -15,7 +15,7 @@ from ...core.felt.grid import Dabs
 from ...core.geometry.shape import Part, Shape
 from ...core.geometry.surface import Surface
 from ...core.labels.spots import Spot
-from ..parts import read_part
+from ..blender.parts import read_part
 
 _ZONES, _RANKINGS = KEYS = "softness_zones", "softness_rankings"
 

@@ -6,9 +6,9 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Mesh, Object, Scene
 
-from ..handlers import Handlers, has_open_file, is_the_viewports
-from ..meshes import is_being_changed
-from ..parts import is_probe
+from ..blender.handlers import Handlers, has_open_file, is_the_viewports
+from ..blender.meshes import is_being_changed
+from ..blender.parts import is_probe
 from . import memory, upkeep
 
 _RETRY_SECONDS = 0.2

@@ -12,7 +12,7 @@ from ...core.felt.grid import Dabs, Grid
 from ...core.geometry.shape import Shape
 from ..annotations.record import record_bytes
 from ..fingerprints import Source
-from ..shapes import Group
+from ..shapes.groups import Group
 from .zones import ZonePen, dabs_of
 
 

@@ -5,15 +5,15 @@ from pathlib import Path
 import numpy as np
 from bpy.types import Context
 
+from ...core.felt.jobs import FeltOrder
 from ...core.felt.settings import FeltSettings
 from ...core.geometry.shape import Shape
 from ...core.labels.pairs import LabelSet
-from ...core.tasks.felt import FeltOrder
-from ..labels import label_sets
+from ..blender.units import mm_per_unit
+from ..labels.labels import label_sets
 from ..measures import analysis_cache, path_of
-from ..shape_reading import read_shapes
-from ..shapes import Group
-from ..units import mm_per_unit
+from ..shapes.groups import Group
+from ..shapes.reading import read_shapes
 from .settings import felt_settings
 from .zones import dabs_of
 

@@ -22,10 +22,10 @@ from ...core.felt.settings import (
 )
 from ...core.fingerprint import Fingerprint
 from ...core.geometry.shape import TO_Z_UP, turn_upright
-from ...core.maps import MOST_CLASSES
+from ...core.maps.display import MOST_CLASSES
+from ..blender.units import mm_per_unit
 from ..fingerprints import change_since
-from ..shapes import Group
-from ..units import mm_per_unit
+from ..shapes.groups import Group
 from .live_grid import LiveGrid
 from .stack_preview import set_explosion
 

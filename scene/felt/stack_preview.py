@@ -7,10 +7,10 @@ from bpy.types import Context, Object, Scene
 from ...core.arrays import Floats
 from ...core.felt.stack_mesh import StackMesh
 from ...core.geometry.surface import Surface
-from ..meshes import mesh_from
-from ..shapes import STAND_IN, Group
-from ..side_by_side import box_corners
-from ..stand_ins import remove_stand_ins, stand_ins
+from ..blender.meshes import mesh_from
+from ..blender.side_by_side import box_corners
+from ..blender.stand_ins import STAND_IN, remove_stand_ins, stand_ins
+from ..shapes.groups import Group
 
 _ROLE = "felt stack"
 _KEY = "Exploded"

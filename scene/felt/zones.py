@@ -13,7 +13,7 @@ from ...core.felt.grid import Dabs
 from ...core.geometry.shape import Shape
 from ..annotations import upkeep
 from ..annotations.record import read_annotations
-from ..shapes import Group
+from ..shapes.groups import Group
 
 _SAME_DIRECTION = 0.95
 

@@ -9,11 +9,11 @@ from mathutils import Matrix
 
 from ...core.errors import count_of
 from ...core.perception.metrics import METRICS
-from ..copies import baked_mesh, inherit_map
-from ..meshes import outside_edit_mode, read_ints
-from ..parcels import pack, unpack
-from ..shapes import Group
-from ..side_by_side import box_corners
+from ..blender.meshes import outside_edit_mode, read_ints
+from ..blender.serializing import pack, unpack
+from ..blender.side_by_side import box_corners
+from ..maps.copies import baked_mesh, inherit_map
+from ..shapes.groups import Group
 
 
 @dataclass(frozen=True)

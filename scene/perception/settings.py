@@ -6,7 +6,7 @@ from bpy.props import EnumProperty, FloatProperty, PointerProperty, StringProper
 from bpy.types import PropertyGroup
 
 from ...core.perception.metrics import DEFAULT_METRIC, METRICS
-from ..paths import PATH_OPTIONS
+from ..blender.paths import PATH_OPTIONS
 
 
 def metric_property() -> Any:

@@ -10,8 +10,8 @@ from mathutils import Matrix
 from ...core.arrays import unit
 from ...core.geometry.connectivity import cell_keys
 from ...core.geometry.surface import Surface
-from ..attributes import choices_kept, remove_attributes, write_attribute
-from ..meshes import corner_vertices_of, modified_copy, read_floats, surface_of
+from ..blender.attributes import choices_kept, remove_attributes, write_attribute
+from ..blender.meshes import corner_vertices_of, modified_copy, read_floats, surface_of
 
 # Decimate's thresholds are absolute, so every shape is brought to one size.
 _SIZE = 10.0

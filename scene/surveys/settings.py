@@ -6,7 +6,7 @@ from bpy.types import PropertyGroup
 from ...core.errors import SoftnessError
 from ...core.surveys.marking import remembered_most_wrong
 from ...core.surveys.survey import CONTROLS, MOST_WRONG
-from ..paths import PATH_OPTIONS, absolute
+from ..blender.paths import PATH_OPTIONS, absolute
 
 _CHOSEN = "most_wrong"
 

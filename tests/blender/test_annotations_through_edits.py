@@ -16,11 +16,12 @@ import softness
 from softness.core.annotations import snapshot
 from softness.core.labels.label import label_set
 from softness.core.labels.pairs import Answer
-from softness.scene import label_notices, teaching
 from softness.scene.felt.zones import dabs_of
-from softness.scene.shape_reading import read_shapes
-from softness.scene.shapes import all_groups
-from softness.scene.surveys.rankings import rankings_of
+from softness.scene.labels import notices
+from softness.scene.shapes.groups import all_groups
+from softness.scene.shapes.reading import read_shapes
+from softness.scene.surveys.point_rankings import rankings_of
+from softness.scene.teaching import session as teaching
 
 UP = np.array([0, 0, 1])
 
@@ -69,7 +70,7 @@ def corrections_above_and_below():
 def assert_all_there(expected, tolerance=0.03):
     assert np.linalg.norm(places() - expected, axis=1).max() < tolerance
     assert corrections_above_and_below() == pytest.approx((0.95, 0))
-    assert not label_notices.notices()
+    assert not notices.notices()
 
 
 def new_mesh(mesh):
@@ -248,11 +249,11 @@ def test_another_surface_gets_none_of_them_and_the_artist_is_told():
     obj = annotated()
     obj.data = new_mesh(trimesh.creation.torus(1, 0.2))
     assert not len(places())
-    assert label_notices.notices() == [
+    assert notices.notices() == [
         "10 labels, some corrections, some ranked points and some zones went with the surface that an edit removed"
     ]
     bpy.ops.softness.dismiss_lost()
-    assert not label_notices.notices()
+    assert not notices.notices()
 
 
 def test_a_new_mesh_with_the_same_faces_is_the_old_one_reshaped():
@@ -347,7 +348,7 @@ def test_without_the_add_on_a_ball_or_a_mirror_image_is_reported_and_not_guessed
         bpy.ops.object.transform_apply()
         remesh(obj)
     assert not len(places())
-    assert label_notices.notices()[0].startswith("10 labels, some corrections")
+    assert notices.notices()[0].startswith("10 labels, some corrections")
 
 
 def test_without_the_add_on_a_join_keeps_the_labels_and_names_the_rest(tmp_path):
@@ -356,7 +357,7 @@ def test_without_the_add_on_a_join_keeps_the_labels_and_names_the_rest(tmp_path)
         scenes.select(obj, scenes.add(forms.box([1, 1, 1], [5, 0, 0]), "Box"))
         bpy.ops.object.join()
     assert len(scenes.all_labels()) == 10
-    assert label_notices.notices()[0].startswith("Some ranked points and some zones went")
+    assert notices.notices()[0].startswith("Some ranked points and some zones went")
 
 
 def test_a_short_soak():

@@ -14,7 +14,7 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from softness.cli.main import main
-from softness.scene.shown_maps import in_world
+from softness.scene.maps.shown import in_world
 
 FROM_GLTF = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 

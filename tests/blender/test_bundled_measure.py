@@ -8,7 +8,7 @@ import pytest
 import scenes
 import trimesh
 
-from softness.scene.shown_maps import shown_map
+from softness.scene.maps.shown import shown_map
 
 
 @pytest.fixture

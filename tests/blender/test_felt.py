@@ -14,8 +14,8 @@ from softness.cli.main import main
 from softness.scene.felt.live_grid import LiveGrid
 from softness.scene.felt.settings import felt_settings, shown_limits
 from softness.scene.felt.zones import dabs_of
-from softness.scene.shape_reading import read_shapes
-from softness.scene.shapes import all_groups
+from softness.scene.shapes.groups import all_groups
+from softness.scene.shapes.reading import read_shapes
 
 UP = np.array([0, 0, 1])
 

@@ -10,7 +10,7 @@ import scenes
 import trimesh
 
 from softness.core.labels.pairs import Answer
-from softness.scene import selection
+from softness.scene.labels import selection
 
 
 @pytest.fixture

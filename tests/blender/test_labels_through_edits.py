@@ -8,7 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scenes import apply_modifier, step
 
-from softness.scene import label_notices, shapes
+from softness.scene.labels import notices
+from softness.scene.shapes import groups
 
 mesh_ops = bpy.ops.mesh
 
@@ -44,7 +45,7 @@ def assert_in_place(before, tolerance=1e-5):
     for pair, (answer, ends) in before.items():
         assert after[pair][0] == answer
         assert np.linalg.norm(after[pair][1] - ends, axis=1).max() <= tolerance
-    assert not label_notices.notices()
+    assert not notices.notices()
 
 
 def voxel_remesh(obj):
@@ -143,13 +144,13 @@ def test_labels_of_a_deleted_blanket_do_not_land_on_the_mattress():
     before = scenes.label_ends()
     in_edit_mode(mesh_ops.delete, lambda co: co.z > 0.501)(bed)
     assert list(scenes.label_ends()) == list(before)[2:]
-    assert label_notices.notices()[0].startswith("2 labels went")
+    assert notices.notices()[0].startswith("2 labels went")
     bpy.ops.ed.undo()
     assert_in_place(before)
     bpy.ops.ed.redo()
-    assert label_notices.notices()[0].startswith("2 labels went")
+    assert notices.notices()[0].startswith("2 labels went")
     bpy.ops.softness.dismiss_lost()
-    assert not label_notices.notices()
+    assert not notices.notices()
 
 
 def test_a_pair_merged_into_one_vertex_is_reported_as_gone():
@@ -157,7 +158,7 @@ def test_a_pair_merged_into_one_vertex_is_reported_as_gone():
     scenes.label(obj, *obj.data.edges[0].vertices)
     bpy.ops.transform.resize(value=(0, 0, 0))
     mesh_ops.remove_doubles()
-    assert not scenes.all_labels() and label_notices.notices()[0].startswith("1 label went")
+    assert not scenes.all_labels() and notices.notices()[0].startswith("1 label went")
 
 
 def test_each_label_is_one_undo_step():
@@ -171,7 +172,7 @@ def test_each_label_is_one_undo_step():
     for move in [bpy.ops.ed.undo] * 4 + [bpy.ops.ed.redo] * 4:
         move()
         counts.append(len(scenes.all_labels()))
-    assert counts == [2, 1, 1, 0, 1, 1, 2, 0] and not label_notices.notices()
+    assert counts == [2, 1, 1, 0, 1, 1, 2, 0] and not notices.notices()
 
 
 def test_undoing_a_label_keeps_those_that_an_earlier_edit_moved():
@@ -200,7 +201,7 @@ def test_separated_pieces_stay_one_shape_and_their_duplicates_are_another():
     KEEPING["separate"](obj)
     scenes.select(*bpy.data.objects)
     bpy.ops.object.duplicate()
-    assert [len(group.objects) for group in shapes.all_groups(bpy.context)] == [2, 2]
+    assert [len(group.objects) for group in groups.all_groups(bpy.context)] == [2, 2]
 
 
 def test_a_shape_and_its_duplicate_stay_two_when_edited_together():
@@ -211,7 +212,7 @@ def test_a_shape_and_its_duplicate_stay_two_when_edited_together():
         each.modifiers.new("Decimate", "DECIMATE").ratio = ratio
     scenes.select(*bpy.data.objects)
     bpy.ops.object.convert()
-    assert len(shapes.all_groups(bpy.context)) == 2
+    assert len(groups.all_groups(bpy.context)) == 2
     assert_in_place(before, 0.15)
 
 
@@ -233,12 +234,12 @@ def test_labels_between_objects_are_reported_when_one_is_parted_or_deleted():
     scenes.pick((cube, 2), (ball, 5))
     bpy.ops.softness.label(answer="A")
     cube.parent = None
-    assert label_notices.notices() == ["Not used until their objects are one shape again: 1 label"]
+    assert notices.notices() == ["Not used until their objects are one shape again: 1 label"]
     scenes.select(cube)
     bpy.ops.object.delete()
-    assert label_notices.notices() == ["1 label went with the surface that an edit removed"]
+    assert notices.notices() == ["1 label went with the surface that an edit removed"]
     bpy.ops.softness.dismiss_lost()
-    assert not label_notices.notices()
+    assert not notices.notices()
 
 
 def test_an_export_from_before_an_edit_adds_nothing(tmp_path):

@@ -11,9 +11,9 @@ import scenes
 import trimesh
 
 from softness.cli.main import main
-from softness.scene import labels, shape_reading
-from softness.scene.shapes import all_groups
-from softness.scene.shown_maps import shown_map, staleness
+from softness.scene.labels import labels
+from softness.scene.maps.shown import shown_map, staleness
+from softness.scene.shapes.groups import all_groups
 
 
 def cube(name="Thing"):
@@ -193,7 +193,7 @@ def test_past_the_limits_nothing_starts(monkeypatch):
     scenes.label(obj, 0, 1)
     with pytest.raises(RuntimeError, match="Thing would have 2 labels; the most is 1"):
         scenes.label(obj, 2, 3)
-    monkeypatch.setattr(shape_reading, "MOST_VERTICES", 20)
+    monkeypatch.setattr(reading, "MOST_VERTICES", 20)
     obj.modifiers.new("Smooth", "SUBSURF")
     with pytest.raises(RuntimeError, match="Thing has 38 vertices; the most is 20"):
         bpy.ops.softness.paint()

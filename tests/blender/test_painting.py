@@ -7,7 +7,7 @@ import scenes
 import trimesh
 from mathutils import Matrix
 
-from softness.scene.shown_maps import shown_map
+from softness.scene.maps.shown import shown_map
 
 NAMES = {"softness", "softness_score", "softness_confidence", "softness_class", "softness_color"}
 

@@ -12,7 +12,7 @@ import trimesh
 from folders import visible
 
 from softness.cli.main import main
-from softness.scene.shown_maps import shown_map
+from softness.scene.maps.shown import shown_map
 
 
 def softness(*arguments):

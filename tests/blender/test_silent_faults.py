@@ -12,9 +12,9 @@ from mathutils import Matrix
 
 from softness.core.errors import SoftnessError
 from softness.scene.felt.settings import felt_settings, likeness_table
-from softness.scene.mesh_files import read_mesh_file
-from softness.scene.shapes import all_groups
-from softness.scene.shown_maps import staleness
+from softness.scene.io.mesh_files import read_mesh_file
+from softness.scene.maps.shown import staleness
+from softness.scene.shapes.groups import all_groups
 
 
 def test_a_missing_measure_makes_the_map_stale_and_the_error_has_a_remedy(stool, tmp_path):

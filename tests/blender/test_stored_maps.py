@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import scenes
 
-from softness.scene import label_notices
 from softness.scene.felt.zones import dabs_of
-from softness.scene.perception.difference import has_difference
-from softness.scene.shape_reading import read_shapes
-from softness.scene.shapes import groups_of
-from softness.scene.shown_maps import staleness
-from softness.scene.surveys.rankings import rankings_of
+from softness.scene.labels import notices
+from softness.scene.maps.difference import has_difference
+from softness.scene.maps.shown import staleness
+from softness.scene.shapes.groups import groups_of
+from softness.scene.shapes.reading import read_shapes
+from softness.scene.surveys.point_rankings import rankings_of
 
 
 @pytest.fixture(params=["painted_1.blend", "painted_2.blend"])
@@ -43,7 +43,7 @@ def test_all_of_it_is_there_and_none_of_it_leaks(path, how, tmp_path):
     dabs = dabs_of(group, shape, np.array([0, 0, 1]))[0]
     assert [*dabs.centres[0], *dabs.radii, *dabs.levels] == pytest.approx([0, 0, 1, 0.3, 1], abs=1e-5)
     assert shape.parts[0].corrections[:, 0] == pytest.approx(0.9 * (shape.surface.vertices[:, 2] > 0.6))
-    assert not label_notices.notices()
+    assert not notices.notices()
 
 
 def test_its_groups_material_and_chosen_colours_go_on_following_the_map(path):

@@ -14,9 +14,11 @@ from softness.cli.main import main
 from softness.core.errors import SoftnessError
 from softness.core.labels.pairs import Answer
 from softness.core.measures.model_file import read_model
-from softness.scene import maps, shapes, troubles
-from softness.scene.selected_shapes import selected_groups
-from softness.scene.teaching import Point, Session, prepare
+from softness.scene.maps import maps
+from softness.scene.shapes import groups
+from softness.scene.shapes.selected import selected_groups
+from softness.scene.teaching import conflicts
+from softness.scene.teaching.session import Point, Session, prepare
 
 
 @pytest.fixture
@@ -127,8 +129,8 @@ def test_contradictions_and_cycles_are_found(obj):
     scenes.label(obj, last, last - 1)
     bpy.ops.softness.paint()
     found = scenes.all_labels()
-    by_id = troubles.troubles_of(shapes.all_groups(bpy.context)[0], found)
-    assert [by_id.get(label.id) for label in found] == [troubles.CYCLE] * 3 + [None] * 4 + [troubles.CONTRADICTED]
+    by_id = conflicts.troubles_of(groups.all_groups(bpy.context)[0], found)
+    assert [by_id.get(label.id) for label in found] == [conflicts.CYCLE] * 3 + [None] * 4 + [conflicts.CONTRADICTED]
 
 
 def test_the_command_and_the_felt_follow_the_same_labels(obj, tmp_path):

@@ -12,7 +12,7 @@ from softness.core.labels.pairs import Answer
 from softness.core.measures.kinds import KINDS
 from softness.core.measures.model_file import read_model
 from softness.scene.jobs import Job
-from softness.scene.label_files import training_set
+from softness.scene.labels.files import training_set
 
 
 def write_csv(path, pairs):

@@ -9,8 +9,8 @@ import pytest
 import scenes
 import trimesh
 
-from softness.scene.shapes import all_groups, groups_of
-from softness.scene.shown_maps import shown_map, staleness
+from softness.scene.maps.shown import shown_map, staleness
+from softness.scene.shapes.groups import all_groups, groups_of
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import scenes
 
-from softness.scene.corrections import SHARED_LAYER, read_layer
-from softness.scene.shapes import all_groups
-from softness.scene.shown_maps import staleness
+from softness.scene.blender.correction_layers import SHARED_LAYER, read_layer
+from softness.scene.maps.shown import staleness
+from softness.scene.shapes.groups import all_groups
 
 OURS = ["Softness", "Firmness"]
 

@@ -12,7 +12,7 @@ from real_window import wait_for
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
-from softness.core.replacing import Destination
+from softness.core.io.replacing import Destination
 from softness.core.surveys.results import take_in
 
 _QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"

@@ -21,8 +21,8 @@ from softness.core.errors import SoftnessError
 from softness.core.felt.files.export import files_of
 from softness.core.felt.folder import felt_set
 from softness.core.felt.plan import lay_out
-from softness.core.manifest import HIDDEN
-from softness.core.replacing import Destination
+from softness.core.io.manifest import HIDDEN
+from softness.core.io.replacing import Destination
 
 NAME = "Ring <b>& é"
 SHAPE = forms.shape(block([1, 1, 1]), NAME)

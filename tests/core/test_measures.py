@@ -10,6 +10,7 @@ from safetensors.numpy import load_file, save_file
 
 from softness.core.errors import SoftnessError
 from softness.core.geometry.surface import Surface
+from softness.core.jobs.progress import Progress
 from softness.core.labels.pairs import Answer
 from softness.core.measures import pointwise
 from softness.core.measures.kinds import KINDS
@@ -17,7 +18,6 @@ from softness.core.measures.measure import Scores
 from softness.core.measures.model_file import read_model, write_model
 from softness.core.measures.patch import PatchMeasure
 from softness.core.measures.training import train
-from softness.core.progress import Progress
 
 
 @cache

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from softness.core.pressing import SETTLED_SECONDS, Dent, amount_after
+from softness.core.maps.pressing import SETTLED_SECONDS, Dent, amount_after
 
 CUBE, TOP, UP = forms.box([1, 1, 1]), np.array([0.1, 0.2, 0.5]), np.array([0, 0, 1])
 

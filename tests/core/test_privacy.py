@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from softness.core.privacy import way_to, without_folders
+from softness.core.io.privacy import way_to, without_folders
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from sklearn.svm import LinearSVC
 
-from softness.core.measures.ranking import LinearRanking
+from softness.core.measures.rank_svm import LinearRanking
 
 
 def problem(seed, count, features):

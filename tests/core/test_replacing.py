@@ -12,8 +12,8 @@ import pytest
 from folders import contents, hold_open, visible
 
 from softness.core.errors import SoftnessError
-from softness.core.manifest import MANIFEST, checksum, checksum_at, locked
-from softness.core.replacing import Destination, FileSet, InTheWay, Overtaken
+from softness.core.io.manifest import MANIFEST, checksum, checksum_at, locked
+from softness.core.io.replacing import Destination, FileSet, InTheWay, Overtaken
 
 
 def lods(of, number, data=b"old"):
@@ -197,6 +197,6 @@ def test_runs_at_once_each_keep_their_record(tmp_path):
 
 
 def test_a_run_that_holds_the_folder_too_long_is_named(to, monkeypatch):
-    monkeypatch.setattr("softness.core.manifest._PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr("softness.core.io.manifest._PATIENCE_SECONDS", 0.05)
     with locked(to.folder), ThreadPoolExecutor(1) as pool, pytest.raises(SoftnessError, match="Another Softness"):
         pool.submit(to.write, lods("x", 1)).result()

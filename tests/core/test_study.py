@@ -14,21 +14,21 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 
 from softness.core.errors import SoftnessError
+from softness.core.io.replacing import Destination, InTheWay
+from softness.core.jobs.progress import SILENT
 from softness.core.perception import answers
 from softness.core.perception.analysis import f_ratio
 from softness.core.perception.bisection import a_posteriori, a_priori, deviations
-from softness.core.perception.correction import corrected
+from softness.core.perception.debiasing import corrected
 from softness.core.perception.folder import report_set, trials_if_made, write_study
+from softness.core.perception.jobs import report_study
 from softness.core.perception.metrics import METRICS
 from softness.core.perception.observers import simulate
 from softness.core.perception.palette import Palette
 from softness.core.perception.report import report_html
 from softness.core.perception.results import analyse
-from softness.core.perception.sitting import Sitting
+from softness.core.perception.session import Sitting
 from softness.core.perception.study import Study, Trial, new_study, read_study, study_bytes
-from softness.core.progress import SILENT
-from softness.core.replacing import Destination, InTheWay
-from softness.core.tasks.perception import report_study
 
 COUNTS = np.geomspace(50, 2475, 80).round().astype(int)
 

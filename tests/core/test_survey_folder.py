@@ -13,8 +13,8 @@ from folders import add_notes, contents, hold_open, rows_in, visible
 from surveys import controls_in, page_file
 
 from softness.core.errors import SoftnessError
-from softness.core.manifest import HIDDEN
-from softness.core.replacing import Destination, InTheWay
+from softness.core.io.manifest import HIDDEN
+from softness.core.io.replacing import Destination, InTheWay
 from softness.core.surveys.folder import check_survey, write_survey
 from softness.core.surveys.in_person import Visit
 from softness.core.surveys.marking import remembered_most_wrong

@@ -17,11 +17,11 @@ from sklearn.metrics import ndcg_score
 from surveys import controls_in, page_file
 
 from softness.core.errors import SoftnessError
+from softness.core.io.replacing import Destination
 from softness.core.labels.matching import labels_from
 from softness.core.labels.pairs import Answer, LabelSet
 from softness.core.labels.table import read_rows
 from softness.core.measures.evaluation import ranking_ndcg
-from softness.core.replacing import Destination
 from softness.core.surveys.design import design
 from softness.core.surveys.in_person import Visit
 from softness.core.surveys.results import label_sets, take_in

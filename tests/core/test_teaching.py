@@ -10,15 +10,15 @@ from scipy.optimize import minimize
 from simulated_artists import Subject, by_distance, by_grades, session
 
 from softness.core.geometry.rays import RayCaster
+from softness.core.jobs.progress import SILENT
 from softness.core.labels.cycles import in_cycles
 from softness.core.labels.label import Label, Place
 from softness.core.labels.pairs import Answer, Pairs
 from softness.core.labels.spots import Spot
+from softness.core.measures import jobs
 from softness.core.measures.kinds import BUNDLED
 from softness.core.measures.model_file import read_model
-from softness.core.progress import SILENT
-from softness.core.tasks import measuring
-from softness.core.teaching.correction import C
+from softness.core.teaching.posterior import C
 from softness.core.teaching.preparing import canvas_for, seen_from_views
 from softness.core.teaching.questions import VIEWS, Questioner
 
@@ -127,7 +127,7 @@ def cushion_lead(model):
 
 
 def learn(path, shapes, **options):
-    model, report = measuring.train(SILENT, "personal", shapes, path if path.exists() else None, **options)
+    model, report = jobs.train(SILENT, "personal", shapes, path if path.exists() else None, **options)
     path.write_bytes(model)
     return report
 

@@ -191,6 +191,6 @@ def choose_folder(window, call, folder):
 def recorded(window):
     return window.ask(f"""
         scene = {ADD_ON}.scene
-        found = scene.labels.last_seen(scene.shapes.all_groups(bpy.context)[0])
+        found = scene.labels.labels.last_seen(scene.shapes.groups.all_groups(bpy.context)[0])
         [(label.a.spot.position.tolist(), label.b.spot.position.tolist(), label.answer.name) for label in found]
     """)

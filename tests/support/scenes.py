@@ -5,8 +5,10 @@ import bpy
 import numpy as np
 from mathutils import Color
 
-from softness.scene import corrections, labels, shapes
 from softness.scene.annotations.upkeep import changing_corrections
+from softness.scene.blender import correction_layers
+from softness.scene.labels import labels
+from softness.scene.shapes import groups
 
 
 def add(mesh, name):
@@ -60,7 +62,7 @@ def label(obj, a, b, answer="A"):
 
 
 def all_labels():
-    return [label for found in labels.labels_of(shapes.all_groups(bpy.context)).values() for label in found]
+    return [label for found in labels.labels_of(groups.all_groups(bpy.context)).values() for label in found]
 
 
 def label_ends():
@@ -88,7 +90,7 @@ def map_colours(obj):
 def correct(obj, chosen, softness):
     """As Set does, without waiting for a map."""
     with changing_corrections([obj.data]):
-        corrections.correct(obj, chosen, softness)
+        correction_layers.correct(obj, chosen, softness)
 
 
 def step(operator, **options):

@@ -6,12 +6,12 @@ from functools import cache
 import forms
 import numpy as np
 
+from softness.core.io.replacing import Destination
+from softness.core.jobs.progress import SILENT
 from softness.core.labels.pairs import LabelSet
-from softness.core.progress import SILENT
-from softness.core.replacing import Destination
 from softness.core.surveys.folder import write_survey
+from softness.core.surveys.jobs import make_survey
 from softness.core.surveys.survey import read_survey
-from softness.core.tasks.surveys import make_survey
 
 BASE_URL = "https://example.org/my pictures/"
 

@@ -7,7 +7,7 @@ from real_window import ADD_ON, FOLDER, JOB, bring_in, recorded
 
 CORRECTED = f"""
     copy = bpy.context.object.to_mesh()
-    layer = {ADD_ON}.scene.corrections.read_layer(copy, ".softness_corrections_1")
+    layer = {ADD_ON}.scene.blender.correction_layers.read_layer(copy, ".softness_corrections_1")
     0 if layer is None else int(layer[:, 1].sum())
 """
 

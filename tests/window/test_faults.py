@@ -22,7 +22,7 @@ def is_running(process):
 def paused_paint(window, call="paint('INVOKE_DEFAULT')"):
     worker = window.ask(f"""
         errors = []
-        {ADD_ON}.operators.base.plainly = lambda error: errors.append(str(error)) or str(error)
+        {ADD_ON}.operators.framework.base.plainly = lambda error: errors.append(str(error)) or str(error)
         bpy.ops.softness.{call}
         {JOB}.process.send_signal({signal.SIGSTOP})
         {JOB}.process.pid
@@ -129,7 +129,7 @@ def test_a_blender_that_quits_or_crashes_leaves_no_worker(window, leave):
 import bpy, os, sys
 bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=5)
 scene = {ADD_ON}.scene
-job = scene.jobs.BlenderJob("palette", name="Ball", levels=80, surface=scene.meshes.surface_of(bpy.context.object.data))
+job = scene.jobs.BlenderJob("palette", name="Ball", levels=80, surface=scene.blender.meshes.surface_of(bpy.context.object.data))
 print("worker", job.process.pid, job._folder, flush=True)
 {leave}
 """

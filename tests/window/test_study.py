@@ -9,13 +9,13 @@ from softness.core.perception.answers import answer_files, read_answers
 from softness.core.perception.pictures import Sitter
 from softness.core.perception.study import read_study
 
-BOOTH = f"{ADD_ON}.scene.booth.Booth.active"
+BOOTH = f"{ADD_ON}.scene.kiosk.Booth.active"
 
 
 def boxes(window):
     """The three views, the slider and the button: left, top, width and height on the screen."""
     return window.ask(f"""
-        layout, main = {ADD_ON}.scene.booth.Layout.of(bpy.context, area()), region("WINDOW")
+        layout, main = {ADD_ON}.scene.kiosk.Layout.of(bpy.context, area()), region("WINDOW")
         every = [*layout.views, layout.slider, layout.button]
         top = window().height - main.y
         [[round(n) for n in (main.x + b.x, top - b.y - b.height, b.width, b.height)] for b in every]

@@ -5,9 +5,9 @@ import numpy as np
 from real_window import ADD_ON, bring_in, recorded
 
 from softness.core.arrays import unit
-from softness.core.maps import colours_of
+from softness.core.maps.display import colours_of
 
-SESSION = f"{ADD_ON}.scene.teaching.Session.active"
+SESSION = f"{ADD_ON}.scene.teaching.session.Session.active"
 VIEW = "list(area().spaces.active.region_3d.view_rotation), area().spaces.active.region_3d.view_distance"
 
 

@@ -7,7 +7,7 @@ import forms
 import numpy as np
 from real_window import ADD_ON, FOLDER, JOB, bring_in, run_job
 
-PRESS = f"{ADD_ON}.scene.uses.pressing.Press.active"
+PRESS = f"{ADD_ON}.scene.maps.pressing.Press.active"
 MESH = """
     sofa = bpy.data.objects["sofa"]
     hash(tuple(tuple(vertex.co) for vertex in sofa.data.vertices)), len(bpy.data.objects), sofa.select_get()

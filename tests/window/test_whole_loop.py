@@ -147,10 +147,10 @@ def test_a_box_selects_a_pair_and_a_deleted_vertex_is_reported(window, screensho
     wait_for(lambda: recorded(window)[0][1][2] > 1, "the label to follow the move")
     window.key("x")
     window.key("v")
-    assert not recorded(window) and window.ask(f"{ADD_ON}.scene.label_notices.notices()")[0].startswith("1 label went")
+    assert not recorded(window) and window.ask(f"{ADD_ON}.scene.labels.notices.notices()")[0].startswith("1 label went")
     screenshot("lost")
     window.key("ctrl+z")
-    assert len(recorded(window)) == 1 and not window.ask(f"{ADD_ON}.scene.label_notices.notices()")
+    assert len(recorded(window)) == 1 and not window.ask(f"{ADD_ON}.scene.labels.notices.notices()")
 
 
 def test_blender_runs_the_command(window):

@@ -9,8 +9,8 @@ import shapely
 
 from ...errors import count_of
 from ...geometry.shape import Shape
-from ...manifest import checksum
-from ...progress import SILENT, Progress
+from ...io.manifest import checksum
+from ...jobs.progress import SILENT, Progress
 from ..folder import FORMAT, PLAN, VERSION, identity
 from ..plan import Cutting, FeltPlan
 from .dxf import sheet_dxf

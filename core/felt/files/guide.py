@@ -9,7 +9,7 @@ from reportlab.lib.units import mm
 from reportlab.platypus import Flowable, KeepTogether, ListFlowable, PageBreak, Paragraph, SimpleDocTemplate, Table
 
 from ...errors import count_of
-from ...maps import class_colours
+from ...maps.display import class_colours
 from ..coupon import GAUGE_STRIPS, RULER
 from ..pieces import MIRRORED, Piece
 from ..plan import Cutting, FeltPlan

@@ -12,7 +12,7 @@ from reportlab.platypus import Flowable
 from shapely import Geometry, Polygon
 
 from ...arrays import Floats
-from ...maps import class_colours
+from ...maps.display import class_colours
 from ..pieces import Piece
 from ..plan import FeltPlan
 from ..regions import polygons_of

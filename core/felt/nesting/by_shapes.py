@@ -9,7 +9,7 @@ import shapely
 from shapely import Polygon
 
 from ...arrays import Floats, Ints, ranges
-from ...progress import Progress
+from ...jobs.progress import Progress
 from .placement import Placement, turned
 
 _FIRST_TESTS = 5

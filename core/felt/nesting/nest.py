@@ -9,7 +9,7 @@ from shapely import Polygon
 
 from ...arrays import Floats
 from ...errors import SoftnessError
-from ...progress import SILENT, Progress
+from ...jobs.progress import SILENT, Progress
 from ..settings import MOST_SHEETS
 from .by_boxes import pack_boxes
 from .by_shapes import Stamp, nest_stamps, stamps_of

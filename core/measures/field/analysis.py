@@ -12,7 +12,7 @@ from ...fingerprint import checksum
 from ...geometry.connectivity import coarsened, loose_parts
 from ...geometry.rays import RayCaster
 from ...geometry.surface import Surface
-from ...messages import read_message, write_message
+from ...jobs.messages import read_message, write_message
 from .cloud import Cloud, Probes
 from .form_features import neighbourhood_columns, part_columns, shape_columns
 from .probes import spread, visible

@@ -10,8 +10,8 @@ from scipy.special import expit
 
 from ...arrays import Floats, Ints
 from ...geometry.surface import Surface
+from ...jobs.progress import SILENT, Progress
 from ...labels.pairs import Pairs
-from ...progress import SILENT, Progress
 from ..measure import Measure, Scores
 from . import network
 from .analysis import FEATURE_COUNT, Analysis, analyse, analyse_once

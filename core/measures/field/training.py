@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
 from ...arrays import Floats
-from ...progress import Progress
-from ..ranking import shortfalls
+from ...jobs.progress import Progress
+from ..rank_svm import shortfalls
 from . import network
 from .lessons import SOURCES, Lesson, draw
 from .network import MEMBERS, TOP_GRADE, standardised

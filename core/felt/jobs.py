@@ -1,0 +1,100 @@
+"""The slow work of making a shape from felt."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import about
+from ..geometry.shape import Shape
+from ..jobs.progress import Progress
+from ..labels.pairs import Answer, LabelSet
+from ..maps.sampling import scores_at
+from ..measures.model_file import read_model
+from .grid import Dabs, Grid
+from .settings import FeltSettings
+from .stack_mesh import StackMesh
+
+if TYPE_CHECKING:
+    from .plan import FeltPlan
+
+# Smaller differences are noise: on the absolute scale, and in the ranking loss's margin for a measure without one.
+_LEAST_STEP, _LEAST_SHARE_OF_MARGIN = 0.15, 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class FeltOrder:
+    """All that a stack is made from."""
+
+    shape: Shape
+    labels: LabelSet
+    model: Path
+    dabs: Dabs
+    mm_per_unit: float
+    settings: FeltSettings
+    cache: Path | None
+
+
+def felt(progress: Progress, order: FeltOrder) -> tuple[dict[str, bytes], list[str]]:
+    """The files by name, and what to tell the maker. The caller writes them, so that a cancel cannot leave half."""
+    from .files.export import files_of, outcome_of
+    from .plan import lay_out
+
+    plan = plan_for(order, progress.part(0, 0.5))
+    with about(order.shape.name):
+        cutting = lay_out(plan, progress.part(0.5, 0.8, "Nesting"))
+    files = files_of(order.shape, plan, cutting, progress.part(0.8, 1, "Drawing the sheets"))
+    return files, [outcome_of(plan, cutting), *plan.notes]
+
+
+def felt_stack(progress: Progress, order: FeltOrder) -> tuple[StackMesh, list[str]]:
+    from .preview import stack_mesh
+
+    plan = plan_for(order, progress.part(0, 0.8), for_sheets=False)
+    progress.part(0.8, 1, "Building the layers")
+    return stack_mesh(plan), plan.notes
+
+
+def felt_grid(progress: Progress, order: FeltOrder) -> Grid:
+    from .probing import probe
+
+    turn = np.eye(4)
+    turn[:3, :3] = order.settings.rotation
+    step = progress.part(0, 1, "Measuring softness")
+    with about(order.shape.name):
+        return probe(order.shape.surface, turn, lambda positions: _softness(order, positions, step)).grid
+
+
+TASKS: list[Callable[..., Any]] = [felt, felt_stack, felt_grid]
+
+
+def plan_for(order: FeltOrder, progress: Progress, for_sheets: bool = True) -> "FeltPlan":
+    from .plan import check_sheets, plan_felt
+    from .probing import probe
+    from .stack import build_stack
+
+    with about(order.shape.name):
+        progress.part(0, 0.2, "Slicing")
+        stack = build_stack(order.shape.surface, order.mm_per_unit, order.settings)
+        if for_sheets:
+            check_sheets(stack, order.settings)
+        step = progress.part(0.2, 0.7, "Measuring softness")
+        probed = probe(order.shape.surface, stack.from_shape, lambda positions: _softness(order, positions, step))
+        progress.part(0.7, 1, "Treating the layers")
+        return plan_felt(stack, probed, order.dabs, order.settings)
+
+
+def _softness(order: FeltOrder, positions: Floats, progress: Progress) -> tuple[Floats, float]:
+    measure, ends = read_model(order.model)[0], order.labels.ends[order.labels.answers != Answer.SAME].reshape(-1, 3)
+    scores, by_hand = scores_at(measure, order.shape, np.r_[positions, ends], order.labels, progress, order.cache)
+    step, span = _LEAST_STEP, 1.0
+    if not measure.absolute:
+        span = max(float(np.ptp(scores)), 1)
+        scores, step = 0.5 + (scores - (scores.min() + scores.max()) / 2) / span, _LEAST_SHARE_OF_MARGIN / span
+    # A difference that the maker has labelled or set is no noise, however small it is.
+    meant = np.diff(scores[len(positions) :].reshape(-1, 2)).ravel(), by_hand[by_hand != 0] / span
+    steps = [np.clip(0.4 * np.median(np.abs(gaps)), step / 8, step) for gaps in meant if len(gaps)]
+    return scores[: len(positions)], float(min(steps, default=step))

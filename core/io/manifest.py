@@ -1,0 +1,78 @@
+"""A folder's hidden record of the files that Softness wrote there, and the lock under which runs take turns."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import fingerprint
+from ..errors import SoftnessError
+from .files import Content, cannot
+
+FORMAT, VERSION = "softness-manifest", 1
+HIDDEN = ".softness"
+MANIFEST = f"{HIDDEN}/manifest.json"
+_PATIENCE_SECONDS = 60
+
+# What a set of files is, and of what: ("LODs", "sofa").
+SetName = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Record:
+    checksum: str
+    sets: frozenset[SetName]  # more than one where, say, a GLB and an FBX share an image
+
+
+def checksum(content: Content) -> str:
+    if isinstance(content, bytes):
+        return fingerprint.checksum(content)
+    try:
+        with content.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    except OSError as error:
+        raise cannot("read", content, error) from error
+
+
+def checksum_at(path: Path) -> str | None:
+    """None if nothing is there. What is no plain file has one that no record has."""
+    return checksum(path) if path.is_file() else "no file" if path.is_symlink() or path.exists() else None
+
+
+def read_manifest(folder: Path) -> dict[str, Record]:
+    """By path in the folder. A damaged one vouches for nothing."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] != FORMAT:
+            return {}
+        if manifest["version"] > VERSION:
+            raise SoftnessError(f"{folder} was written by a newer Softness. Update the add-on, or use another folder")
+        return {
+            name: Record(str(each["checksum"]), frozenset((str(kind), str(of)) for kind, of in each["sets"]))
+            for name, each in manifest["files"].items()
+        }
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return {}
+
+
+def manifest_bytes(records: Mapping[str, Record]) -> bytes:
+    files = {name: {"checksum": each.checksum, "sets": sorted(each.sets)} for name, each in sorted(records.items())}
+    return json.dumps({"format": FORMAT, "version": VERSION, "files": files}).encode()
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Other runs wait meanwhile. One run may take it twice, and loses it if it dies."""
+    from filelock import FileLock, Timeout  # Kept out of Blender's start-up.
+
+    try:
+        (folder / HIDDEN).mkdir(parents=True, exist_ok=True)
+        held = FileLock(folder / HIDDEN / "lock", _PATIENCE_SECONDS, is_singleton=True).acquire()
+    except Timeout:
+        raise SoftnessError(f"Another Softness is writing in {folder}. Try again when it has finished") from None
+    except OSError as error:
+        raise cannot("write in", folder, error) from error
+    with held:
+        yield

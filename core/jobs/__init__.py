@@ -1,0 +1,1 @@
+"""The worker's side of a job: messages, progress and the subprocess's loop."""

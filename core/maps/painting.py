@@ -1,0 +1,59 @@
+"""A measure's scores for each object of a shape."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.shape import Shape
+from ..measures.score_range import Stretch
+from .corrections import corrections_of, overruled, scale_for
+
+
+@dataclass(frozen=True, eq=False)
+class Painting:
+    """Each array is (2, N): scores, then confidence."""
+
+    whole: Floats  # at the shape's shown vertices, and then at its unmodified ones
+    absolute: bool
+    shown_counts: list[int]  # by part
+    unmodified_counts: list[int | None]  # None where they are the shown ones
+    contradicted: list[int]  # the ids of labels that it disagrees with
+
+    @classmethod
+    def of(
+        cls, shape: Shape, scores: Floats, confidence: Floats, absolute: bool, contradicted: list[int]
+    ) -> "Painting":
+        shown = [len(part.shown.vertices) for part in shape.parts]
+        unmodified = [None if part.origins is None else len(part.mesh.vertices) for part in shape.parts]
+        return cls(np.array([scores, confidence], np.float32), absolute, shown, unmodified, contradicted)
+
+    def corrected(self, shape: Shape) -> "Painting":
+        """With the shape's hand corrections, of which it is sure."""
+        if (corrections := corrections_of(shape)) is None:
+            return self
+        scores, confidence = self.whole
+        scores = overruled(scores, corrections, scale_for(scores[: sum(self.shown_counts)], self.absolute))
+        return replace(self, whole=np.array([scores, np.maximum(confidence, corrections[:, 1])], np.float32))
+
+    @property
+    def shown(self) -> list[Floats]:
+        """For each part, at the vertices that are shown."""
+        return self._pieces[: len(self.shown_counts)]
+
+    @property
+    def stored(self) -> list[Floats]:
+        """For each part, at its mesh's own vertices."""
+        unmodified = self._pieces[len(self.shown_counts) :]
+        parts = zip(self.shown, unmodified, self.unmodified_counts, strict=True)
+        return [shown if count is None else own for shown, own, count in parts]
+
+    @cached_property
+    def _pieces(self) -> list[Floats]:
+        counts = [*self.shown_counts, *(count or 0 for count in self.unmodified_counts)]
+        return np.split(self.whole, np.cumsum(counts)[:-1], axis=1)
+
+
+def span_of(parts: list[Floats]) -> Stretch:
+    return Stretch.of(np.concatenate([scores for scores, _ in parts]))

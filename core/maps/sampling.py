@@ -1,0 +1,51 @@
+"""A shape's softness as the artist has it: the measure's, bent by their labels, and overruled by their corrections."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geometry.shape import Shape
+from ..jobs.progress import Progress
+from ..labels.pairs import LabelSet
+from ..measures.measure import Measure, Scores
+from .corrections import corrections_of, overruled, scale_for
+from .painting import Painting
+
+
+def painting_of(
+    measure: Measure[Any], shape: Shape, labels: LabelSet, progress: Progress, cache: Path | None
+) -> Painting:
+    scores, contradicted = _following(measure, shape, shape.unmodified_vertices, labels, progress, cache)
+    return Painting.of(shape, scores.values, scores.confidence, measure.absolute, contradicted).corrected(shape)
+
+
+def scores_at(
+    measure: Measure[Any], shape: Shape, positions: Floats, labels: LabelSet, progress: Progress, cache: Path | None
+) -> tuple[Floats, Floats]:
+    """The scores at positions on the shape, and by how much hand corrections have changed each."""
+    scores = _following(measure, shape, positions, labels, progress, cache)[0].values
+    at_vertices, scores = np.split(scores, [len(shape.surface.vertices)])
+    if (corrections := corrections_of(shape)) is None:
+        return scores, 0 * scores
+    from ..geometry.nearest import Locator
+
+    there = Locator(shape.surface).locate(positions).interpolate(corrections)
+    corrected = overruled(scores, there, scale_for(at_vertices, measure.absolute))
+    return corrected, corrected - scores
+
+
+def _following(
+    measure: Measure[Any], shape: Shape, others: Floats, labels: LabelSet, progress: Progress, cache: Path | None
+) -> tuple[Scores, list[int]]:
+    """`measure.sample`, bent to follow the labels, and the ids of those that it still contradicts."""
+    shape.check_precision()
+    if not len(labels.answers):
+        return measure.sample(shape.surface, others, progress, cache), []
+    from ..teaching.preparing import canvas_for
+
+    canvas, scores = canvas_for(measure, shape.surface, others, progress, cache)
+    correction = canvas.fit(labels.ends, labels.answers)
+    values = correction.whole(canvas.cloud.to_positions(others), scores.values)
+    return Scores(values, scores.confidence), labels.ids[correction.contradicted].tolist()

@@ -1,0 +1,79 @@
+"""The slow work of surveys."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..errors import about
+from ..geometry.shape import Shape
+from ..io.files import file_stems
+from ..io.ply import ply_bytes
+from ..jobs.progress import Progress
+from ..labels.pairs import LabelSet
+
+if TYPE_CHECKING:
+    from .results import Intake
+
+
+def make_survey(
+    progress: Progress,
+    shapes: list[Shape],
+    labels: list[LabelSet],
+    sources: list[str],
+    batches: int,
+    seed: int,
+    base_url: str,
+) -> dict[str, bytes]:
+    """Its files, by their paths in its folder."""
+    from . import turk
+    from .design import design
+    from .page import page_html
+    from .pictures import Photographer, examples
+    from .sights import Spotter
+    from .survey import KEY, PAGE, PICTURES, SHAPES, SurveyedShape, survey_bytes
+
+    spotters, surveyed, stems = [], [], file_stems([shape.name for shape in shapes])
+    for (shape, stem, source), _ in progress.part(0, 0.2, "Choosing pairs").each(
+        [*zip(shapes, stems, sources, strict=True)]
+    ):
+        with about(shape.name):
+            spotters.append(Spotter(shape.surface))
+        surveyed.append(
+            SurveyedShape(
+                shape.name,
+                stem,
+                shape.surface,
+                spotters[-1].surface,
+                sorted(part.shown.digest for part in shape.parts),
+                source,
+            )
+        )
+    survey = design(surveyed, spotters, labels, batches, seed)
+
+    asked = [survey.by_id[name] for name in survey.pictured]
+    pictures = {}
+    for index, step in progress.part(0.2, 1, "Taking pictures").each(range(len(shapes))):
+        photographer = Photographer(spotters[index])
+        for question, _ in step.each([each for each in asked if each.shape == index]):
+            pictures[question.id] = photographer.picture(np.array(question.points), np.array(question.towards_camera))
+    shown = examples()
+    on_their_own = {**pictures, **dict(zip(turk.EXAMPLES, (picture for picture, _ in shown), strict=True))}
+    return {
+        KEY: survey_bytes(survey),
+        PAGE: page_html(survey, pictures, shown),
+        **{f"{SHAPES}/{shape.stem}.ply": ply_bytes(shape.surface, {}) for shape in surveyed},
+        **{f"{PICTURES}/{name}.jpg": picture for name, picture in sorted(on_their_own.items())},
+        **(turk.turk_files(survey, base_url) if base_url else {}),
+    }
+
+
+def import_answers(progress: Progress, folder: Path, paths: list[Path], most_wrong: int | None) -> "Intake":
+    from .results import intake_of
+
+    progress.part(0, 1, "Marking")
+    return intake_of(folder, paths, most_wrong)
+
+
+TASKS: list[Callable[..., Any]] = [make_survey, import_answers]

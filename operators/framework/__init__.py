@@ -1,0 +1,1 @@
+"""What all operators are built from."""

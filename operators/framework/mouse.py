@@ -1,0 +1,50 @@
+"""What the mouse points at."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Context, Event, Object
+from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
+from mathutils import Vector
+
+from ...core.arrays import Floats
+
+
+def ray_under(context: Context, event: Event, size: float) -> tuple[Floats, Floats] | None:
+    """The origin and direction in the world, or None over a panel or another editor. `size` is the target's."""
+    under_mouse = [
+        region
+        for region in context.area.regions
+        if 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
+    ]
+    if [region.type for region in under_mouse] != ["WINDOW"]:
+        return None
+    (region,), view = under_mouse, context.area.spaces.active.region_3d
+    pixel = event.mouse_x - region.x, event.mouse_y - region.y
+    origin = region_2d_to_origin_3d(region, view, pixel, clamp=view.view_distance + 10 * size)
+    return np.array(origin), np.array(region_2d_to_vector_3d(region, view, pixel))
+
+
+class Hit(NamedTuple):
+    obj: Object
+    position: Floats
+    normal: Floats  # on the side that is seen
+
+
+def point_under(context: Context, event: Event, objects: Iterable[Object], size: float) -> Hit | None:
+    if not (ray := ray_under(context, event, size)):
+        return None
+    origin, direction = map(Vector, ray)
+    hits = []
+    for obj in objects:
+        to_local = obj.matrix_world.inverted_safe()
+        if not obj.evaluated_get(context.evaluated_depsgraph_get()).data.polygons:
+            continue
+        found, position, normal, _ = obj.ray_cast(to_local @ origin, to_local.to_3x3() @ direction)
+        if found:
+            normal = (to_local.to_3x3().transposed() @ normal).normalized()
+            hits.append(
+                Hit(obj, np.array(obj.matrix_world @ position), np.array(-normal if normal @ direction > 0 else normal))
+            )
+    return min(hits, key=lambda hit: hit.position @ direction, default=None)

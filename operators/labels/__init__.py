@@ -1,0 +1,1 @@
+"""Recording labels, and their CSV files."""

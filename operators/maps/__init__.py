@@ -1,0 +1,1 @@
+"""Painting a map, correcting it and using it."""

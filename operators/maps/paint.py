@@ -1,0 +1,67 @@
+"""Painting the map."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bpy.types import Context, Operator
+
+from ...core.errors import count_of
+from ...scene.blender import side_by_side
+from ...scene.blender.meshes import enter_object_mode
+from ...scene.blender.own_attributes import public_name
+from ...scene.jobs import Job
+from ...scene.maps.maps import ATTRIBUTES
+from ...scene.maps.paint import begin_painting
+from ...scene.shapes.groups import Group
+from ...scene.shapes.selected import selected_surfaces
+from ..framework.jobs import Finish, ShapeJob
+
+
+class _Painting(ShapeJob):
+    measure_settings: tuple[str, ...] = ()
+
+    def start(self, context: Context) -> tuple[Job, Finish]:
+        chosen = [getattr(context.scene.softness, setting) for setting in self.measure_settings]
+        groups = selected_surfaces(context)
+        enter_object_mode(context)  # That is where the map shows.
+        job, write = begin_painting(context, groups, chosen)
+
+        def finish(context: Context, paintings: Any) -> Sequence[str]:
+            groups = write(context, paintings)
+            if len(chosen) > 1:
+                side_by_side.frame_both(context, [obj for group in groups for obj in group.objects])
+            return [f"Painted {count_of(len(groups), 'shape')}", *_renamed(groups)]
+
+        return job, finish
+
+
+def _renamed(groups: list[Group]) -> list[str]:
+    clashes = [
+        f'{obj.name} has a "{name}" of its own, so the map\'s is "{public_name(obj.data, name)}"'
+        for group in groups
+        for obj in group.meshes.values()
+        for name in ATTRIBUTES
+        if f"{name}.001" in obj.data.attributes and public_name(obj.data, name) != name
+    ]
+    return clashes[:1]
+
+
+class SOFTNESS_OT_paint(_Painting, Operator):
+    bl_idname = "softness.paint"
+    bl_label = "Paint"
+    bl_description = "Paint the selected shapes with the active measure, following their labels"
+
+    measure_settings = ("measure",)
+
+
+class SOFTNESS_OT_side_by_side(_Painting, Operator):
+    bl_idname = "softness.side_by_side"
+    bl_label = "Side by Side"
+    bl_description = "Paint the selected shapes, and show the second measure's map beside them. Paint ends this"
+
+    measure_settings = ("measure", "second_measure")
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        same = context.scene.softness.second_measure == context.scene.softness.measure
+        return "Choose a second measure that is not the active one" if same else super().obstacle(context)

@@ -1,0 +1,1 @@
+"""Training, opening and saving measures."""

@@ -1,0 +1,80 @@
+"""Recording a rater's ranking of points, and scoring the map against it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Context, Operator
+
+from ...core.errors import SoftnessError, count_of
+from ...core.maps.display import SCORE
+from ...core.measures.evaluation import ranking_ndcg
+from ...scene.blender.meshes import outside_edit_mode, selected_vertices
+from ...scene.blender.own_attributes import read_own
+from ...scene.shapes.groups import Group
+from ...scene.shapes.reading import refresh
+from ...scene.shapes.selected import one_selected_group
+from ...scene.surveys.point_rankings import add_rank, rankings_of, remove_ranking
+from ..framework.base import Action, needs_selection, needs_vertices
+from ..maps.with_map import WithMap
+
+
+def _unnamed(context: Context) -> str | None:
+    return None if context.scene.softness.visitor.strip() else "Name the rater"
+
+
+class SOFTNESS_OT_rank_points(Action, Operator):
+    bl_idname = "softness.rank_points"
+    bl_label = "Next Softest"
+    bl_description = "Give the selected vertices the rater's next rank, starting from the softest. Several at once tie"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return _unnamed(context) or needs_vertices(context)
+
+    def act(self, context: Context) -> Sequence[str]:
+        group, edited = one_selected_group(context), {obj.data for obj in context.objects_in_mode}
+        with outside_edit_mode(context):
+            chosen = {mesh: np.flatnonzero(selected_vertices(mesh)) for mesh in group.meshes if mesh in edited}
+            return [f"Rank {add_rank(group, context.scene.softness.visitor.strip(), chosen)}"]
+
+
+class SOFTNESS_OT_clear_point_ranking(Action, Operator):
+    bl_idname = "softness.clear_point_ranking"
+    bl_label = "Clear This Rater's Ranking"
+    bl_description = "Delete the named rater's ranking of points on the selected shape"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return _unnamed(context) or needs_selection(context)
+
+    def act(self, context: Context) -> Sequence[str]:
+        remove_ranking(one_selected_group(context), context.scene.softness.visitor.strip())
+        return []
+
+
+class SOFTNESS_OT_score_rankings(WithMap, Operator):
+    bl_idname = "softness.score_rankings"
+    bl_label = "Score"
+    bl_description = "Score the selected shapes' maps against each rater's ranking, by NDCG: 1 is the same order"
+
+    def groups(self, context: Context) -> list[Group]:
+        refresh(selected := super().groups(context))
+        if not (groups := [group for group in selected if rankings_of(group)]):
+            raise SoftnessError("Nobody has ranked points on the selected shapes")
+        return groups
+
+    def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
+        lines = []
+        for group in groups:
+            scored = {mesh: read_own(mesh, SCORE) for mesh in group.meshes if mesh.vertices}
+            for rater, points in rankings_of(group).items():
+                scores = [point.spot.among(scored[obj.data]) for obj, point in points]
+                ndcg = ranking_ndcg(np.array([point.rank for _, point in points]), np.array(scores))
+                figure = (
+                    "needs two ranks or more"
+                    if ndcg is None
+                    else f"NDCG {ndcg:.3f} on {count_of(len(points), 'point')}"
+                )
+                lines.append(f"{group.name}, {rater}: {figure}")
+        context.scene.softness.ndcg_notes = "\n".join(lines)
+        return ["; ".join(lines)]

@@ -1,0 +1,67 @@
+"""Putting the overlays in the viewport, and telling them when the scene has changed."""
+
+import bpy
+from bpy.types import Depsgraph, Object, Scene, SpaceView3D
+
+from ...scene import fingerprints
+from ...scene.blender.handlers import Handlers
+from ...scene.felt.live_grid import LiveGrid
+from .felt import GridOverlay
+from .kiosk import BoothOverlay
+from .labels import LabelOverlay
+from .maps import MapOverlay
+
+_labels, _maps, _grid, _booth = LabelOverlay(), MapOverlay(), GridOverlay(), BoothOverlay()
+_draw_handles: list[object] = []
+
+
+def _draw_in_scene() -> None:
+    if bpy.context.space_data.overlay.show_overlays:
+        _grid.draw_grid(bpy.context)
+        _maps.draw_maps(bpy.context)
+
+
+def _draw_on_top() -> None:
+    if bpy.context.space_data.overlay.show_overlays:
+        _grid.draw_words(bpy.context)
+        _maps.draw_words(bpy.context)
+        _labels.draw(bpy.context)
+    _booth.draw(bpy.context)
+
+
+def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
+    _labels.forget()
+    _maps.reconsider()
+    for update in depsgraph.updates:
+        if update.is_updated_geometry and isinstance(update.id, Object):
+            _maps.forget(update.id.original)
+            fingerprints.forget(update.id.original)
+
+
+def _forget_all(*_: object) -> None:
+    _labels.forget()
+    _maps.forget()
+    fingerprints.forget()
+
+
+_handlers = Handlers(
+    depsgraph_update_post=_on_update,
+    frame_change_post=_on_update,
+    undo_post=_forget_all,
+    redo_post=_forget_all,
+    load_post=_forget_all,
+)
+
+
+def register() -> None:
+    _handlers.register()
+    for draw, stage in ((_draw_in_scene, "POST_VIEW"), (_draw_on_top, "POST_PIXEL")):
+        _draw_handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def unregister() -> None:
+    _handlers.unregister()
+    while _draw_handles:
+        SpaceView3D.draw_handler_remove(_draw_handles.pop(), "WINDOW")
+    _forget_all()
+    LiveGrid.active = None

@@ -1,0 +1,87 @@
+"""Drawing triangles in the colours of their softness."""
+
+from functools import cached_property
+
+import gpu
+import numpy as np
+from gpu.types import GPUBatch, GPUIndexBuf, GPUShader, GPUTexture, GPUVertBuf
+
+from ...core.arrays import Floats
+from ...core.maps.display import linear_rgba
+from . import drawing
+
+_RAMP_STEPS = 256
+_STALE_FADE = 0.85
+
+# The map is drawn a few pixels' worth nearer than the object, or the two would flicker through each other.
+_VERTEX = """
+void main() {
+    vec4 seen = ModelViewMatrix * vec4(position, 1.0);
+    bool flat_view = ProjectionMatrix[3][3] == 1.0;
+    inView = seen.xyz;
+    value = softness;
+    seen.xyz += flat_view ? vec3(0.0, 0.0, 0.008 / ProjectionMatrix[0][0]) : -0.003 * seen.xyz;
+    gl_Position = ProjectionMatrix * seen;
+}
+"""
+# Normals come from the screen, so flipped faces and negative scale are lit like any other.
+_FRAGMENT = """
+void main() {
+    vec3 normal = normalize(cross(normalize(dFdx(inView)), normalize(dFdy(inView))));
+    float light = 0.3 + 0.7 * abs(dot(normal, normalize(vec3(-0.3, 0.5, 0.8))));
+    int steps = textureSize(ramp, 0).x - 1;
+    colour = vec4(light * texelFetch(ramp, ivec2(int(clamp(value, 0.0, 1.0) * float(steps)), 0), 0).rgb, 1.0);
+}
+"""
+
+
+class MapShader:
+    def __init__(self) -> None:
+        self._ramps: dict[tuple[str, bool], GPUTexture] = {}
+
+    def draw(self, batch: GPUBatch, colormap: str, faded: bool = False) -> None:
+        self._shader.bind()
+        self._shader.uniform_sampler("ramp", self._ramp(colormap, faded))
+        batch.draw(self._shader)
+
+    def _ramp(self, colormap: str, faded: bool) -> GPUTexture:
+        if (colormap, faded) not in self._ramps:
+            colours = linear_rgba(np.linspace(0, 1, _RAMP_STEPS), colormap)
+            colours[:, :3] += _STALE_FADE * faded * (0.35 - colours[:, :3])
+            data = gpu.types.Buffer("FLOAT", colours.size, colours.ravel().tolist())
+            self._ramps[colormap, faded] = GPUTexture((_RAMP_STEPS, 1), format="RGBA16F", data=data)
+        return self._ramps[colormap, faded]
+
+    @cached_property
+    def _shader(self) -> GPUShader:
+        between = gpu.types.GPUStageInterfaceInfo("softness_map")
+        between.smooth("VEC3", "inView")
+        between.smooth("FLOAT", "value")
+        info = gpu.types.GPUShaderCreateInfo()
+        info.push_constant("MAT4", "ModelViewMatrix")
+        info.push_constant("MAT4", "ProjectionMatrix")
+        info.sampler(0, "FLOAT_2D", "ramp")
+        info.vertex_in(0, "VEC3", "position")
+        info.vertex_in(1, "FLOAT", "softness")
+        return drawing.shader_from(info, between, _VERTEX, _FRAGMENT)
+
+
+def indexed_triangles(positions: GPUVertBuf, triangles: GPUIndexBuf, values: Floats) -> GPUBatch:
+    batch = GPUBatch(type="TRIS", buf=positions, elem=triangles)
+    batch.vertbuf_add(vertex_buffer("softness", values))
+    return batch
+
+
+def loose_triangles(corners: Floats, values: Floats) -> GPUBatch:
+    # An empty buffer is an error, so there is always a triangle without area.
+    batch = GPUBatch(type="TRIS", buf=vertex_buffer("position", np.r_[corners.reshape(-1, 3), np.zeros((3, 3))]))
+    batch.vertbuf_add(vertex_buffer("softness", np.r_[values.ravel(), 0, 0, 0]))
+    return batch
+
+
+def vertex_buffer(name: str, values: Floats) -> GPUVertBuf:
+    layout = gpu.types.GPUVertFormat()
+    layout.attr_add(id=name, comp_type="F32", len=values[0].size, fetch_mode="FLOAT")
+    buffer = GPUVertBuf(layout, len(values))
+    buffer.attr_fill(name, np.ascontiguousarray(values, np.float32))
+    return buffer

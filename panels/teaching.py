@@ -1,0 +1,84 @@
+"""The sidebar's panels for teaching and labels."""
+
+import math
+
+from bpy.types import Context, Panel
+
+from ..core.errors import count_of
+from ..core.labels.label import Label
+from ..core.labels.pairs import Answer
+from ..scene.labels import labels
+from ..scene.labels.notices import lost_notice, parted_notice
+from ..scene.teaching.conflicts import troubles_of
+from ..scene.teaching.session import Session
+from .widgets import Folded, InSidebar, active_group, paragraph, progress
+
+_ROWS_A_PAGE = 8
+_SIGNS = {Answer.A: "softer than", Answer.B: "harder than", Answer.SAME: "as soft as"}
+
+
+class SOFTNESS_PT_label(InSidebar, Panel):
+    bl_label = "Teach"
+
+    def draw(self, context: Context) -> None:
+        for notice in lost_notice():
+            box = self.layout.box()
+            paragraph(box, context, f"{notice}. Undo brings both back.")
+            box.operator("softness.dismiss_lost")
+        for notice in parted_notice():
+            paragraph(self.layout.box(), context, f"{notice}. Select them, and press Join under Shape.")
+        row = self.layout.row()
+        row.scale_y = 1.3
+        row.operator("softness.teach", icon="GREASEPENCIL")
+        progress(self.layout, "prepare_teaching")
+        if Session.active:
+            paragraph(self.layout, context, "Which looks softer, A or B? The keys are in the status bar.")
+            return
+        where = "" if context.mode == "EDIT_MESH" else " in Edit Mode"
+        paragraph(self.layout, context, f"Or select two vertices{where}. Which looks softer?")
+        row = self.layout.row(align=True)
+        for answer in Answer:
+            row.operator("softness.label", text=answer.name.title()).answer = answer.name
+
+
+class SOFTNESS_PT_label_list(Folded, Panel):
+    bl_label = ""
+    bl_parent_id = "SOFTNESS_PT_label"
+
+    @staticmethod
+    def _labels(context: Context) -> tuple[list[Label], dict[int, str]]:
+        if not (group := active_group(context)):
+            return [], {}
+        found = labels.last_seen(group)
+        return found, troubles_of(group, found)
+
+    def draw_header(self, context: Context) -> None:
+        found, troubles = self._labels(context)
+        to_check = sum(label.id in troubles for label in found)
+        self.layout.label(text=count_of(len(found), "label") + (f", {to_check} to check" if to_check else ""))
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.scene.softness
+        found, troubles = self._labels(context)
+        listed = sorted(found, key=lambda label: label.id in troubles)[::-1]  # Troubled first, then the newest.
+        pages = max(1, math.ceil(len(listed) / _ROWS_A_PAGE))
+        start = (min(settings.label_page, pages) - 1) * _ROWS_A_PAGE
+        column = layout.column(align=True)
+        for label in listed[start : start + _ROWS_A_PAGE]:
+            row = column.row(align=True)
+            text = f"{label.a.spot.vertex} {_SIGNS[label.answer]} {label.b.spot.vertex}"
+            if trouble := troubles.get(label.id):
+                row.alert, text = True, f"{label.a.spot.vertex}, {label.b.spot.vertex}: {trouble}"
+            row.operator("softness.select_label", text=text).pair = str(label.id)
+            row.operator("softness.delete_label", text="", icon="X").pair = str(label.id)
+        if pages > 1:
+            layout.prop(settings, "label_page", text=f"Page (of {pages})")
+        row = layout.row(align=True)
+        row.operator("softness.import_labels", text="Import", icon="IMPORT")
+        row.operator("softness.export_labels", text="Export", icon="EXPORT")
+        row.operator("softness.delete_labels", text="", icon="TRASH")
+        layout.prop(settings, "show_labels")
+        layout.prop(settings, "rater")
+
+
+CLASSES = [SOFTNESS_PT_label, SOFTNESS_PT_label_list]

@@ -1,0 +1,1 @@
+"""Shapes as a game engine's files."""

@@ -1,0 +1,47 @@
+"""Meshes on their way to and from a worker that is itself a Blender, with all their layers."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import bpy
+from bpy.types import Mesh
+
+from ...core.errors import SoftnessError
+
+
+def pack(meshes: Sequence[Mesh]) -> bytes:
+    """The meshes are used up. Their material slots travel empty."""
+    try:
+        for index, mesh in enumerate(meshes):
+            mesh.name = f"softness parcel {index:05}"
+            for slot in range(len(mesh.materials)):
+                mesh.materials[slot] = None
+        with tempfile.TemporaryDirectory() as folder:
+            bpy.data.libraries.write(str(path := Path(folder) / "parcel.blend"), set(meshes))
+            return path.read_bytes()
+    except OSError as error:
+        raise SoftnessError(f"Cannot write to the temporary folder: {error}") from error
+    finally:
+        bpy.data.batch_remove(meshes)
+
+
+def unpack(parcel: bytes) -> list[Mesh]:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder) / "parcel.blend").write_bytes(parcel)
+        known = set(bpy.data.libraries)
+        with bpy.data.libraries.load(str(path)) as (stored, loaded):
+            loaded.meshes = sorted(stored.meshes)
+    bpy.data.batch_remove(set(bpy.data.libraries) - known)
+    return list(loaded.meshes)
+
+
+def copy_of_file() -> Path:
+    """In Blender's temporary folder."""
+    path = Path(bpy.app.tempdir) / "softness_copy.blend"
+    path.unlink(missing_ok=True)  # Or Blender would keep it as a backup.
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False)
+    except RuntimeError as error:
+        raise SoftnessError(f"Cannot copy the file for the background job: {str(error).strip()}") from error
+    return path

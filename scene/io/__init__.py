@@ -1,0 +1,1 @@
+"""Mesh files that come in, and what a saved file must not give away."""

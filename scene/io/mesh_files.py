@@ -1,0 +1,102 @@
+"""Reading a mesh file as one shape, with Blender's importers. This replaces the open file."""
+
+import ctypes
+import io
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...core.arrays import Floats
+from ...core.errors import SoftnessError
+from ...core.geometry.shape import Shape, turn_upright
+from ...core.io.mesh_formats import IMPORTERS
+from ...core.labels.label import Label
+from ..annotations import upkeep
+from ..blender.meshes import enter_object_mode
+from ..blender.units import mm_per_unit
+from ..labels.labels import labels_of
+from ..maps.unmarked import take_in_all
+from ..shapes.groups import Group, all_groups
+from ..shapes.omissions import make_real
+from ..shapes.reading import read_shapes
+from .file_coordinates import UNVALIDATED, check_coordinates
+
+
+@dataclass(frozen=True)
+class MeshFile:
+    group: Group  # until the next file is read
+    shape: Shape  # as Blender imports it
+    turn: Floats  # (3, 3): the rotation that stands it upright
+    upright: Shape  # stood on its real up axis
+    shape_names: list[str]  # what Blender calls the shapes in it
+    mm_per_unit: float
+    labels: list[Label]  # that a .blend holds
+
+
+def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
+    if not path.is_file():
+        raise SoftnessError(f"There is no file at {path}")
+    if path.suffix.lower() not in IMPORTERS:
+        raise SoftnessError(f"{path.name} is not a mesh file that Softness reads ({', '.join(IMPORTERS)})")
+    operator, assumed_up = IMPORTERS[path.suffix.lower()]
+    options: dict[str, Any] = {
+        "wm.open_mainfile": {"load_ui": False, "use_scripts": False},
+        # An FBX file states its own axes, which an axis given by the user overrules.
+        "import_scene.fbx": {"use_manual_orientation": up is not None},
+        # Otherwise a rigged model comes with a sphere that its bones are drawn as.
+        "import_scene.gltf": {"disable_bone_shape": True},
+        **UNVALIDATED,
+    }.get(operator, {})
+    module, name = operator.split(".")
+    try:
+        with silenced():
+            upkeep.forget_file()
+            bpy.ops.wm.read_homefile(use_empty=True)
+            getattr(getattr(bpy.ops, module), name)(filepath=str(path.resolve()), **options)
+            check_coordinates(path)
+            enter_object_mode(bpy.context)
+            upkeep.refresh(list(bpy.data.meshes))
+            take_in_all()
+            make_real(bpy.context)
+    except RuntimeError as error:
+        raise SoftnessError(f"Cannot read {path.name}: {str(error).strip().splitlines()[-1]}") from error
+
+    groups = all_groups(bpy.context)
+    objects = sorted((obj for group in groups for obj in group.objects), key=lambda obj: obj.name_full)
+    if not (visible := [obj for obj in objects if obj.visible_get()]):
+        raise SoftnessError(f"{path.name} has no visible mesh in it, or is damaged")
+    shape = read_shapes(bpy.context, [whole := Group(path.stem, tuple(visible))])[0]
+    return MeshFile(
+        whole,
+        shape,
+        turn_upright(up or assumed_up, assumed_up),
+        shape.upright(up or assumed_up, assumed_up),
+        [group.name for group in groups],
+        mm_per_unit(bpy.context.scene),
+        labels_of([whole])[whole],
+    )
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Importers chatter on standard output, from C too, where the command prints its result."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    with tempfile.TemporaryFile() as sink:
+        os.dup2(sink.fileno(), 1)
+        try:
+            with redirect_stdout(io.StringIO()):
+                yield
+        finally:
+            sys.stdout.flush()
+            if os.name == "posix":
+                ctypes.CDLL(None).fflush(None)
+            os.dup2(kept, 1)
+            os.close(kept)

@@ -1,0 +1,1 @@
+"""The labels of shapes in the open file."""

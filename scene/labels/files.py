@@ -1,0 +1,76 @@
+"""The labels of shapes in the open file, together with CSV files."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import bpy
+from bpy.types import Context
+
+from ...core.errors import SoftnessError, count_of
+from ...core.labels.label import Label, beyond, for_training
+from ...core.labels.matching import labels_from, rows_by_shape, rows_of
+from ...core.labels.pairs import LabelledShape
+from ...core.labels.table import Row, read_rows
+from ..shapes.groups import Group, all_groups
+from ..shapes.reading import read_shapes, refresh
+from . import labels
+from .notices import notices
+
+
+def rows_to_export(context: Context, groups: Sequence[Group]) -> list[Row]:
+    labelled = {group: found for group, found in labels.labels_of(groups).items() if found}
+    if not labelled:
+        raise SoftnessError("The selected objects have no labels")
+    shapes = read_shapes(context, labelled)
+    return [row for shape, found in zip(shapes, labelled.values(), strict=True) for row in rows_of(shape, found)]
+
+
+def import_csv(context: Context, groups: Sequence[Group], path: Path) -> str:
+    """Returns what to tell the artist."""
+    rows = read_rows(path)
+    refresh(groups)
+    arriving = _placed(context, groups, rows, path)
+    new = [label for group, found in arriving.items() for label in beyond(labels.last_seen(group), found)]
+    labels.change(groups, add=new)
+    placed = sum(map(len, arriving.values()))
+    skipped = {"were there already": placed - len(new), "are for other shapes": len(rows) - placed}
+    return "; ".join([f"Imported {count_of(len(new), 'label')}", *(f"{n:,} {why}" for why, n in skipped.items() if n)])
+
+
+def training_set(context: Context, from_file: bool, csv: Path | None) -> tuple[list[LabelledShape], list[str]]:
+    """The labelled shapes of the scene, and warnings about labels that are not among them."""
+    context.view_layer.update()
+    groups = all_groups(context)
+    found = labels.labels_of(groups) if from_file else {group: [] for group in groups}
+    rows = read_rows(csv) if csv else []
+    arriving = _placed(context, groups, rows, csv) if csv else {}
+    for group, more in arriving.items():
+        found[group] += beyond(labels.last_seen(group) if from_file else [], more)
+    labelled = [group for group in groups if found[group]]
+    shapes, up = read_shapes(context, labelled), context.scene.softness.up_axis
+    warnings = notices() if from_file else []
+    if skipped := len(rows) - sum(map(len, arriving.values())):
+        warnings.append(f"Skipped {count_of(skipped, 'row')} of the CSV, for shapes that are not in the scene")
+    return [
+        for_training(shape.upright(up), found[group]) for shape, group in zip(shapes, labelled, strict=True)
+    ], warnings
+
+
+def _placed(context: Context, groups: Sequence[Group], rows: Sequence[Row], path: Path) -> dict[Group, list[Label]]:
+    by_name = rows_by_shape(rows, {group.name: _other_names(group) for group in groups})
+    if not by_name:
+        named, here = sorted({row.shape for row in rows}), [group.name for group in groups]
+        raise SoftnessError(f"{path.name} has labels for {_some_of(named)}, but none for {_some_of(here)}")
+    matched = [group for group in groups if group.name in by_name]
+    shapes = read_shapes(context, matched)
+    return {group: labels_from(by_name[group.name], shape) for group, shape in zip(matched, shapes, strict=True)}
+
+
+def _other_names(group: Group) -> list[str]:
+    """Its name without Blender's .001, and the .blend file's, by which the command would know it."""
+    return [re.sub(r"\.\d{3}$", "", group.name), Path(bpy.data.filepath).stem]
+
+
+def _some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

@@ -1,0 +1,1 @@
+"""Painting maps, keeping them on meshes, and what follows them there."""

@@ -1,0 +1,203 @@
+"""The painted map in a mesh's attributes.
+
+Its colours are vectors, since exporters take any colour attribute for the artist's. The viewport shows them in an
+overlay, and they become vertex colours only when the artist asks.
+"""
+
+import json
+import secrets
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Mesh, Object, PropertyGroup
+
+from ...core.arrays import Floats
+from ...core.errors import SoftnessError
+from ...core.fingerprint import Fingerprint, change_between
+from ...core.geometry.shape import Shape
+from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, Spans, classes_of, linear_rgba
+from ...core.maps.painting import Painting, span_of
+from ...core.measures.score_range import Stretch
+from ..blender.meshes import read_floats
+from ..blender.own_attributes import has_own, public_name, read_own, remove_own, write_own
+from ..shapes.groups import Group
+
+RECORD = "softness_map"
+VERSION = 2
+ATTRIBUTES = (SOFTNESS, SCORE, CONFIDENCE, CLASS, COLOR)
+# On a mesh whose vertex colours are the map: the names of the active and the rendered ones from before.
+_COLOURS_BEFORE = "softness_colours_before"
+
+
+def is_painted(mesh: Mesh) -> bool:
+    return has_own(mesh, SCORE)
+
+
+def check_local(group: Group, purpose: str) -> None:
+    for obj in group.objects:
+        if obj.data.library or obj.data.override_library:
+            raise SoftnessError(f"{obj.name} is linked from another file. Make it local to {purpose}")
+
+
+def write_maps(
+    groups: Sequence[Group],
+    shapes: Sequence[Shape],
+    paintings: Sequence[Sequence[Painting]],
+    measures: list[str],
+    fingerprints: Sequence[Fingerprint],
+    settings: PropertyGroup,
+    shared: Stretch | None = None,
+) -> None:
+    """Store paintings, by shape and measure. The first measure fills the attributes; a second is only shown.
+
+    `shared` is the selection's span, where it is not that of these shapes.
+    """
+    selection = [
+        shared or span_of([part for each in column for part in each.shown]) for column in zip(*paintings, strict=True)
+    ]
+    written, painting_id = dict[Mesh, Fingerprint](), secrets.token_hex(4)
+    for group, shape, by_measure, made_from in zip(groups, shapes, paintings, fingerprints, strict=True):
+        spans = [
+            Spans(each.absolute, span_of(each.shown), span) for each, span in zip(by_measure, selection, strict=True)
+        ]
+        record = {"version": VERSION, "measures": "\n".join(measures), "spans": json.dumps([*map(asdict, spans)])}
+        record["contradicted"] = json.dumps(by_measure[0].contradicted)
+        stored = by_measure[0].stored
+        stretch = span_of(stored if any(each.size for each in stored) else by_measure[0].shown)
+        for index, (obj, part) in enumerate(zip(group.objects, shape.parts, strict=True)):
+            own = {"painting": painting_id, "fingerprint": made_from.of_part(index).to_json()}
+            shown = [each.shown[index] for each in by_measure]
+            obj.pop(RECORD, None)
+            if obj.data in written:  # A linked duplicate. The attributes are the first one's.
+                if change_between(written[obj.data], made_from.of_part(index)):
+                    obj[RECORD] = {**own, "shown": np.array(shown, "<f4").tobytes()}
+                continue
+            written[obj.data] = made_from.of_part(index)
+            write_scores(obj.data, stored[index], stretch)
+            obj.data[RECORD] = {**record, **own}
+            if len(measures) > 1 or part.origins is not None:
+                obj.data[RECORD]["shown"] = np.array(shown, "<f4").tobytes()
+            restyle(obj.data, settings)
+
+
+def write_scores(mesh: Mesh, scored: Floats, stretch: Stretch) -> None:
+    """`scored` is (2, V): scores and confidence."""
+    for name, values in ((SOFTNESS, stretch(scored[0])), (SCORE, scored[0]), (CONFIDENCE, scored[1])):
+        write_own(mesh, name, "FLOAT", values)
+
+
+def record_of(obj: Object) -> Any:
+    """What it was painted from: its mesh's record, or its own if it is a duplicate that stands otherwise."""
+    own, shared = obj.get(RECORD), obj.data[RECORD]
+    is_own = own and "fingerprint" in own and obj.data.users > 1 and own["painting"] == shared.get("painting")
+    return own if is_own else shared
+
+
+def painted_from(obj: Object) -> Fingerprint | None:
+    """As a part of its shape."""
+    return Fingerprint.from_json(record_of(obj)["fingerprint"]) if has_map(obj.data) else None
+
+
+def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool = False) -> None:
+    """Derive the classes and colours from the scores. They stay vertex colours only while they are in use."""
+    if mesh.is_editmode or mesh.library or not has_map(mesh) or (scored := scored_in(mesh)) is None:
+        return
+    spans, attributes = spans_of(mesh)[0], mesh.attributes
+    colours = linear_rgba(to_show(scored, spans, settings)[1], settings.colormap.lower())
+    write_own(mesh, CLASS, "INT", classes_of(spans.on(settings.scale.lower())[1](scored[0]), settings.classes))
+    if as_colours and not _has_map_as_colours(mesh):
+        mesh[_COLOURS_BEFORE] = {"active": attributes.active_color_name, "rendered": attributes.default_color_name}
+    if as_colours or _has_map_as_colours(mesh):
+        write_own(mesh, COLOR, "FLOAT_COLOR", colours)
+        if as_colours:
+            attributes.active_color_name = attributes.default_color_name = public_name(mesh, COLOR)
+    else:
+        _give_colours_back(mesh)
+        write_own(mesh, COLOR, "FLOAT_VECTOR", colours[:, :3].copy())
+    mesh.update_tag()
+
+
+def shows_map_colours(mesh: Mesh) -> bool:
+    """By name only, which is quick enough for drawing."""
+    return has_own(mesh, COLOR) and any(each.name.startswith(COLOR) for each in mesh.color_attributes)
+
+
+def restore_colours(mesh: Mesh) -> None:
+    """The map is no longer vertex colours. That needs no record, which a join does not keep."""
+    if not mesh.library and (name := public_name(mesh, COLOR)) and name in mesh.color_attributes:
+        colours = read_floats(mesh.attributes[name].data, "color", 4)
+        _give_colours_back(mesh)
+        write_own(mesh, COLOR, "FLOAT_VECTOR", colours[:, :3].copy())
+        mesh.update_tag()
+
+
+def remove_map(mesh: Mesh) -> None:
+    _give_colours_back(mesh)
+    remove_own(mesh, ATTRIBUTES)
+    mesh.pop(RECORD, None)
+
+
+def show_on_one_scale(mesh: Mesh, settings: PropertyGroup, ranked: bool) -> None:
+    """Ranked shapes share a scale, even where the settings would give each its own."""
+    if has_map(mesh) and not mesh.library and (spans := spans_of(mesh))[0].ranked != ranked:
+        mesh[RECORD]["spans"] = json.dumps([asdict(replace(each, ranked=ranked)) for each in spans])
+        restyle(mesh, settings)
+
+
+def selection_span(mesh: Mesh, measure: str) -> Stretch | None:
+    """The span that the mesh shares with other shapes that the measure painted with it, if any."""
+    if not has_map(mesh) or mesh[RECORD]["measures"].split("\n")[0] != measure:
+        return None
+    spans = spans_of(mesh)[0]
+    return spans.selection if spans.selection != spans.shape else None
+
+
+def contradicted_labels(mesh: Mesh) -> list[int]:
+    return json.loads(mesh[RECORD]["contradicted"]) if has_map(mesh) else []
+
+
+def has_map(mesh: Mesh) -> bool:
+    return is_painted(mesh) and mesh.get(RECORD, {}).get("version") == VERSION
+
+
+def spans_of(mesh: Mesh) -> list[Spans]:
+    return [
+        Spans(**{**each, "shape": Stretch(**each["shape"]), "selection": Stretch(**each["selection"])})
+        for each in json.loads(mesh[RECORD]["spans"])
+    ]
+
+
+def scored_in(mesh: Mesh) -> Floats | None:
+    """(2, V): scores and confidence."""
+    names = SCORE, CONFIDENCE
+    return np.array([read_own(mesh, name) for name in names]) if all(has_own(mesh, name) for name in names) else None
+
+
+def to_show(scored: Floats, spans: Spans, settings: PropertyGroup) -> tuple[str, Floats]:
+    """The scale that the settings call for, and (2, V) scores and confidence as 0..1 on it."""
+    if settings.shows == "CONFIDENCE":
+        return "confidence", scored[1].clip(0, 1)
+    scale, stretch = spans.on(settings.scale.lower())
+    return scale, stretch(scored[0])
+
+
+def _colours_in_use(mesh: Mesh) -> set[str]:
+    return {mesh.attributes.active_color_name, mesh.attributes.default_color_name} & {*mesh.color_attributes.keys()}
+
+
+def _has_map_as_colours(mesh: Mesh) -> bool:
+    return shows_map_colours(mesh) and public_name(mesh, COLOR) in _colours_in_use(mesh)
+
+
+def _give_colours_back(mesh: Mesh) -> None:
+    """Make the artist's vertex colours the active ones again, where the map's were."""
+    before, attributes = dict(mesh.get(_COLOURS_BEFORE, {})), mesh.attributes
+    mesh.pop(_COLOURS_BEFORE, None)
+    if _has_map_as_colours(mesh):
+        ours = public_name(mesh, COLOR)
+        others = [name for name in mesh.color_attributes.keys() if name != ours]  # noqa: SIM118
+        for role, setting in (("active", "active_color_name"), ("rendered", "default_color_name")):
+            if getattr(attributes, setting) == ours:
+                setattr(attributes, setting, before[role] if before.get(role) in others else next(iter(others), ""))

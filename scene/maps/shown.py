@@ -1,0 +1,80 @@
+"""A map on the surface that the viewport shows, and whether it is still true."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Context, Depsgraph, Object, PropertyGroup
+
+from ...core.arrays import Floats, transformed
+from ...core.fingerprint import SHAPE_CHANGED, change_between
+from ...core.geometry.surface import Surface
+from ...core.maps.display import Spans
+from ...core.measures.score_range import Stretch
+from ..blender.meshes import as_shown, surface_of
+from ..fingerprints import MAP, fingerprint, note_shown
+from ..shapes.groups import Group
+from .maps import RECORD, has_map, painted_from, record_of, scored_in, spans_of, to_show
+
+
+@dataclass(frozen=True)
+class ShownMap:
+    """What the overlay draws for one object. The lists have an entry for each measure."""
+
+    surface: Surface  # in the object's space
+    measures: list[str]
+    scales: list[str]  # one of SCALES, "confidence" or "difference"
+    values: list[Floats]  # 0 to 1 at each vertex
+    outdated: bool  # by an edit of this mesh
+
+
+def shown_scores(obj: Object, depsgraph: Depsgraph) -> tuple[Surface, list[Floats]]:
+    """The surface, and for each measure (2, V) scores and confidence. Modifiers would only interpolate them."""
+    with as_shown(obj, depsgraph) as mesh:
+        surface, carried = surface_of(mesh), scored_in(mesh)
+    note_shown(obj, surface)
+    if _is_painted_on(obj, surface) and "shown" in record_of(obj):
+        measures, scored = len(spans_of(obj.data)), np.frombuffer(record_of(obj)["shown"], "<f4")
+        if len(scored) == 2 * measures * len(surface.vertices):
+            return surface, list(scored.reshape(measures, 2, -1))
+    return surface, [] if carried is None else [carried]
+
+
+def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> ShownMap | None:
+    surface, scored = shown_scores(obj, depsgraph)
+    if not scored or not len(surface.triangles):
+        return None
+    if has_map(obj.data):
+        measures, spans = obj.data[RECORD]["measures"].split("\n"), spans_of(obj.data)
+        outdated = not _is_painted_on(obj, surface)
+    else:  # A join, or a file's import, brings the attributes without their record.
+        span = Stretch.of(scored[0][0])
+        measures, outdated, spans = [""], True, [Spans(False, span, span)]
+    shown = [to_show(each, span, settings) for each, span in zip(scored, spans, strict=False)]
+    return ShownMap(
+        surface, measures[: len(shown)], [scale for scale, _ in shown], [each for _, each in shown], outdated
+    )
+
+
+def staleness(context: Context, group: Group, while_drawing: bool = False) -> str | None:
+    """What has changed since the shape was painted, if anything. Not in Edit Mode."""
+    made_from = [each for obj in group.objects if (each := painted_from(obj))]
+    if len(made_from) < len(group.objects):
+        return SHAPE_CHANGED
+    now = fingerprint(context, group, MAP, while_drawing=while_drawing)
+    return next(filter(None, (change_between(each, now.of_part(index)) for index, each in enumerate(made_from))), None)
+
+
+def in_world(context: Context, objects: Sequence[Object]) -> tuple[Surface, Floats]:
+    """Painted objects as one surface, with its scores."""
+    surfaces, scores = [], []
+    for obj in objects:
+        surface, scored = shown_scores(obj, context.evaluated_depsgraph_get())
+        if len(surface.triangles):
+            surfaces.append(Surface(transformed(surface.vertices, np.array(obj.matrix_world)), surface.triangles))
+            scores.append(scored[0][0])
+    return Surface.joined(surfaces), np.concatenate(scores)
+
+
+def _is_painted_on(obj: Object, surface: Surface) -> bool:
+    return bool((made_from := painted_from(obj)) and made_from.meshes == [surface.digest])

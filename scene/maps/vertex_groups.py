@@ -1,0 +1,161 @@
+"""The map as vertex groups, which follow every Paint. Blender offers their weights only one vertex at a time.
+
+A hidden attribute has the weights that were written. Edits treat it as they treat the group, so where the two differ,
+the artist has touched the group up.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+from bpy.types import Context, Mesh, Object
+
+from ...core.arrays import Bools, Floats
+from ...core.fingerprint import checksum
+from ...core.maps.display import SCORE
+from ...core.measures.score_range import Stretch
+from ..blender.attributes import choices_kept, on_points, remove_attributes, write_attribute
+from ..blender.meshes import as_shown, positions_of, read_floats
+from ..blender.own_attributes import read_own
+from ..blender.parts import probes_of
+from .maps import has_map, spans_of
+
+SOFT, FIRM = "Softness", "Firmness"
+_STEPS = 4096
+_TOUCHED = 2e-3
+# By name: the scores that each of our groups spans. Softness 0.1.0 had a checksum of its weights there.
+_RECORD = "softness_groups"
+_WRITTEN = ".softness_weights_"
+
+
+def read_groups(context: Context, wanted: Sequence[tuple[Object, str]]) -> list[tuple[Floats, Bools]]:
+    """Each vertex's weight, and whether it is in the group. They displace copies whose vertices are all at 0."""
+    if not wanted:
+        return []
+    found = []
+    with probes_of(context, [obj for obj, _ in wanted]) as (probes, evaluated):
+        for probe, (_, name) in zip(probes, wanted, strict=True):
+            probe.modifiers.clear()
+            probe.parent, probe.show_only_shape_key, probe.active_shape_key_index = None, True, 0
+            keys, zeros = probe.data.shape_keys, np.zeros(3 * len(probe.data.vertices), np.float32)
+            (keys.key_blocks[0].data if keys else probe.data.vertices).foreach_set("co", zeros)
+            for axis in "XY":
+                displace = probe.modifiers.new(axis, "DISPLACE")
+                displace.direction, displace.mid_level, displace.vertex_group = axis, 0, name
+                fill = probe.modifiers.new("Members", "VERTEX_WEIGHT_MIX")
+                fill.vertex_group_a, fill.default_weight_b, fill.mix_set = name, 1, "A"
+        depsgraph = evaluated()
+        for probe, (obj, name) in zip(probes, wanted, strict=True):
+            with as_shown(probe, depsgraph) as shown:
+                weights, members, _ = positions_of(shown).T
+            # With no member at all, Displace moves every vertex.
+            of_first = [each.group for each in obj.data.vertices[0].groups]
+            is_empty = members.all() and obj.vertex_groups[name].index not in of_first
+            found.append((0 * weights, members < 0) if is_empty else (weights, members > 0.5))
+    return found
+
+
+def touch_ups(context: Context, objects: Collection[Object]) -> dict[Object, dict[str, Bools]]:
+    """For each group that follows the map: the vertices whose weights are the artist's."""
+    ours = [(obj, name) for obj in objects for name in obj.vertex_groups.keys() if _is_ours(obj.data, name)]  # noqa: SIM118
+    found: dict[Object, dict[str, Bools]] = {obj: {} for obj in objects}
+    for (obj, name), (weights, _) in zip(ours, read_groups(context, ours), strict=True):
+        if (written := _written(context, obj, name, weights)) is not None:
+            touched = np.abs(weights - written) > _TOUCHED
+            # One that is mostly the artist's work is theirs.
+            if touched.mean() <= 0.5:
+                found[obj][name] = touched | obj.vertex_groups[name].lock_weight
+    return found
+
+
+def update_groups(context: Context, obj: Object, touched: dict[str, Bools]) -> None:
+    """Give the groups the present map, except at those vertices."""
+    if not touched:
+        return
+    mesh, stretch = obj.data, _stretch(context, obj.data)
+    for name, kept in touched.items():
+        steps = np.rint(_weights(mesh, name, stretch) * _STEPS).astype(int)
+        order = np.flatnonzero(~kept)[np.argsort(steps[~kept])]
+        levels, starts = np.unique(steps[order], return_index=True)
+        for level, vertices in zip(levels.tolist(), np.split(order, starts[1:]), strict=False):
+            obj.vertex_groups[name].add(vertices.tolist(), level / _STEPS, "REPLACE")
+        # A touch-up stays one, even if the map has come to agree with it.
+        earlier = _read_written(mesh, name)
+        _note(mesh, name, steps / _STEPS if earlier is None else np.where(kept, earlier, steps / _STEPS), stretch)
+    mesh.update_tag()
+
+
+def make_groups(context: Context, objects: Collection[Object]) -> set[str]:
+    """Adds those that they lack. Returns the groups' names."""
+    found = touch_ups(context, objects)
+    for obj, touched in found.items():
+        active = obj.vertex_groups.active_index
+        for role in (SOFT, FIRM):
+            if not any(name.startswith(role) for name in touched):
+                touched[obj.vertex_groups.new(name=role).name] = np.zeros(len(obj.data.vertices), bool)
+        obj.vertex_groups.active_index = max(active, 0)
+        update_groups(context, obj, touched)
+    return {name for touched in found.values() for name in touched}
+
+
+def softness_in(context: Context, obj: Object, name: str, weights: Floats, members: Bools) -> tuple[Floats, Bools]:
+    """A group as corrections: their softness, and the vertices that they are for. Of our groups, only touch-ups."""
+    mesh = obj.data
+    if not _is_ours(mesh, name) or (written := _written(context, obj, name, weights)) is None:
+        return weights, members
+    softness = 1 - weights if name.startswith(FIRM) else weights
+    if has_map(mesh):
+        entry = mesh.get(_RECORD, {}).get(name, "")
+        stretch = _stretch(context, mesh) if isinstance(entry, str) else Stretch(**entry)
+        softness = spans_of(mesh)[0].on("absolute")[1](stretch.low + softness * (stretch.high - stretch.low))
+    return softness, members & (np.abs(weights - written) > _TOUCHED)
+
+
+def forget_touch_ups(mesh: Mesh, name: str, weights: Floats) -> None:
+    """They are corrections now, so the group, which has these weights, follows the map there again."""
+    if _read_written(mesh, name) is not None or isinstance(mesh.get(_RECORD, {}).get(name), str):
+        _note(mesh, name, weights, Stretch(0, 1))
+
+
+def forget_groups(mesh: Mesh) -> None:
+    mesh.pop(_RECORD, None)
+    remove_attributes(mesh, [name for name in mesh.attributes.keys() if name.startswith(_WRITTEN)])  # noqa: SIM118
+
+
+def _stretch(context: Context, mesh: Mesh) -> Stretch:
+    return replace(spans_of(mesh)[0], ranked=False).on(context.scene.softness.scale.lower())[1]
+
+
+def _weights(mesh: Mesh, name: str, stretch: Stretch) -> Floats:
+    softness = stretch(read_own(mesh, SCORE))
+    return 1 - softness if name.startswith(FIRM) else softness
+
+
+def _is_ours(mesh: Mesh, name: str) -> bool:
+    """A join keeps only the attribute, and a remesh only the record."""
+    return bool(mesh.vertices) and (name in mesh.get(_RECORD, {}) or _WRITTEN + name in mesh.attributes)
+
+
+def _read_written(mesh: Mesh, name: str) -> Floats | None:
+    attribute = on_points(mesh, _WRITTEN + name)
+    return read_floats(attribute.data, "value") if attribute else None
+
+
+def _written(context: Context, obj: Object, name: str, weights: Floats) -> Floats | None:
+    """The weights that the group was given. None if it cannot be told from the artist's work."""
+    mesh, entry = obj.data, obj.data.get(_RECORD, {}).get(name)
+    if (written := _read_written(mesh, name)) is not None:
+        return written
+    # A remesh takes the attribute, and the weights with it. Any that it has now are the artist's.
+    if not weights.any() or entry == checksum(np.rint(weights * _STEPS).astype(np.int16).data):
+        return weights
+    return _weights(mesh, name, _stretch(context, mesh)) if isinstance(entry, str) and has_map(mesh) else None
+
+
+def _note(mesh: Mesh, name: str, weights: Floats, stretch: Stretch) -> None:
+    with choices_kept(mesh):
+        write_attribute(mesh, _WRITTEN + name, "FLOAT", weights.astype(np.float32))
+    if _RECORD not in mesh:
+        mesh[_RECORD] = {}
+    mesh[_RECORD].pop(name, None)
+    mesh[_RECORD][name] = asdict(stretch)

@@ -1,0 +1,112 @@
+"""Slow work that needs Blender's Decimate, for a worker that is a Blender."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.errors import SoftnessError, about
+from ...core.geometry.shading import creased
+from ...core.geometry.surface import Surface
+from ...core.jobs.progress import Progress
+from ...core.perception.distances import Yardstick, distance_matrices
+from ...core.perception.metrics import METRICS
+from ...core.perception.palette import Palette, evenly_spaced, fewest_within, target_counts
+from ...core.perception.palette_files import palette_files
+from ...core.perception.study import new_study, study_bytes
+from ..blender.meshes import mesh_from, surface_of
+from ..blender.serializing import pack, unpack
+from .simplifier import Simplifier
+
+_LEVELS_FOR_LODS, _FEWEST_DISTINCT = 40, 5
+
+
+def even_lods(
+    progress: Progress, name: str, parcel: bytes, count: int, lightest: float, metric: str
+) -> tuple[bytes, list[float]]:
+    """Heaviest first, and each one's distance from the one before."""
+    with about(name):
+        simplifier, whole = _opened(parcel)
+        wanted = target_counts(simplifier.vertices, _LEVELS_FOR_LODS, lightest)
+        levels = simplifier.levels(_each(wanted, progress.part(0, 0.3, "Simplifying")))
+        aims, surfaces = [0, *reversed(levels)], [whole, *reversed(levels.values())]
+        distances = distance_matrices(surfaces, [metric], progress.part(0.3, 0.95))[metric]
+        # Where all levels look the same, as a flat mesh's do, their sizes decide.
+        sizes = np.log([len(each.vertices) for each in surfaces])
+        negligible = 1e-4 * (1 if METRICS[metric].from_pictures else 0.01 * whole.diagonal)
+        path = evenly_spaced(np.maximum(distances, negligible * np.abs(sizes - sizes[:, None])), count)
+    return pack([simplifier.mesh(aims[index]) for index in path[1:]]), distances[path[:-1], path[1:]].tolist()
+
+
+def lightest_lod(
+    progress: Progress, name: str, parcel: bytes, distance: float, metric: str
+) -> tuple[bytes, list[float]]:
+    with about(name):
+        simplifier, whole = _opened(parcel)
+        yardstick, found = Yardstick(whole, metric), dict[int, float]()
+
+        def is_within(vertices: int) -> bool:
+            progress.part(min(len(found) / 12, 0.95), 1, "Searching")
+            level = simplifier.level(vertices)
+            found[vertices] = yardstick(level) if level.face_areas.any() else np.inf
+            return found[vertices] <= distance
+
+        if (fewest := fewest_within(simplifier.vertices, is_within)) is None:
+            nearest = f" The nearest is at {min(found.values()):.3g}" if found else ""
+            raise SoftnessError(f"No lighter mesh is within {distance:g} by {METRICS[metric].label}.{nearest}")
+    return pack([simplifier.mesh(fewest)]), [found[fewest]]
+
+
+def palette(progress: Progress, name: str, surface: Surface, levels: int) -> dict[str, bytes]:
+    return palette_files(_palette(name, surface, levels, progress))
+
+
+def study(
+    progress: Progress,
+    models: list[tuple[str, Surface]],
+    recipe: str,
+    levels: int,
+    trials: int,
+    practice: int,
+    seed: int,
+) -> tuple[bytes, int]:
+    """Its file, and how many trials a participant gets."""
+    palettes = [_palette(name, surface, levels, step) for (name, surface), step in progress.each(models)]
+    made = new_study([replace(each, levels=[*map(creased, each.levels)]) for each in palettes], trials, practice, seed)
+    return study_bytes(made, recipe), len(made.trials)
+
+
+TASKS: list[Callable[..., Any]] = [even_lods, lightest_lod, palette, study]
+
+
+def _opened(parcel: bytes) -> tuple[Simplifier, Surface]:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    meshes = unpack(parcel)
+    # Joining keeps slots apart only by their materials.
+    stand_ins = [bpy.data.materials.new("slot") for _ in meshes[0].materials]
+    for mesh in meshes:
+        for slot, material in enumerate(stand_ins):
+            mesh.materials[slot] = material
+    whole = Surface.joined([surface_of(mesh) for mesh in meshes])
+    return Simplifier(meshes, whole), whole
+
+
+def _palette(name: str, surface: Surface, count: int, progress: Progress) -> Palette:
+    with about(name):
+        # Blender holds positions in single precision.
+        middle = surface.bounds.mean(axis=0)
+        surface = Surface(surface.vertices - middle, surface.triangles)
+        simplifier = Simplifier([mesh_from(surface, name)], surface)
+        wanted = target_counts(simplifier.vertices, count)
+        levels = list(simplifier.levels(_each(wanted, progress.part(0, 0.05, "Simplifying"))).values())
+        if len(levels) < _FEWEST_DISTINCT:
+            raise SoftnessError(f"Only {len(levels)} of its {count} levels differ. It is too light for a palette")
+        distances = distance_matrices(levels, progress=progress.part(0.05, 1))
+    levels = [Surface(level.vertices + middle, level.triangles) for level in levels]
+    return Palette(name, levels, np.array([len(level.vertices) for level in levels]), distances)
+
+
+def _each(counts: Sequence[int], progress: Progress) -> Iterator[int]:
+    return (count for count, _ in progress.each(counts))

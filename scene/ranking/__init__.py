@@ -1,0 +1,1 @@
+"""The ranking of shapes in the scene."""

@@ -1,0 +1,1 @@
+"""Which objects are a shape, and reading its geometry."""

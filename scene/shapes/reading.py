@@ -1,0 +1,64 @@
+"""A shape's geometry, as the viewport shows it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.types import Context, Object
+
+from ...core.errors import SoftnessError
+from ...core.geometry.shape import Shape
+from ..annotations import upkeep
+from ..annotations.record import check_version
+from ..blender.meshes import outside_edit_mode
+from ..blender.parts import read_part
+from .groups import Group
+
+MOST_VERTICES = 10_000_000
+
+
+def refresh(groups: Iterable[Group]) -> None:
+    """Bring the shapes' annotations up to date with any edits."""
+    bpy.context.view_layer.update()
+    meshes = list(dict.fromkeys(mesh for group in groups for mesh in group.meshes))
+    for mesh in meshes:
+        check_version(mesh)
+    upkeep.refresh(meshes)
+
+
+def read_shapes(context: Context, groups: Iterable[Group]) -> list[Shape]:
+    """Their annotations are brought up to date first."""
+    with outside_edit_mode(context):
+        refresh(groups := list(groups))
+        return [_read_shape(context, group) for group in groups]
+
+
+def _read_shape(context: Context, group: Group) -> Shape:
+    depsgraph = context.evaluated_depsgraph_get()
+    if (count := sum(len(obj.evaluated_get(depsgraph).data.vertices) for obj in group.objects)) > MOST_VERTICES:
+        raise SoftnessError(
+            f"{group.name} has {count:,} vertices; the most is {MOST_VERTICES:,}. Lower its subdivision, or decimate it"
+        )
+    lines = [_line_of(obj) for obj in group.objects]
+    shared = set.intersection(*lines)
+    parts = (read_part(context, obj) for obj in group.objects)
+    return Shape(
+        group.name, [replace(part, rounding=_rounding(line - shared)) for part, line in zip(parts, lines, strict=True)]
+    )
+
+
+def _line_of(obj: Object) -> set[Object]:
+    return {obj, *(_line_of(obj.parent) if obj.parent else ())}
+
+
+def _rounding(objects: set[Object]) -> float:
+    """Of their locations, in world units."""
+    return max(
+        (
+            float(np.spacing(np.float32(max(map(abs, obj.location)))))
+            * (max(obj.parent.matrix_world.to_scale()) if obj.parent else 1)
+            for obj in objects
+        ),
+        default=0,
+    )

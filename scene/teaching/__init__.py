@@ -1,0 +1,1 @@
+"""Guided labelling in the scene."""

@@ -1,0 +1,20 @@
+"""Which of a shape's labels deserve a second look."""
+
+from collections.abc import Sequence
+
+from ...core.labels.cycles import in_cycles
+from ...core.labels.label import Label
+from ..maps import maps
+from ..shapes.groups import Group
+from .session import Session
+
+CYCLE, CONTRADICTED = "in a cycle", "against the map"
+
+
+def troubles_of(group: Group, labels: Sequence[Label]) -> dict[int, str]:
+    """By label id. The map is the live one while teaching, and otherwise the one last painted."""
+    if Session.active and Session.active.group.name == group.name:
+        contradicted = Session.active.painting.contradicted
+    else:
+        contradicted = [pair for mesh in group.meshes for pair in maps.contradicted_labels(mesh)]
+    return dict.fromkeys(contradicted, CONTRADICTED) | dict.fromkeys(in_cycles(tuple(labels)), CYCLE)

@@ -1,0 +1,218 @@
+"""A session of guided labelling on one shape. It knows nothing of windows or keys."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import bpy
+import numpy as np
+from bpy.types import Context
+
+from ...core.arrays import Bools, Floats
+from ...core.errors import SoftnessError, about
+from ...core.geometry.shape import TO_Z_UP, Shape
+from ...core.labels.label import DEFAULT_RATER, Label, Place, label_set
+from ...core.labels.pairs import Answer
+from ...core.maps.display import Spans
+from ...core.maps.painting import Painting, span_of
+from ..fingerprints import IN_PLACE, MAP, ON_VERTICES, change_since, fingerprint, sources_of, unchanged_groups
+from ..jobs import Job
+from ..labels import labels
+from ..maps import maps
+from ..maps.paint import write_paintings
+from ..measures import analysis_cache, name_of, path_of
+from ..shapes.groups import Group
+from ..shapes.reading import read_shapes
+
+if TYPE_CHECKING:
+    from ...core.teaching.posterior import Canvas
+    from ...core.teaching.questions import Question
+
+# A point this near to one that is labelled, as a share of the shape's diagonal, is that point.
+_SAME_POINT = 0.008
+# A point is offered only if its label would count this near to it.
+_AT_HOME = 0.05
+# What must not change during a session.
+_SHAPE = {*IN_PLACE, *ON_VERTICES}
+
+
+@dataclass(frozen=True)
+class Point:
+    """In the world."""
+
+    position: Floats
+    normal: Floats
+
+
+class Session:
+    """`points` is the pair to answer, or as much of it as is picked. `painting` follows the shape's labels."""
+
+    # The one that the window shows.
+    active: ClassVar["Session | None"] = None
+
+    def __init__(
+        self,
+        context: Context,
+        group: Group,
+        shape: Shape,
+        measure: str,
+        uncorrected: Painting,
+        canvas: "Canvas",
+        seen: Bools,
+    ) -> None:
+        from ...core.teaching.placing import Placer  # These two bring scipy, which Blender's start-up should not.
+        from ...core.teaching.questions import Questioner
+
+        settings = context.scene.softness
+        self.group, self.shape, self.measure = group, shape, measure
+        self.to_world = np.array(TO_Z_UP[settings.up_axis], float).T
+        self.points: list[Point] = []
+        self.towards_camera: Floats | None = None  # from where an offered pair is seen
+        self._upright, self._uncorrected, self._canvas = shape.upright(settings.up_axis), uncorrected, canvas
+        self._rater = settings.rater.strip() or DEFAULT_RATER
+        self._unmodified = canvas.cloud.to_positions(self._upright.unmodified_vertices)
+        self._placer = Placer(self._upright)
+        places = canvas.cloud.places
+        at_home = np.linalg.norm(self._placer.homes(places) - places, axis=1) < _AT_HOME * shape.surface.diagonal
+        self._questioner = Questioner(canvas, seen & at_home[:, None], len(labels.last_seen(group)))
+        self._made_from = fingerprint(context, group, {*MAP, *_SHAPE}, shape)
+        # Teaching one shape leaves the scale that it shares with those it was painted with.
+        self._selection = maps.selection_span(group.objects[0].data, measure)
+        self._answered: list[tuple[int, list[Point], Floats | None]] = []
+        self._unanswered: Question | None = None
+        self._unstored: Label | None = None
+        canvas.cloud.prepare()
+        self._follow(labels.last_seen(group))
+
+    @property
+    def answer_count(self) -> int:
+        return len(self._answered)
+
+    @property
+    def spans(self) -> Spans:
+        span = span_of(self.painting.shown)
+        return Spans(self.painting.absolute, span, self._selection or span)
+
+    def offer(self) -> None:
+        from ...core.teaching.questions import VIEWS
+
+        if self._unanswered:
+            self._questioner.skip(self._unanswered)
+        self.points, self.towards_camera = [], None
+        self._unanswered = question = self._questioner.best(self._correction)
+        if question:
+            cloud, self.towards_camera = self._canvas.cloud, self.to_world @ VIEWS[question.view]
+            for probe in (question.a, question.b):
+                self.points.append(
+                    Point(self.to_world @ cloud.places[probe], self.to_world @ cloud.probes.normals[probe])
+                )
+
+    def pick(self, point: Point) -> None:
+        """The first pick sets aside an offered or finished pair. A pick on a modifier's copy shows on the original."""
+        home = self.to_world @ self._placer.homes((point.position @ self.to_world)[None])[0]
+        if np.linalg.norm(home - point.position) > _AT_HOME * self.shape.surface.diagonal:
+            point = Point(home, point.normal)
+        self.points, self.towards_camera = [*self.points, point] if len(self.points) == 1 else [point], None
+
+    def answer(self, answer: Answer) -> None:
+        if len(self.points) != 2:
+            raise SoftnessError("Click a second point first")
+        self.store_answer()
+        a, b = (self._place(point.position @ self.to_world) for point in self.points)
+        if a == b:
+            raise SoftnessError("A and B are the same point of the mesh. Pick others, or skip")
+        self._unanswered, self._unstored = None, Label(a, b, answer, self._rater)
+        self._answered.append((self._unstored.id, self.points, self.towards_camera))
+        self.points = []
+        self._follow([*self.labels, self._unstored])
+
+    def store_answer(self) -> None:
+        """Storing takes longer than following, so a window draws the new map first."""
+        label, self._unstored = self._unstored, None
+        if label:
+            labels.change([self.group], add=[label], quietly=True)
+
+    def back(self) -> None:
+        """Take back this session's last answer, and ask its pair again."""
+        if not self._answered:
+            raise SoftnessError("There is no answer to take back")
+        self.store_answer()
+        pair, self.points, self.towards_camera = self._answered.pop()
+        self._unanswered = None
+        labels.change([self.group], delete={pair}, quietly=True)
+        self.follow_labels()
+
+    def follow_labels(self) -> bool:
+        """Whether they had changed. The sidebar's list can change them too."""
+        self.store_answer()
+        if changed := (present := labels.last_seen(self.group)) != self.labels:
+            self._follow(present)
+        return changed
+
+    def is_on_same_shape(self) -> bool:
+        """Quick, and safe while drawing."""
+        try:
+            present = all(obj.mode == "OBJECT" and obj.users_collection for obj in self.group.objects)
+        except ReferenceError:  # Deleted, or replaced by an undo.
+            return False
+        # The sidebar may be set to another up axis meanwhile, which changes the pose but not the place.
+        made_from = self._made_from.only(_SHAPE - {"pose"})
+        return present and not change_since(bpy.context, self.group, made_from, while_drawing=True)
+
+    def store_map(self, context: Context) -> bool:
+        """Write the map that the labels have led to, unless the shape has changed."""
+        context.view_layer.update()
+        if unchanged := self.is_on_same_shape():
+            self.store_answer()
+            made_from = replace(self._made_from, labels=fingerprint(context, self.group, {"labels"}).labels)
+            painted = [self.group], [self.shape], [[self.painting]], [self.measure], [made_from]
+            write_paintings(context, *painted, self._selection)
+        return unchanged
+
+    def end(self) -> None:
+        """However it ends: labels were stored quietly, so Blender and the overlays must now look again."""
+        if self.is_on_same_shape():
+            self.store_answer()
+        if Session.active is self:
+            Session.active = None
+        names = {part.name for part in self.shape.parts}
+        for obj in bpy.data.objects:
+            if obj.name_full in names and obj.type == "MESH":
+                obj.data.update_tag()
+
+    def _follow(self, present: list[Label]) -> None:
+        self.labels, self._given = present, label_set(self._upright, present)
+        self._correction = self._canvas.fit(self._given.ends, self._given.answers)
+        painting = self._uncorrected
+        if present:
+            scores, confidence = painting.whole
+            whole = np.array([self._correction.whole(self._unmodified, scores), confidence], np.float32)
+            painting = replace(
+                painting, whole=whole, contradicted=self._given.ids[self._correction.contradicted].tolist()
+            )
+        self.painting = painting.corrected(self.shape)
+
+    def _place(self, position: Floats) -> Place:
+        distances = np.linalg.norm(self._given.ends.reshape(-1, 3) - position, axis=1)
+        if len(distances) and distances.min() < _SAME_POINT * self._upright.surface.diagonal:
+            label, side = divmod(int(distances.argmin()), 2)
+            return (self.labels[label].a, self.labels[label].b)[side]
+        return self._placer.place(position)
+
+
+def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any], Session]]:
+    """Start the job that measures the shape. Also returns what makes a session of its result."""
+    maps.check_local(group, "teach it")
+    (shape,), settings = read_shapes(context, [group]), context.scene.softness
+    with about(shape.name):
+        shape.check_precision()
+    measure, up = settings.measure, settings.up_axis
+    sources = sources_of(context, [group], [shape], {*_SHAPE, "corrections", "measure"})
+
+    def begin(context: Context, prepared: Any) -> Session:
+        if context.mode != "OBJECT":
+            raise SoftnessError("Teach needs Object Mode. Press it again")
+        present = unchanged_groups(context, sources, "Press Teach again")
+        return Session(context, present[0], shape, name_of(measure), *prepared)
+
+    return Job("prepare_teaching", shape=shape.upright(up), model=path_of(measure), cache=analysis_cache()), begin

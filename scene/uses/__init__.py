@@ -1,1 +1,0 @@
-"""Putting a map to work."""
