@@ -17,7 +17,7 @@ from .batches import Named, Outcome, on_all_cores
 
 _FILES_A_TASK, _CONNECT_SECONDS = 8, 10
 # A file's name in the ranking, and the bytes of it and of the buffers that it needs, by relative path.
-_Parcel = tuple[str, dict[str, bytes]]
+_InputFile = tuple[str, dict[str, bytes]]
 
 
 def on_cluster(address: str, files: Sequence[Named], model: Path, up: str | None) -> Iterator[Outcome]:
@@ -57,8 +57,8 @@ def on_cluster(address: str, files: Sequence[Named], model: Path, up: str | None
 class _Work:
     """Dask would look inside a list or a dictionary."""
 
-    def __init__(self, model: bytes, parcels: list[_Parcel], up: str | None) -> None:
-        self.model, self.parcels, self.up = model, parcels, up
+    def __init__(self, model: bytes, inputs: list[_InputFile], up: str | None) -> None:
+        self.model, self.inputs, self.up = model, inputs, up
 
 
 def _contents(path: Path) -> dict[str, bytes]:
@@ -77,7 +77,7 @@ def _rank(work: _Work) -> list[Outcome]:
     with tempfile.TemporaryDirectory(prefix="softness-") as temporary:
         (model := Path(temporary, "model.safetensors")).write_bytes(work.model)
         files = []
-        for index, (name, contents) in enumerate(work.parcels):
+        for index, (name, contents) in enumerate(work.inputs):
             for relative, data in contents.items():
                 (path := Path(temporary, str(index), relative)).parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)

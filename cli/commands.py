@@ -14,7 +14,7 @@ from ..core.maps.display import Spans
 from ..core.maps.ply import painted_ply
 from ..core.measures.folder import trained_set
 from ..core.measures.kinds import KINDS
-from ..core.measures.score_range import Stretch
+from ..core.measures.score_range import ScoreRange
 from ..scene.io.mesh_files import MeshFile
 from .inputs import cache_for, check_distinct, with_labels
 from .options import destination
@@ -41,7 +41,7 @@ def _painted(file: MeshFile, labels: list[Label], options: Namespace) -> bytes:
         "paint", shapes=[shape], labels=[label_set(shape, labels)], models=[options.model], cache=cache_for(labels)
     )
     scores, confidence = np.concatenate(painting.shown, axis=1)
-    span = Stretch.of(scores)
+    span = ScoreRange.of(scores)
     scale = Spans(painting.absolute, span, span).on(options.scale)[1]
     return painted_ply(file.shape.surface, scores, confidence, scale, options.classes, options.colormap)
 

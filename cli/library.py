@@ -15,7 +15,7 @@ from ..core.io.replacing import FileSet
 from ..core.io.tables import table_bytes
 from ..core.jobs.messages import message_bytes, read_message
 from ..core.measures.model_file import read_model
-from ..core.measures.score_range import Stretch
+from ..core.measures.score_range import ScoreRange
 from ..core.ranking.entry import Entry
 from ..core.ranking.pictures import A_SHEET, contact_sheet
 from .batches import named_files, on_all_cores, usable_cores, with_progress
@@ -56,7 +56,7 @@ def rank(options: Namespace) -> None:
         raise SoftnessError("No file could be ranked")
 
     names = sorted(figures, key=lambda name: (figures[name][0], name))
-    scale = Stretch(min(span.low for _, span in figures.values()), max(span.high for _, span in figures.values()))
+    scale = ScoreRange(min(span.low for _, span in figures.values()), max(span.high for _, span in figures.values()))
     made = {_TABLE: table_bytes(["shape", "softness"], [(name, round(figures[name][0], 6)) for name in names])}
     for number, page in enumerate(_pages(len(names))):
         shown = names[number * A_SHEET : (number + 1) * A_SHEET]

@@ -22,7 +22,7 @@ from ..core.perception.study import ANSWERS, FILE, REPORT, read_study
 from ..scene.assets.export import glb_with_map
 from ..scene.io.mesh_files import read_mesh_file
 from ..scene.jobs import BlenderJob
-from ..scene.perception.lods import add_lods, parcel_of
+from ..scene.perception.lods import add_lods, serialized_shape
 from .inputs import check_distinct
 from .options import destination
 from .running import run_task
@@ -64,7 +64,7 @@ def lod(options: Namespace) -> None:
         to.write(written.holding(files))
         print(f"Wrote {count_of(len(files) - len(METRICS), 'level')} and their distances to {options.out}")
         return
-    given = {"name": name, "parcel": parcel_of(bpy.context, file.group), "metric": metric}
+    given = {"name": name, "blend": serialized_shape(bpy.context, file.group), "metric": metric}
     if options.within is None:
         made = run_task("even_lods", BlenderJob, count=options.count, lightest=options.lightest / 100, **given)
     else:

@@ -5,9 +5,9 @@ from pkgutil import walk_packages
 
 import bpy
 
-from ..scene.kiosk import Booth
+from ..scene.kiosk import Kiosk
 from ..scene.maps.pressing import Press
-from ..scene.teaching.session import Session
+from ..scene.teaching.session import TeachingSession
 from .framework import jobs, shortcuts, traces
 
 _CLASSES = [
@@ -27,11 +27,11 @@ def register() -> None:
 def unregister() -> None:
     jobs.stop_window_job()
     traces.remove_all()
-    if Session.active:
-        Session.active.end()
+    if TeachingSession.active:
+        TeachingSession.active.end()
     if Press.active:
         Press.active.end(bpy.context)
-    if Booth.active:
-        Booth.active.leave(bpy.context)
+    if Kiosk.active:
+        Kiosk.active.leave(bpy.context)
     shortcuts.unregister()
     _unregister_classes()

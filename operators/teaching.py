@@ -14,7 +14,7 @@ from ..scene.jobs import Job
 from ..scene.maps.paint import show_the_map
 from ..scene.shapes.selected import one_selected_group
 from ..scene.teaching.keys import ACTIONS, TEACH_KEY, teach_action, teach_hints
-from ..scene.teaching.session import Point, Session, prepare
+from ..scene.teaching.session import Point, TeachingSession, prepare
 from ..scene.teaching.turning_view import TurningView
 from .framework import shortcuts
 from .framework.base import needs_viewport, redraw
@@ -42,7 +42,7 @@ class SOFTNESS_OT_teach(ShapeJob, Operator):
         def finish(context: Context, prepared: Any) -> Sequence[str]:
             if needs_viewport(context):
                 raise SoftnessError("The viewport was closed. Press Teach again")
-            Session.active = begin(context, prepared)
+            TeachingSession.active = begin(context, prepared)
             bpy.ops.softness.teach_mode("INVOKE_DEFAULT")
             return []
 
@@ -58,11 +58,11 @@ class SOFTNESS_OT_teach_mode(Operator):
 
     @classmethod
     def poll(cls, _context: Context) -> bool:
-        return Session.active is not None
+        return TeachingSession.active is not None
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
-        assert Session.active
-        self._session, self._workspace = Session.active, context.workspace
+        assert TeachingSession.active
+        self._session, self._workspace = TeachingSession.active, context.workspace
         self._ticks_to_next = 0
         self._view = TurningView(context.area, self._session.shape.surface, self._session.to_world)
         self._session.store_map(context)
@@ -91,7 +91,7 @@ class SOFTNESS_OT_teach_mode(Operator):
         session = self._session
         in_viewport = context.area and context.area.type == "VIEW_3D" and context.workspace == self._workspace
         if (
-            Session.active is not session
+            TeachingSession.active is not session
             or not in_viewport
             or (event.type != "MOUSEMOVE" and not session.is_on_same_shape())
         ):
@@ -172,7 +172,7 @@ class SOFTNESS_OT_teach_key(Operator):
         return False
 
 
-def _clicked(context: Context, event: Event, session: Session) -> Point | None:
+def _clicked(context: Context, event: Event, session: TeachingSession) -> Point | None:
     if (event.type, event.value) != ("LEFTMOUSE", "PRESS") or event.alt or event.ctrl or event.shift:
         return None
     hit = point_under(context, event, session.group.objects, session.shape.surface.diagonal)

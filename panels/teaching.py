@@ -9,8 +9,8 @@ from ..core.labels.label import Label
 from ..core.labels.pairs import Answer
 from ..scene.labels import labels
 from ..scene.labels.notices import lost_notice, parted_notice
-from ..scene.teaching.conflicts import troubles_of
-from ..scene.teaching.session import Session
+from ..scene.teaching.conflicts import conflicts_of
+from ..scene.teaching.session import TeachingSession
 from .widgets import Folded, InSidebar, active_group, paragraph, progress
 
 _ROWS_A_PAGE = 8
@@ -31,7 +31,7 @@ class SOFTNESS_PT_label(InSidebar, Panel):
         row.scale_y = 1.3
         row.operator("softness.teach", icon="GREASEPENCIL")
         progress(self.layout, "prepare_teaching")
-        if Session.active:
+        if TeachingSession.active:
             paragraph(self.layout, context, "Which looks softer, A or B? The keys are in the status bar.")
             return
         where = "" if context.mode == "EDIT_MESH" else " in Edit Mode"
@@ -50,25 +50,25 @@ class SOFTNESS_PT_label_list(Folded, Panel):
         if not (group := active_group(context)):
             return [], {}
         found = labels.last_seen(group)
-        return found, troubles_of(group, found)
+        return found, conflicts_of(group, found)
 
     def draw_header(self, context: Context) -> None:
-        found, troubles = self._labels(context)
-        to_check = sum(label.id in troubles for label in found)
+        found, conflicts = self._labels(context)
+        to_check = sum(label.id in conflicts for label in found)
         self.layout.label(text=count_of(len(found), "label") + (f", {to_check} to check" if to_check else ""))
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness
-        found, troubles = self._labels(context)
-        listed = sorted(found, key=lambda label: label.id in troubles)[::-1]  # Troubled first, then the newest.
+        found, conflicts = self._labels(context)
+        listed = sorted(found, key=lambda label: label.id in conflicts)[::-1]  # Conflicts first, then the newest.
         pages = max(1, math.ceil(len(listed) / _ROWS_A_PAGE))
         start = (min(settings.label_page, pages) - 1) * _ROWS_A_PAGE
         column = layout.column(align=True)
         for label in listed[start : start + _ROWS_A_PAGE]:
             row = column.row(align=True)
             text = f"{label.a.spot.vertex} {_SIGNS[label.answer]} {label.b.spot.vertex}"
-            if trouble := troubles.get(label.id):
-                row.alert, text = True, f"{label.a.spot.vertex}, {label.b.spot.vertex}: {trouble}"
+            if conflict := conflicts.get(label.id):
+                row.alert, text = True, f"{label.a.spot.vertex}, {label.b.spot.vertex}: {conflict}"
             row.operator("softness.select_label", text=text).pair = str(label.id)
             row.operator("softness.delete_label", text="", icon="X").pair = str(label.id)
         if pages > 1:

@@ -44,10 +44,10 @@ class Layout:
         return cls(views, slider, Box(middle - 60 * scale, bottom - 105 * scale, 120 * scale, 30 * scale))
 
 
-class Booth:
-    """`guest` is a study's Sitting or a survey's Visit."""
+class Kiosk:
+    """`guest` is a study's StudySession or a survey's Visit."""
 
-    active: ClassVar["Booth | None"] = None
+    active: ClassVar["Kiosk | None"] = None
 
     def __init__(self, guest: Any, area: Area) -> None:
         self.guest, self.area = guest, area
@@ -61,12 +61,12 @@ class Booth:
         self._had_overlays, space.overlay.show_overlays = space.overlay.show_overlays, False
         for name in _FURNITURE:
             setattr(space, name, False)
-        Booth.active = self
+        Kiosk.active = self
 
     def leave(self, context: Context) -> None:
-        if Booth.active is not self:
+        if Kiosk.active is not self:
             return
-        Booth.active = None
+        Kiosk.active = None
         if any(self.area in window.screen.areas[:] for window in context.window_manager.windows):
             space = self.area.spaces.active
             space.overlay.show_overlays = self._had_overlays

@@ -12,7 +12,7 @@ from .felt.settings import FeltProperties, adapt_to_classes
 from .maps.difference import has_difference
 from .maps.maps import restyle, show_on_one_scale
 from .perception.settings import PerceptionProperties, SoftnessDistances
-from .ranking.settings import SoftnessRanked, UseProperties
+from .ranking.settings import RankingProperties, SoftnessRanked
 from .surveys.settings import SurveyProperties
 
 
@@ -40,7 +40,7 @@ def _change_classes(settings: "SoftnessSettings", context: Context) -> None:
     _restyle(settings, context)
 
 
-class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, UseProperties, PropertyGroup):
+class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, RankingProperties, PropertyGroup):
     rater: StringProperty(name="Rater", description="The name recorded with new labels", default=DEFAULT_RATER)
     show_labels: BoolProperty(
         name="Show Labels", description="Draw the recorded pairs in Edit Mode and while teaching", default=True

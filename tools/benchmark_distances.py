@@ -72,14 +72,10 @@ def try_observers(study: Study) -> None:
     for metric in METRICS:
         results = analyse(study, simulate(study, metric, OBSERVERS))
         print(f"Following {metric}: {results.verdict()}")
-        bias, correction = results.bias["mmn"], results.corrections["mmn"]
-        if (
-            isinstance(bias, Estimate)
-            and not isinstance(correction, str)
-            and isinstance(correction.bias_after, Estimate)
-        ):
-            print(f"  mmn: bias {bias.mean:+.3f} to {correction.bias_after.mean:+.3f},", end=" ")
-            print(f"log-likelihood {correction.before:.2f} to {correction.after:.2f} on trials left out")
+        bias, debiasing = results.bias["mmn"], results.debiasing["mmn"]
+        if isinstance(bias, Estimate) and not isinstance(debiasing, str) and isinstance(debiasing.bias_after, Estimate):
+            print(f"  mmn: bias {bias.mean:+.3f} to {debiasing.bias_after.mean:+.3f},", end=" ")
+            print(f"log-likelihood {debiasing.before:.2f} to {debiasing.after:.2f} on trials left out")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from softness.core.geometry.surface import Surface
 from softness.core.labels.pairs import Answer, Pairs
 from softness.core.labels.table import Row, read_rows
 from softness.core.measures.model_file import read_model
-from softness.core.teaching.preparing import canvas_for, seen_from_views
+from softness.core.teaching.preparing import base_map_for, seen_from_views
 
 # By name: the artist, and how many questions they are asked.
 ARTISTS: dict[str, tuple[Callable[[Subject, np.random.Generator], Artist], int]] = {
@@ -70,10 +70,12 @@ def main() -> None:
 def teach(bench: Path, rows: list[Row], model: Path, seed: int) -> dict[str, list[Floats]]:
     mesh: Any = trimesh.load(bench / "shapes" / f"{rows[0].shape}.ply", process=False)
     surface = Surface(np.array(mesh.vertices), np.array(mesh.faces))
-    canvas = canvas_for(read_model(model)[0], surface, np.empty((0, 3)))[0]
+    base_map = base_map_for(read_model(model)[0], surface, np.empty((0, 3)))[0]
     own = np.array([(row.a.vertex, row.b.vertex, row.answer) for row in rows])
     grades = np.load(bench / "grades" / f"{rows[0].shape}.npy").astype(int)
-    subject = Subject(canvas, seen_from_views(canvas.cloud), grades, Pairs.from_answers(own[:, :2], own[:, 2]).points)
+    subject = Subject(
+        base_map, seen_from_views(base_map.cloud), grades, Pairs.from_answers(own[:, :2], own[:, 2]).points
+    )
     return {
         name: [session(subject, artist(subject, np.random.default_rng(seed)), count, way == "offered") for way in WAYS]
         for name, (artist, count) in ARTISTS.items()

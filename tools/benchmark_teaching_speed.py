@@ -47,10 +47,10 @@ def main() -> None:
             window.open()
             bring_in(window, ROOT / "samples/sofa.ply", 3.0)
             vertices = window.ask(_STOPWATCH)
-            window.wait_until(f"{ADD_ON}.scene.teaching.session.Session.active is not None")
+            window.wait_until(f"{ADD_ON}.scene.teaching.session.TeachingSession.active is not None")
             for key in "abs" * 7:
                 window.key(key)
-                window.wait_until(f"len({ADD_ON}.scene.teaching.session.Session.active.points) == 2")
+                window.wait_until(f"len({ADD_ON}.scene.teaching.session.TeachingSession.active.points) == 2")
             marks = window.ask("marks")
         finally:
             window.close()

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from softness.core.arrays import Bools, Floats, Ints
 from softness.core.labels.pairs import Answer
 from softness.core.measures.evaluation import rightness
-from softness.core.teaching.posterior import Canvas
+from softness.core.teaching.posterior import BaseMap
 from softness.core.teaching.questions import Questioner
 
 # To the artist who feels for one spot, this little difference in softness is none.
@@ -20,7 +20,7 @@ _JUST_NOTICED = 0.05
 class Subject:
     """A shape of the benchmark, with the map of a measure that has not seen it."""
 
-    canvas: Canvas
+    base_map: BaseMap
     seen: Bools
     face_grades: Floats
     ordered: Ints  # (P, 2) vertices, the softer first
@@ -34,7 +34,7 @@ class Artist:
 
 def by_grades(subject: Subject, random: np.random.Generator, reverse: bool = False, slips: float = 0.0) -> Artist:
     """Skips where the grades cannot say. A slip is one of the two other answers."""
-    low, high = subject.face_grades[subject.canvas.cloud.probes.faces].T
+    low, high = subject.face_grades[subject.base_map.cloud.probes.faces].T
 
     def answer(a: int, b: int) -> Answer | None:
         if low[a] > high[b] or low[b] > high[a]:
@@ -50,7 +50,7 @@ def by_grades(subject: Subject, random: np.random.Generator, reverse: bool = Fal
 
 def by_distance(subject: Subject, random: np.random.Generator) -> Artist:
     """In the largest part, softness falls from 1 at a spot to 0 at the far end. All other parts are 0."""
-    cloud = subject.canvas.cloud
+    cloud = subject.base_map.cloud
     part = np.bincount(cloud.probes.parts, cloud.probes.shares).argmax()
     in_view = np.flatnonzero((cloud.probes.parts == part) & subject.seen.any(axis=1))
     spot, vertices = cloud.places[random.choice(in_view)], np.flatnonzero(cloud.vertex_parts == part)
@@ -70,21 +70,21 @@ def by_distance(subject: Subject, random: np.random.Generator) -> Artist:
 
 def session(subject: Subject, artist: Artist, answers: int, offered: bool) -> Floats:
     """The accuracy after 0, 1, ... questions. A skip uses one up. Vertices nearest to any asked point do not count."""
-    canvas, questioner = subject.canvas, Questioner(subject.canvas, subject.seen)
+    base_map, questioner = subject.base_map, Questioner(subject.base_map, subject.seen)
     asked: list[int] = []
     answered: list[tuple[int, int, Answer]] = []
     gaps = []
     for _ in range(answers + 1):
         rows = np.array(answered, int).reshape(-1, 3)
-        correction = canvas.fit(canvas.cloud.places[rows[:, :2]], rows[:, 2])
-        gaps.append(np.subtract(*correction.at_vertices()[artist.ordered.T]))
-        if len(gaps) <= answers and (question := questioner.best(correction) if offered else questioner.any()):
+        posterior = base_map.fit(base_map.cloud.places[rows[:, :2]], rows[:, 2])
+        gaps.append(np.subtract(*posterior.at_vertices()[artist.ordered.T]))
+        if len(gaps) <= answers and (question := questioner.best(posterior) if offered else questioner.any()):
             asked += [question.a, question.b]
             if (answer := artist.answer(question.a, question.b)) is not None:
                 answered.append((question.a, question.b, answer))
             else:
                 questioner.skip(question)
-    vertices = canvas.cloud.surface.vertices
-    nearest = vertices[KDTree(vertices).query(canvas.cloud.places[asked])[1]]
+    vertices = base_map.cloud.surface.vertices
+    nearest = vertices[KDTree(vertices).query(base_map.cloud.places[asked])[1]]
     untouched = (KDTree(nearest).query(vertices[artist.ordered])[0] > 0).all(axis=1)
     return rightness(np.array(gaps)[:, untouched]).mean(axis=1) if untouched.any() else np.full(len(gaps), np.nan)

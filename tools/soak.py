@@ -31,7 +31,7 @@ from softness.scene.labels import labels
 from softness.scene.labels.notices import dismiss_lost, lost_notice
 from softness.scene.shapes.groups import all_groups
 from softness.scene.shapes.reading import read_shapes
-from softness.scene.surveys.point_rankings import add_rank
+from softness.scene.surveys.point_rankings import add_ranked_points
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 EDITS_A_SHAPE = 20
@@ -132,7 +132,7 @@ def _annotate(random: np.random.Generator) -> None:
     labels.change([group], add=[Label(places[a], places[b], Answer.A) for a, b in pairs if places[a] != places[b]])
     rater = f"Rater {random.integers(2**31)}"
     for vertex in np.unique(surface.vertices[corners[:4]], axis=0, return_index=True)[1]:
-        add_rank(group, rater, {obj.data: corners[[vertex]]})
+        add_ranked_points(group, rater, {obj.data: corners[[vertex]]})
     for centre in points[30:]:
         bpy.ops.softness.add_zone(centre=centre, radius=0.05 * surface.scale)
     heights = surface.vertices @ random.normal(size=3)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import strangers
+import out_of_distribution
 import trimesh
 from made_up_bottles import bottle
 
@@ -106,8 +106,8 @@ def _study(name: str, forms: Sequence[tuple[Path, list[Row], int]], random: np.r
             lessons.append(
                 _lesson(Surface(surfaces[-1].vertices * np.exp(stretch), surfaces[-1].triangles), pairs, grades, random)
             )
-    strange = [strangers.tumbled(surfaces[int(random.random() < 0.3)], random)]
-    strange += [strangers.made_up(random) for _ in range(_MADE_UP)]
+    strange = [out_of_distribution.tumbled(surfaces[int(random.random() < 0.3)], random)]
+    strange += [out_of_distribution.made_up(random) for _ in range(_MADE_UP)]
     features = [analyse(surface, _TRAINING_PROBES // 2).features for surface in strange]
     return Studied(name, len(lessons[0].same), lessons, features, [surface.invariants for surface in surfaces])
 

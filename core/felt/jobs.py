@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import about
+from ..errors import SoftnessError, about
 from ..geometry.shape import Shape
+from ..geometry.surface import Surface
 from ..jobs.progress import Progress
 from ..labels.pairs import Answer, LabelSet
 from ..maps.sampling import scores_at
 from ..measures.model_file import read_model
+from ..perception.metrics import METRICS
 from .grid import Dabs, Grid
 from .settings import FeltSettings
 from .stack_mesh import StackMesh
@@ -68,7 +70,26 @@ def felt_grid(progress: Progress, order: FeltOrder) -> Grid:
         return probe(order.shape.surface, turn, lambda positions: _softness(order, positions, step)).grid
 
 
-TASKS: list[Callable[..., Any]] = [felt, felt_stack, felt_grid]
+def felt_fits(
+    progress: Progress, surface: Surface, mm_per_unit: float, candidates: list[FeltSettings], metric: str
+) -> list[float | str]:
+    """For each, the stack's distance from the shape, in its millimetres if a length, or why there is no such stack."""
+    from ..perception.distances import Yardstick
+    from .skin import skin_of
+    from .stack import build_stack
+
+    yardstick, fits = Yardstick(surface, metric), list[float | str]()
+    for settings, _ in progress.part(0, 1, "Trying stacks").each(candidates):
+        try:
+            stack = build_stack(surface, mm_per_unit, settings)
+            in_mm = 1 if METRICS[metric].from_pictures else stack.length / surface.extents.max()
+            fits.append(float(in_mm * yardstick(skin_of(stack))))
+        except SoftnessError as error:
+            fits.append(str(error))
+    return fits
+
+
+TASKS: list[Callable[..., Any]] = [felt, felt_stack, felt_grid, felt_fits]
 
 
 def plan_for(order: FeltOrder, progress: Progress, for_sheets: bool = True) -> "FeltPlan":

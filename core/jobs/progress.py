@@ -9,7 +9,7 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Progress:
-    """A stretch of a progress bar. Without a listener it is silent."""
+    """A section of a progress bar. Without a listener it is silent."""
 
     listener: Callable[[float, str], None] | None = None
     start: float = 0.0
@@ -21,7 +21,7 @@ class Progress:
             self.listener(self._at(fraction), self.text)
 
     def part(self, start: float, end: float, text: str = "") -> "Progress":
-        """Begin a step that fills the given fractions of this stretch."""
+        """Begin a step that fills the given fractions of this section."""
         step = Progress(self.listener, self._at(start), self._at(end), text or self.text)
         step.report(0)
         return step

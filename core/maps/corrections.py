@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry.shape import Part, Shape
 from ..geometry.surface import Surface
-from ..measures.score_range import Stretch
+from ..measures.score_range import ScoreRange
 
 
 def corrections_of(shape: Shape) -> Floats | None:
@@ -16,15 +16,15 @@ def corrections_of(shape: Shape) -> Floats | None:
     return np.concatenate([*map(_shown, shape.parts), *unmodified])
 
 
-def overruled(scores: Floats, corrections: Floats, scale: Stretch) -> Floats:
+def overruled(scores: Floats, corrections: Floats, scale: ScoreRange) -> Floats:
     """`scale` is the scores that a softness of 0 and of 1 stand for."""
     weighted, weights = corrections.T
     return (1 - weights) * scores + weights * scale.low + weighted * (scale.high - scale.low)
 
 
-def scale_for(scores: Floats, absolute: bool) -> Stretch:
-    span = Stretch.of(scores)
-    return Stretch(0, 1) if absolute else Stretch(span.low, max(span.high, span.low + 1e-3))
+def scale_for(scores: Floats, absolute: bool) -> ScoreRange:
+    span = ScoreRange.of(scores)
+    return ScoreRange(0, 1) if absolute else ScoreRange(span.low, max(span.high, span.low + 1e-3))
 
 
 def smoothed(surface: Surface, values: Floats, chosen: np.ndarray, reach: float) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..measures.score_range import Stretch
+from ..measures.score_range import ScoreRange
 
 SOFTNESS = "softness"
 SCORE = "softness_score"
@@ -51,17 +51,17 @@ COLORMAPS = {
 
 @dataclass(frozen=True)
 class Spans:
-    """The stretches that one measure's map of a shape can be shown on."""
+    """The ranges of scores that one measure's map of a shape can be shown on."""
 
     absolute: bool  # whether the measure's 0 and 1 mean the same on every shape
-    shape: Stretch
-    selection: Stretch
+    shape: ScoreRange
+    selection: ScoreRange
     ranked: bool = False  # Then it has no scale of its own.
 
-    def on(self, scale: str) -> tuple[str, Stretch]:
-        """The scale that is used for one of SCALES, and its stretch."""
+    def on(self, scale: str) -> tuple[str, ScoreRange]:
+        """The scale that is used for one of SCALES, and its range of scores."""
         if scale == "absolute" and self.absolute:
-            return scale, Stretch(0, 1)
+            return scale, ScoreRange(0, 1)
         return ("selection", self.selection) if scale == "selection" or self.ranked else ("shape", self.shape)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.shape import Shape
-from ..measures.score_range import Stretch
+from ..measures.score_range import ScoreRange
 from .corrections import corrections_of, overruled, scale_for
 
 
@@ -55,5 +55,5 @@ class Painting:
         return np.split(self.whole, np.cumsum(counts)[:-1], axis=1)
 
 
-def span_of(parts: list[Floats]) -> Stretch:
-    return Stretch.of(np.concatenate([scores for scores, _ in parts]))
+def range_of(parts: list[Floats]) -> ScoreRange:
+    return ScoreRange.of(np.concatenate([scores for scores, _ in parts]))

@@ -43,9 +43,9 @@ def _following(
     shape.check_precision()
     if not len(labels.answers):
         return measure.sample(shape.surface, others, progress, cache), []
-    from ..teaching.preparing import canvas_for
+    from ..teaching.preparing import base_map_for
 
-    canvas, scores = canvas_for(measure, shape.surface, others, progress, cache)
-    correction = canvas.fit(labels.ends, labels.answers)
-    values = correction.whole(canvas.cloud.to_positions(others), scores.values)
-    return Scores(values, scores.confidence), labels.ids[correction.contradicted].tolist()
+    base_map, scores = base_map_for(measure, shape.surface, others, progress, cache)
+    posterior = base_map.fit(labels.ends, labels.answers)
+    values = posterior.whole(base_map.cloud.to_positions(others), scores.values)
+    return Scores(values, scores.confidence), labels.ids[posterior.contradicted].tolist()

@@ -64,7 +64,7 @@ def ndcg(grades: Floats, scores: Floats) -> float:
     return float(ranked_gains @ discounts / (np.sort(gains)[::-1] @ discounts))
 
 
-def ranking_ndcg(ranks: Ints, scores: Floats) -> float | None:
+def ndcg_of_ranks(ranks: Ints, scores: Floats) -> float | None:
     """Ranks count from the softest, and are spread over the grades 4 to 0. None if all points tie."""
     return ndcg(4 * (ranks.max() - ranks) / np.ptp(ranks), scores) if np.ptp(ranks) else None
 

@@ -15,7 +15,7 @@ from ..maps.painting import Painting
 from ..maps.sampling import painting_of
 from .kinds import BUNDLED, KINDS
 from .model_file import model_bytes, read_model
-from .score_range import Stretch
+from .score_range import ScoreRange
 
 
 def train(
@@ -59,14 +59,14 @@ def paint(
 
 
 def prepare_teaching(progress: Progress, shape: Shape, model: Path, cache: Path | None = None) -> list[Any]:
-    """The uncorrected painting, its canvas, and which probes each view sees."""
-    from ..teaching.preparing import canvas_for, seen_from_views
+    """The measure's own painting, its base map, and which probes each view sees."""
+    from ..teaching.preparing import base_map_for, seen_from_views
 
     measure, progress = read_model(model)[0], progress.part(0, 1, "Measuring softness")
     with about(shape.name):
-        canvas, scores = canvas_for(measure, shape.surface, shape.unmodified_vertices, progress, cache)
+        base_map, scores = base_map_for(measure, shape.surface, shape.unmodified_vertices, progress, cache)
     painting = Painting.of(shape, scores.values, scores.confidence, measure.absolute, [])
-    return [painting, canvas, seen_from_views(canvas.cloud)]
+    return [painting, base_map, seen_from_views(base_map.cloud)]
 
 
 def evaluate(progress: Progress, shapes: list[LabelledShape], model: Path) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def evaluate(progress: Progress, shapes: list[LabelledShape], model: Path) -> di
         with about(shape.name):
             scores = measure.sample(shape.surface, shape.ends.reshape(-1, 3), step)
         at_vertices, at_ends = np.split(scores.values, [len(shape.surface.vertices)])
-        softness = Stretch.of(at_vertices)(at_ends)
+        softness = ScoreRange.of(at_vertices)(at_ends)
         judged.append((Pairs.from_answers(np.arange(len(softness)).reshape(-1, 2), shape.answers), softness))
     trained_on = [shape.name for shape in shapes if report.knows(shape.surface)]
     return {**asdict(evaluation.evaluate(judged)), "trained_on": trained_on}

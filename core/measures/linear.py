@@ -12,7 +12,7 @@ from .folds import folds
 from .linear_features import FEATURE_COUNT, LinearFeatures
 from .measure import Scores
 from .pointwise import Describer, Descriptions, PointwiseMeasure
-from .rank_svm import LinearRanking, shortfalls
+from .rank_svm import RankSVM, shortfalls
 
 # Candidates for C times the number of pairs.
 _STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
@@ -37,7 +37,7 @@ class LinearMeasure(PointwiseMeasure):
         mean, spread = labelled.mean(axis=0), np.maximum(labelled.std(axis=0), _LEAST_SPREAD)
         differences = pairs.gaps(descriptions.rows) / spread
         c = _choose_c(differences, pairs, progress)
-        return cls({"mean": mean, "spread": spread, "w": LinearRanking(differences, pairs.same, c).minimise()})
+        return cls({"mean": mean, "spread": spread, "w": RankSVM(differences, pairs.same, c).minimise()})
 
     def score(self, descriptions: Descriptions) -> Scores:
         values = (descriptions.rows - self.weights["mean"]) / self.weights["spread"] @ self.weights["w"]
@@ -53,6 +53,6 @@ def _choose_c(differences: Floats, pairs: Pairs, progress: Progress) -> float:
     losses = np.zeros(len(_STRENGTHS))
     for out, _ in progress.each(splits):
         for index, strength in enumerate(_STRENGTHS):
-            w = LinearRanking(differences[~out], pairs.same[~out], strength / len(pairs[~out])).minimise()
+            w = RankSVM(differences[~out], pairs.same[~out], strength / len(pairs[~out])).minimise()
             losses[index] += np.sum(shortfalls(differences[out] @ w, pairs.same[out]) ** 2)
     return _STRENGTHS[losses.argmin()] / len(pairs)

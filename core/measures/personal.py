@@ -1,4 +1,4 @@
-"""A personal measure: a field, and one artist's linear correction of it that holds on any shape.
+"""A personal measure: a field, and one artist's linear head on it that holds on any shape.
 
 It remembers what it needs of each label, so labels from further files can be added at any time.
 """
@@ -16,7 +16,7 @@ from .field.measure import FieldExample, FieldMeasure
 from .field.network import MEMBERS, TOP_GRADE, WIDTH
 from .kinds import BUNDLED
 from .model_file import read_model
-from .rank_svm import LinearRanking
+from .rank_svm import RankSVM
 from .score_range import within_0_and_1
 
 _COLUMNS = 1 + MEMBERS * WIDTH
@@ -80,7 +80,7 @@ class PersonalMeasure(FieldMeasure):
     @classmethod
     def _of_labels(cls, field: FieldMeasure, ends: Floats, facts: Floats) -> Self:
         differences = (ends[:, 0] - ends[:, 1]).astype(float)
-        taste = _SPREADS * LinearRanking(differences * _SPREADS, facts[:, 0] > 0, _C, differences[:, 0]).minimise()
+        taste = _SPREADS * RankSVM(differences * _SPREADS, facts[:, 0] > 0, _C, differences[:, 0]).minimise()
         return cls({**field.weights, "taste": taste, "label_ends": ends, "label_facts": facts})
 
 

@@ -23,7 +23,7 @@ def shortfalls(gaps: Any, same: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class LinearRanking:
+class RankSVM:
     """The loss where gap = offsets + differences @ w."""
 
     differences: Floats  # (P, D)

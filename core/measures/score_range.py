@@ -10,14 +10,14 @@ from ..arrays import Floats
 
 
 @dataclass(frozen=True)
-class Stretch:
+class ScoreRange:
     """The linear map of a shape's scores to 0..1."""
 
     low: float
     high: float
 
     @classmethod
-    def of(cls, scores: Floats) -> Stretch:
+    def of(cls, scores: Floats) -> ScoreRange:
         return cls(float(scores.min()), float(scores.max()))
 
     def __call__(self, scores: Floats) -> Floats:

@@ -27,7 +27,7 @@ class Choice:
 class Participant:
     name: str
     # Two people of one name on two computers differ in this.
-    sitting: str = field(default_factory=lambda: f"p{uuid.uuid4().hex[:10]}")
+    session: str = field(default_factory=lambda: f"p{uuid.uuid4().hex[:10]}")
     simulates: str = ""  # the metric that a simulated observer follows
     choices: dict[int, Choice] = field(default_factory=dict)  # by the trial's place in the study
 
@@ -43,16 +43,16 @@ def _rows(study: Study, participants: Iterable[Participant]) -> list[list[object
             trial = study.trials[index]
             about = study.models[trial.model].name, trial.left + 1, trial.right + 1, int(trial.practice)
             given = index + 1, choice.level + 1, round(choice.seconds, 1)
-            rows.append([study.id, each.sitting, each.name, *given, *about, each.simulates, VERSION])
+            rows.append([study.id, each.session, each.name, *given, *about, each.simulates, VERSION])
     return rows
 
 
 def record(folder: Path, study: Study, participant: Participant, trial: int, choice: Choice) -> Participant:
-    """Returns them with all their answers. The same sitting may be open in another window too, and the first counts."""
+    """Returns them with all their answers. The same session may be open in another window too, and the first counts."""
     with locked(folder):
         FORMAT.check_id(folder / FILE, study.id)
         everyone = read_answers(study, answer_files(folder))
-        saved = next((each for each in everyone if each.sitting == participant.sitting), participant)
+        saved = next((each for each in everyone if each.session == participant.session), participant)
         answered = replace(saved, choices={trial: choice, **saved.choices})
         _add(folder, study, everyone, [answered])
     return answered
@@ -60,12 +60,12 @@ def record(folder: Path, study: Study, participant: Participant, trial: int, cho
 
 def _add(folder: Path, study: Study, before: Sequence[Participant], after: Sequence[Participant]) -> int:
     """Put the answers that are new below the others, in a file for each participant. Returns how many they are."""
-    present, known = answer_files(folder), {each.sitting: each.choices for each in before}
+    present, known = answer_files(folder), {each.session: each.choices for each in before}
     files, added = {}, 0
     for each in after:
-        if new := {trial: choice for trial, choice in each.choices.items() if trial not in known.get(each.sitting, ())}:
-            fresh = folder / ANSWERS / f"{file_stems([each.name[:40]])[0]}_{each.sitting}.csv"
-            path = next((path for path in present if f"_{path.stem}".endswith(f"_{each.sitting}")), fresh)
+        if new := {trial: choice for trial, choice in each.choices.items() if trial not in known.get(each.session, ())}:
+            fresh = folder / ANSWERS / f"{file_stems([each.name[:40]])[0]}_{each.session}.csv"
+            path = next((path for path in present if f"_{path.stem}".endswith(f"_{each.session}")), fresh)
             path = fresh if path in files else path
             files[path] = extended_table(path, _REQUIRED, _COLUMNS, _rows(study, [replace(each, choices=new)]))
             added += len(new)
@@ -91,11 +91,11 @@ def read_answers(study: Study, paths: Iterable[Path]) -> list[Participant]:
             raise ValueError(f"the study has no trial {index + 1}")
         if level not in study.trials[index].choices:
             raise ValueError(f"level {level + 1} was not a choice in trial {index + 1}")
-        if not re.fullmatch(r"\w{1,40}", sitting := filled(cells, "sitting").lower()):
-            raise ValueError(f'"{sitting}" is not the id of a sitting')
-        each = merged.setdefault(sitting, Participant(filled(cells, "participant"), sitting))
+        if not re.fullmatch(r"\w{1,40}", session := filled(cells, "sitting").lower()):
+            raise ValueError(f'"{session}" is not the id of a sitting')
+        each = merged.setdefault(session, Participant(filled(cells, "participant"), session))
         if cells.get("simulates"):
-            merged[sitting] = replace(each, simulates=cells["simulates"])
+            merged[session] = replace(each, simulates=cells["simulates"])
         choice = Choice(level, number(cells, "seconds") if cells.get("seconds") else 0)
         if each.choices.setdefault(index, choice).level != level:
             raise ValueError(
@@ -113,7 +113,7 @@ def merge_into(folder: Path, study: Study, paths: Sequence[Path]) -> tuple[int, 
         FORMAT.check_id(folder / FILE, study.id)
         own = answer_files(folder)
         before, after = read_answers(study, own), read_answers(study, [*own, *paths])
-        if {each.sitting for each in after if each.simulates} - {each.sitting for each in before}:
+        if {each.session for each in after if each.simulates} - {each.session for each in before}:
             raise SoftnessError(
                 "Simulated answers do not belong among the participants'. Report on their file by itself"
             )

@@ -1,6 +1,6 @@
 """Removing a geometric metric's bias. It overstates differences between light meshes, so it is weighted by their size:
 
-corrected distance = distance * (the lighter mesh's share of the heaviest level's vertices) ** exponent
+debiased distance = distance * (the lighter mesh's share of the heaviest level's vertices) ** exponent
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _EXPONENTS = np.linspace(-3, 3, 31)
 
 
 @dataclass(frozen=True)
-class Correction:
+class Debiasing:
     exponent: float  # fitted to all trials
     # Each trial is scored with an exponent that was fitted without it.
     before: float
@@ -28,14 +28,14 @@ class Correction:
     bias_after: Estimate | str
 
 
-def corrected(palette: Palette, metric: str, exponent: float) -> Floats:
+def debiased(palette: Palette, metric: str, exponent: float) -> Floats:
     counts = palette.vertex_counts
     return np.asarray(palette.distances[metric] * (np.minimum.outer(counts, counts) / counts.max()) ** exponent)
 
 
-def fit_correction(study: Study, answered: Sequence[Answered], metric: str) -> Correction | str:
+def fit_debiasing(study: Study, answered: Sequence[Answered], metric: str) -> Debiasing | str:
     def scores(trials: Sequence[Answered], exponent: float) -> list[Scored]:
-        matrices = [corrected(palette, metric, exponent) for palette in study.models]
+        matrices = [debiased(palette, metric, exponent) for palette in study.models]
         return [scored for each in trials if (scored := score(each, matrices[each.trial.model]))]
 
     def fit(trials: Sequence[Answered]) -> float:
@@ -58,6 +58,6 @@ def fit_correction(study: Study, answered: Sequence[Answered], metric: str) -> C
         fitted += scores(answered[fold::FOLDS], exponent)
     before, after = (np.array([each.log_likelihoods.mean() for each in scored]) for scored in (plain, fitted))
     bias = estimate([each.deviations.mean() for each in fitted])
-    return Correction(
+    return Debiasing(
         fit(answered), float(before.mean()), float(after.mean()), estimate((after - before).tolist()), bias
     )

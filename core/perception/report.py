@@ -60,7 +60,7 @@ metric would. Each dot is a trial.</p>
 <h2>Correcting the geometric metrics</h2>
 <p>Each distance is multiplied by the lighter mesh's share of the vertices, to the power of the exponent that
 leaves no bias. The likelihoods and the bias are of trials that were left out of the fit, in {FOLDS} folds.</p>
-{_corrections(results)}
+{_debiasing(results)}
 <h2>The palettes</h2>
 <p>Each level's distance from the heaviest, as a share of the largest.</p>
 {_palettes(study)}{_key([metric.label for metric in METRICS.values()])}
@@ -124,12 +124,12 @@ def _bias_plot(results: Results) -> str:
     return _image(dot_plot(rows, "D: towards the lighter model, or the heavier", bars), "D by metric") if bars else ""
 
 
-def _corrections(results: Results) -> str:
+def _debiasing(results: Results) -> str:
     rows: dict[str, list[Figure | Estimate]] = {
         name: [each] * 5
         if isinstance(each, str)
         else [each.exponent, each.before, each.after, each.gain, each.bias_after]
-        for name, each in results.corrections.items()
+        for name, each in results.debiasing.items()
     }
     return _table(("Exponent", "Before", "After", "Gain", "Bias after"), rows)
 

@@ -7,9 +7,12 @@ from typing import Any
 
 from .analysis import Estimate, Figure, MetricAnalysis, answered_trials, ranking
 from .answers import Participant
-from .debiasing import Correction, fit_correction
+from .debiasing import Debiasing, fit_debiasing
 from .metrics import METRICS
 from .study import Study
+
+# Fields that have another name in the JSON.
+_KEYS = {"debiasing": "corrections"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Results:
     f_ratios: dict[str, dict[str, Figure]]
     bias: dict[str, Estimate | str]
     deviations: dict[str, list[tuple[float, int]]]  # each trial's mean D, and its model
-    corrections: dict[str, Correction | str]
+    debiasing: dict[str, Debiasing | str]
 
     def verdict(self) -> str:
         if not self.ranking:
@@ -40,16 +43,17 @@ class Results:
 
 
 def results_json(results: Results) -> bytes:
-    return json.dumps({"format": "softness-study-report", "version": 1, **asdict(results)}, indent=2).encode()
+    figures = {_KEYS.get(name, name): value for name, value in asdict(results).items()}
+    return json.dumps({"format": "softness-study-report", "version": 1, **figures}, indent=2).encode()
 
 
 def results_from(text: bytes) -> Results:
     def rich(value: dict[str, Any]) -> Any:
-        kinds = (kind for kind in (Estimate, Correction) if value.keys() == {field.name for field in fields(kind)})
+        kinds = (kind for kind in (Estimate, Debiasing) if value.keys() == {field.name for field in fields(kind)})
         return kind(**value) if (kind := next(kinds, None)) else value
 
     figures = json.loads(text, object_hook=rich)
-    return Results(*(figures[field.name] for field in fields(Results)))
+    return Results(*(figures[_KEYS.get(field.name, field.name)] for field in fields(Results)))
 
 
 def analyse(study: Study, participants: Sequence[Participant]) -> Results:
@@ -75,5 +79,5 @@ def analyse(study: Study, participants: Sequence[Participant]) -> Results:
             ]
             for metric, each in analyses.items()
         },
-        {name: fit_correction(study, answered, name) for name, metric in METRICS.items() if not metric.from_pictures},
+        {name: fit_debiasing(study, answered, name) for name, metric in METRICS.items() if not metric.from_pictures},
     )

@@ -10,7 +10,7 @@ from .answers import Choice, participant_called, record
 from .study import Trial, read_study
 
 
-class Sitting:
+class StudySession:
     def __init__(self, folder: Path, name: str) -> None:
         self._folder, self.study = folder, read_study(folder)
         self.participant = participant_called(name, folder, self.study)
@@ -53,7 +53,7 @@ class Sitting:
         self._index = min(set(range(len(self.study.trials))) - set(self.participant.choices))
         self._from_left = self.trial.choices[:: 1 if self.trial.left < self.trial.right else -1]
         # The slider starts anywhere and its scale is bent, so that neither its middle nor its start is a hint.
-        random = np.random.default_rng([self._index, *self.participant.sitting.encode()])
+        random = np.random.default_rng([self._index, *self.participant.session.encode()])
         even = np.linspace(0, 1, len(self._from_left) + 1)
         self._borders = even + random.uniform(-0.7, 0.7) * even * (1 - even)
         self.slider, self.touched, self._since = float(random.uniform()), False, time.monotonic()

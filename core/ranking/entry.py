@@ -6,13 +6,13 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geometry.surface import Surface
-from ..measures.score_range import Stretch
+from ..measures.score_range import ScoreRange
 
 
 @dataclass(frozen=True)
 class Entry:
     softness: float
-    span: Stretch
+    span: ScoreRange
     thumbnail: bytes
 
 

@@ -11,7 +11,7 @@ from ..geometry.rays import RayCaster
 from ..geometry.surface import Surface
 from ..geometry.views import View, ball_around
 from ..maps.display import DEFAULT_COLORMAP, colours_of
-from ..measures.score_range import Stretch
+from ..measures.score_range import ScoreRange
 from .entry import Entry, mean_softness
 
 COLUMNS, A_SHEET = 8, 96
@@ -21,7 +21,7 @@ _TOWARDS_CAMERA, _TOWARDS_LIGHT = unit(np.array([[0.5, -1.0, 0.55], [0.2, -0.7, 
 
 def entry_of(surface: Surface, scores: Floats, side: int = _SIDE) -> Entry:
     """Its thumbnail is a PNG of twice the size, whose two channels are the score within its span and the light."""
-    span, view = Stretch.of(scores), View(_TOWARDS_CAMERA, *ball_around([surface]), 2 * side)
+    span, view = ScoreRange.of(scores), View(_TOWARDS_CAMERA, *ball_around([surface]), 2 * side)
     hits, channels = view.render(RayCaster(surface)), np.zeros((view.pixels**2, 2))
     light = 0.55 + 0.45 * np.abs(surface.face_normals[hits.faces] @ _TOWARDS_LIGHT)
     channels[hits.found] = np.column_stack([span(hits.points.interpolate(scores)), light])
@@ -29,14 +29,14 @@ def entry_of(surface: Surface, scores: Floats, side: int = _SIDE) -> Entry:
     return Entry(mean_softness(surface, scores), span, png_bytes(Image.fromarray(rows[::-1])))
 
 
-def coloured(entry: Entry, scale: Stretch) -> Image.Image:
+def coloured(entry: Entry, scale: ScoreRange) -> Image.Image:
     within_span, light = np.moveaxis(np.array(Image.open(io.BytesIO(entry.thumbnail))), 2, 0)
     table = colours_of(scale(np.linspace(entry.span.low, entry.span.high, 256)), DEFAULT_COLORMAP)
     colours = np.where(light[..., None] > 0, light[..., None] * table[within_span], 255)
     return Image.fromarray(np.rint(colours).astype(np.uint8)).reduce(2)
 
 
-def contact_sheet(entries: Iterable[tuple[str, Entry]], count: int, scale: Stretch) -> bytes:
+def contact_sheet(entries: Iterable[tuple[str, Entry]], count: int, scale: ScoreRange) -> bytes:
     """`count` named entries, in rows."""
     width, rows = _SIDE * min(max(count, 2), COLUMNS), -(-count // COLUMNS)
     sheet = Image.new("RGB", (width, _HEAD + rows * (_SIDE + _CAPTION)), "white")

@@ -4,7 +4,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -23,7 +23,7 @@ TURK = {"submitted": "turk", "rejected": REFUSED, "approved": "approved on turk"
 @dataclass(frozen=True)
 class RawAnswer:
     source: str
-    sitting: str  # one person's go at the survey
+    session: str  # one person's go at the survey
     rater: str
     picture: str
     answer: str
@@ -39,12 +39,12 @@ class RawAnswer:
         return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
 
 
-_COLUMNS = [field.name for field in fields(RawAnswer)]
+_COLUMNS = ["source", "sitting", "rater", "picture", "answer", "time"]  # RawAnswer's fields
 
 
 def raw_bytes(folder: Path, answers: Sequence[RawAnswer], known: int) -> bytes:
     """The folder's table with all but the first `known` answers added, and with what its user has added kept."""
-    on_turk = {each.sitting: each.source for each in answers if each.source in TURK.values()}
+    on_turk = {each.session: each.source for each in answers if each.source in TURK.values()}
 
     def status(cells: Cells) -> Cells:
         return {"source": source} if (source := on_turk.get(cells["sitting"].lower())) else {}
@@ -57,8 +57,8 @@ def read_raw(folder: Path, survey: Survey) -> list[RawAnswer]:
     def parse(cells: Cells, _source: str) -> RawAnswer:
         if (source := filled(cells, "source").lower()) not in (PAGE, IN_PERSON, *TURK.values()):
             raise ValueError(f'"{source}" is not a source of answers')
-        sitting, rater, picture, answer = (filled(cells, column) for column in _COLUMNS[1:-1])
-        return _checked(survey, source, sitting, rater, picture, answer, cells["time"])
+        session, rater, picture, answer = (filled(cells, column) for column in _COLUMNS[1:-1])
+        return _checked(survey, source, session, rater, picture, answer, cells["time"])
 
     return read_table(folder / RAW, _COLUMNS, parse, VERSION) if (folder / RAW).exists() else []
 
@@ -90,24 +90,24 @@ def read_returned(path: Path, survey: Survey) -> list[RawAnswer]:
 
 
 def with_new(earlier: list[RawAnswer], arriving: Iterable[RawAnswer]) -> list[RawAnswer]:
-    """An answer is there already if its sitting said the same of its picture at that very time.
+    """An answer is there already if its session said the same of its picture at that very time.
 
     The same at another time is new, as another answer may have come between the two and be imported later.
     """
     merged, arriving = list(earlier), list(arriving)
     moments = defaultdict[tuple[str, str, str], set[float]](set)
     for each in earlier:
-        moments[each.sitting, each.picture, each.answer].add(each.moment)
+        moments[each.session, each.picture, each.answer].add(each.moment)
     for each in arriving:
-        known = moments[each.sitting, each.picture, each.answer]
+        known = moments[each.session, each.picture, each.answer]
         # An assignment on Turk is answered once, and a time that cannot be read may be this one.
         if not known or not (each.source in TURK.values() or known & {each.moment, -math.inf}):
             merged.append(each)
             known.add(each.moment)
     furthest = {
-        each.sitting: source for source in TURK.values() for each in (*earlier, *arriving) if each.source == source
+        each.session: source for source in TURK.values() for each in (*earlier, *arriving) if each.source == source
     }
-    return [replace(each, source=furthest.get(each.sitting, each.source)) for each in merged]
+    return [replace(each, source=furthest.get(each.session, each.source)) for each in merged]
 
 
 def _from_turk(cells: Cells, survey: Survey) -> list[RawAnswer]:
@@ -119,9 +119,9 @@ def _from_turk(cells: Cells, survey: Survey) -> list[RawAnswer]:
     ]
 
 
-def _checked(survey: Survey, source: str, sitting: str, rater: str, picture: str, answer: str, time: str) -> RawAnswer:
+def _checked(survey: Survey, source: str, session: str, rater: str, picture: str, answer: str, time: str) -> RawAnswer:
     if picture.lower() not in survey.by_id:
         raise ValueError(f"the survey has no picture {picture}")
     if answer.lower() not in CHOICES:
         raise ValueError(f'an answer is "{answer}", but must be a, b or same')
-    return RawAnswer(source, sitting.lower(), rater, picture.lower(), answer.lower(), time)
+    return RawAnswer(source, session.lower(), rater, picture.lower(), answer.lower(), time)

@@ -16,9 +16,9 @@ from .survey import CONTROLS, FORMAT, KEY, Question, Survey, read_survey
 SHAPES_A_RATER, PAIRS_A_SHAPE, MOST_WRONG_IN_PERSON = 5, 15, 1
 
 
-def questions_for(survey: Survey, sitting: str) -> list[Question]:
-    """Shape by shape. The sitting's id is the seed, so they can be drawn again to go on, or to mark."""
-    random = np.random.Generator(np.random.PCG64(list(sitting.encode())))
+def questions_for(survey: Survey, session: str) -> list[Question]:
+    """Shape by shape. The session's id is the seed, so they can be drawn again to go on, or to mark."""
+    random = np.random.Generator(np.random.PCG64(list(session.encode())))
 
     def shuffled(questions: list[Question]) -> list[Question]:
         # Sorting by raw bits, as numpy promises those for good but not its permutations.
@@ -43,9 +43,9 @@ class Visit:
         self._folder, self.survey, self._rater = folder, read_survey(folder), " ".join(rater.split())
         if not self._rater:
             raise SoftnessError("Give the rater a name or a code")
-        self._sitting = "p" + hashlib.sha256(self._rater.casefold().encode()).hexdigest()[:10]
-        self.questions = questions_for(self.survey, self._sitting)
-        answered = {each.picture for each in read_raw(folder, self.survey) if each.sitting == self._sitting}
+        self._session = "p" + hashlib.sha256(self._rater.casefold().encode()).hexdigest()[:10]
+        self.questions = questions_for(self.survey, self._session)
+        answered = {each.picture for each in read_raw(folder, self.survey) if each.session == self._session}
         self.place = next(
             (at for at, each in enumerate(self.questions) if each.id not in answered), len(self.questions)
         )
@@ -62,7 +62,7 @@ class Visit:
 
     def answer(self, answer: str) -> None:
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        given = RawAnswer(IN_PERSON, self._sitting, self._rater, self.question.id, answer, now)
+        given = RawAnswer(IN_PERSON, self._session, self._rater, self.question.id, answer, now)
         with locked(self._folder):
             FORMAT.check_id(self._folder / KEY, self.survey.id)
             earlier = read_raw(self._folder, self.survey)

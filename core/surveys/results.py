@@ -114,7 +114,7 @@ def _as_last_marked(folder: Path) -> dict[str, Record]:
 
 def _label_id(answer: RawAnswer) -> int:
     """The same on every import, so that a personal measure does not learn it twice."""
-    return int(hashlib.sha256(f"{answer.sitting} {answer.picture}".encode()).hexdigest()[:10], 16)
+    return int(hashlib.sha256(f"{answer.session} {answer.picture}".encode()).hexdigest()[:10], 16)
 
 
 def _rows(survey: Survey, answers: Sequence[RawAnswer]) -> list[Row]:

@@ -35,11 +35,11 @@ class Agreement:
 
 
 def marked(survey: Survey, raw: Sequence[RawAnswer], most_wrong: int) -> list[Batch]:
-    by_sitting = defaultdict(list)
+    by_session = defaultdict(list)
     for answer in raw:
-        by_sitting[answer.sitting].append(answer)
+        by_session[answer.session].append(answer)
     batches, counted = [], set()
-    for answers in by_sitting.values():
+    for answers in by_session.values():
         for batch in _batches(survey, answers, most_wrong):
             # A worker's id is one person's. A name typed on the page may be two people's.
             again = answers[0].source in TURK.values() and (batch.rater, batch.name) in counted
@@ -86,7 +86,7 @@ def _batches(survey: Survey, answers: list[RawAnswer], most_wrong: int) -> Itera
 
     batches = {str(number): batch for number, batch in enumerate(survey.batches, 1)}
     if IN_PERSON in sources:
-        batches = {IN_PERSON: [each.id for each in questions_for(survey, answers[0].sitting)]}
+        batches = {IN_PERSON: [each.id for each in questions_for(survey, answers[0].session)]}
         most_wrong = min(most_wrong, MOST_WRONG_IN_PERSON)
     passed = sum(name in given for name in survey.qualifying) - wrong(survey.qualifying) >= QUALIFYING_RIGHT
     for name, pictures in batches.items():

@@ -1,4 +1,4 @@
-"""The ways in which a correction may bend a map, as a few columns over the probes.
+"""The ways in which labels may bend a map, as a few columns over the probes.
 
 The products of the columns make a kernel that says which probes tend to change together.
 """

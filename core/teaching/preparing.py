@@ -16,24 +16,24 @@ from ..measures.kinds import BUNDLED
 from ..measures.measure import Measure, Scores
 from ..measures.model_file import read_model
 from .basis import by_kind, by_place
-from .posterior import Canvas
+from .posterior import BaseMap
 from .questions import VIEWS
 
 _LEAST_FACING = 0.25
 
 
-def canvas_for(
+def base_map_for(
     measure: Measure[Any], surface: Surface, others: Floats, progress: Progress = SILENT, cache: Path | None = None
-) -> tuple[Canvas, Scores]:
-    """Also returns the uncorrected `measure.sample(surface, others)`."""
+) -> tuple[BaseMap, Scores]:
+    """Also returns the plain `measure.sample(surface, others)`."""
     analysis = analyse_once(surface, cache)
     cloud, count = analysis.cloud, len(surface.vertices) + len(others)
     scores = measure.sample(surface, np.concatenate([others, cloud.places]), progress, cache)
     # The paper's measures have no notion of which places are alike, so they borrow the bundled one's.
     field = measure if isinstance(measure, FieldMeasure) else FieldMeasure(read_model(BUNDLED)[0].weights)
     bases = by_kind(cloud.probes, field.impressions(analysis)), by_place(cloud.probes)
-    canvas = Canvas(cloud, *bases, scores.values[count:], scores.values[: len(surface.vertices)], measure.absolute)
-    return canvas, Scores(scores.values[:count], scores.confidence[:count])
+    base_map = BaseMap(cloud, *bases, scores.values[count:], scores.values[: len(surface.vertices)], measure.absolute)
+    return base_map, Scores(scores.values[:count], scores.confidence[:count])
 
 
 def seen_from_views(cloud: Cloud) -> Bools:

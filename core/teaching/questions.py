@@ -8,7 +8,7 @@ from scipy.special import entr, ndtr
 
 from ..arrays import Bools, Floats, Ints, unit
 from ..geometry.directions import sphere_directions
-from .posterior import Canvas, Correction
+from .posterior import BaseMap, Posterior
 
 # The directions from which a pair may be shown. Few people look at furniture from below.
 VIEWS = sphere_directions(48)[:34]
@@ -19,7 +19,7 @@ _SAME_WITHIN, _WAVER = 0.3, 0.35
 _SCORES_ALIKE = 0.3
 # The share of candidates drawn by the rarity of their score and, for an artist who goes by place, within one part.
 _BY_RARITY, _WITHIN_PARTS = 0.7, 0.6
-_TEMPER = 4.0  # how much more the temper counts than one pair
+_PRIOR_WORTH = 4.0  # how much more the prior counts than one pair
 _NODES, _NODE_WEIGHTS = np.polynomial.hermite_e.hermegauss(15)
 
 
@@ -31,13 +31,13 @@ class Question:
 
 
 class Questioner:
-    def __init__(self, canvas: Canvas, seen: Bools, seed: int = 0) -> None:
+    def __init__(self, base_map: BaseMap, seen: Bools, seed: int = 0) -> None:
         """`seen` is (N, views): which probes face each of VIEWS and are not hidden from it."""
-        self._canvas, self._seen, self._random = canvas, seen, np.random.default_rng(seed)
+        self._base_map, self._seen, self._random = base_map, seen, np.random.default_rng(seed)
         # A clasp that is the only hard thing on a bag matters as much as all the leather: rare scores come up more.
-        grades, in_view = canvas.columns[:, 0], seen.any(axis=1) + 1e-12
+        grades, in_view = base_map.columns[:, 0], seen.any(axis=1) + 1e-12
         rarity = in_view / np.maximum(np.exp(-(((grades[:, None] - grades) / _SCORES_ALIKE) ** 2)) @ in_view, 1)
-        by_area = in_view * canvas.cloud.probes.shares
+        by_area = in_view * base_map.cloud.probes.shares
         self._by_rarity, self._by_area = rarity / rarity.sum(), by_area / by_area.sum()
         self._freshness = np.ones(len(seen))
         self._skipped: list[Question] = []
@@ -45,21 +45,21 @@ class Questioner:
     def skip(self, question: Question) -> None:
         self._skipped.append(question)
 
-    def best(self, correction: Correction) -> Question | None:
+    def best(self, posterior: Posterior) -> Question | None:
         """The candidate with the most expected information on the map. None when there is nothing to ask."""
-        if correction.best.temper.gain:
+        if posterior.best.prior.gain:
             a, b, views = self._candidates(_BY_RARITY * self._by_rarity + (1 - _BY_RARITY) * self._by_area, 0.1)
         else:
-            a, b, views = self._candidates(self._by_area * self._liveliness(correction), _WITHIN_PARTS)
+            a, b, views = self._candidates(self._by_area * self._liveliness(posterior), _WITHIN_PARTS)
         if not len(a):
             return None
-        differences = self._canvas.columns[a] - self._canvas.columns[b]
+        differences = self._base_map.columns[a] - self._base_map.columns[b]
         worth, odds = np.zeros(len(a)), []
-        for fit in correction.fits:
+        for fit in posterior.fits:
             spread = solve_triangular(fit.precision_root, (differences * fit.spreads).T, lower=True).astype(np.float32)
             means, deviations = differences @ fit.amounts, np.linalg.norm(spread, axis=0) + 1e-6
             odds.append(_odds(means, np.hypot(deviations, _WAVER)))
-            if fit is correction.best:
+            if fit is posterior.best:
                 # What an answer says of its own pair is worth as much as it carries over to the open questions.
                 if_known = _entropy(_odds(means[:, None] + deviations[:, None] * _NODES, _WAVER))
                 information = _entropy(odds[-1]) - if_known @ (_NODE_WEIGHTS / _NODE_WEIGHTS.sum())
@@ -67,14 +67,14 @@ class Questioner:
                 open_questions = information[:_REFERENCE_PAIRS].clip(min=1e-9)
                 carried = open_questions @ (spread[:, :_REFERENCE_PAIRS].T @ spread) ** 2
                 worth = information * carried / carried.max()
-        # Add what it says of the temper. Mistaking that spoils the whole map, so long shots count for more.
-        chances = np.sqrt(correction.chances) / np.sqrt(correction.chances).sum()
-        on_temper = _entropy(np.tensordot(chances, odds, 1)) - chances @ np.array([_entropy(each) for each in odds])
-        worth += _TEMPER * on_temper
+        # Add what it says of the prior. Mistaking that spoils the whole map, so long shots count for more.
+        chances = np.sqrt(posterior.chances) / np.sqrt(posterior.chances).sum()
+        on_prior = _entropy(np.tensordot(chances, odds, 1)) - chances @ np.array([_entropy(each) for each in odds])
+        worth += _PRIOR_WORTH * on_prior
         # What the artist could not answer, they will not answer of two like points either.
-        kinds = unit(self._canvas.by_kind[a] - self._canvas.by_kind[b])
+        kinds = unit(self._base_map.by_kind[a] - self._base_map.by_kind[b])
         for skipped in self._skipped:
-            worth *= 1 - (kinds @ unit(self._canvas.by_kind[skipped.a] - self._canvas.by_kind[skipped.b])) ** 2
+            worth *= 1 - (kinds @ unit(self._base_map.by_kind[skipped.a] - self._base_map.by_kind[skipped.b])) ** 2
         chosen = np.argmax(worth)
         return self._ask(a[chosen], b[chosen], views[chosen])
 
@@ -87,15 +87,15 @@ class Questioner:
         self._freshness[[a, b]] /= 10
         return Question(int(a), int(b), int(view))
 
-    def _liveliness(self, correction: Correction) -> Floats:
+    def _liveliness(self, posterior: Posterior) -> Floats:
         """Where the answers have made a part stand out, there is likely more to learn."""
-        values, parts = self._canvas.columns @ correction.best.amounts, self._canvas.cloud.probes.parts
+        values, parts = self._base_map.columns @ posterior.best.amounts, self._base_map.cloud.probes.parts
         level = np.median(np.bincount(parts, values)[np.unique(parts)] / np.bincount(parts)[np.unique(parts)])
         return 0.05 + np.bincount(parts, (values - level) ** 2)[parts] / np.bincount(parts)[parts]
 
     def _candidates(self, chances: Floats, within_parts: float) -> tuple[Ints, Ints, Ints]:
         """Pairs of probes, each with the view that both face most squarely."""
-        probes, chances = self._canvas.cloud.probes, chances * self._freshness
+        probes, chances = self._base_map.cloud.probes, chances * self._freshness
         a, b = self._random.choice(len(chances), (2, 3 * _CANDIDATES), p=chances / chances.sum())
         # Two points drawn apart seldom share a part, and only such pairs tell how a part varies inside.
         by_part = np.lexsort((self._random.random(len(a)), probes.parts[a]))

@@ -10,7 +10,7 @@ from ...core.errors import SoftnessError
 from ...scene.blender.meshes import is_being_changed
 from ...scene.jobs import Job
 from ...scene.shapes.selected import omissions
-from ...scene.teaching.session import Session
+from ...scene.teaching.session import TeachingSession
 from .base import Action, needs_selection, redraw
 from .traces import Traces
 
@@ -34,7 +34,7 @@ class JobAction(Action):
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
         # A running job is no obstacle here, as Blender would leave the button grey afterwards until the mouse left it.
-        return "Finish teaching first" if Session.active else None
+        return "Finish teaching first" if TeachingSession.active else None
 
     def act(self, context: Context) -> Sequence[str]:
         job, finish = self._begin(context)

@@ -5,17 +5,17 @@ from typing import Any
 from bpy.types import Context, Event
 
 from ...core.errors import SoftnessError
-from ...scene.kiosk import Booth, main_region
+from ...scene.kiosk import Kiosk, main_region
 from .base import Action, needs_viewport, redraw
 
 _ZOOMS = {"WHEELUPMOUSE": 1.12, "WHEELDOWNMOUSE": 1 / 1.12, "EQUAL": 1.12, "PLUS": 1.12, "MINUS": 1 / 1.12}
 
 
-class BoothMode(Action):
+class KioskMode(Action):
     bl_options = {"INTERNAL"}
 
     def guest(self, context: Context) -> Any:
-        """Their sitting or visit, which says when it is `finished`."""
+        """Their session or visit, which says when it is `finished`."""
         raise NotImplementedError
 
     def handle(self, context: Context, event: Event) -> bool:
@@ -23,7 +23,7 @@ class BoothMode(Action):
         raise NotImplementedError
 
     def begun(self) -> None:
-        """The booth is there, and the first question about to show."""
+        """The kiosk is there, and the first question about to show."""
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
@@ -31,43 +31,43 @@ class BoothMode(Action):
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
         try:
-            self.booth = Booth(self.guest(context), context.area)
+            self.kiosk = Kiosk(self.guest(context), context.area)
         except SoftnessError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        self.booth.enter()
+        self.kiosk.enter()
         self._turning = False
         self.begun()
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> set[str]:
-        booth = self.booth
-        if Booth.active is not booth or needs_viewport(context) or (event.type, event.value) == ("ESC", "PRESS"):
+        kiosk = self.kiosk
+        if Kiosk.active is not kiosk or needs_viewport(context) or (event.type, event.value) == ("ESC", "PRESS"):
             self.cancel(context)
             self.report({"INFO"}, "Paused. The answers so far are saved")
             return {"CANCELLED"}
         if "TIMER" in event.type or "WINDOW" in event.type:
             return {"PASS_THROUGH"}
         if event.value == "PRESS":
-            booth.notice = ""
+            kiosk.notice = ""
         try:
             if self.handle(context, event) or self._steer(event):
                 main_region(context.area).tag_redraw()
         except SoftnessError as error:
-            booth.notice = str(error)
+            kiosk.notice = str(error)
             main_region(context.area).tag_redraw()
         except BaseException:
             self.cancel(context)
             raise
-        if booth.guest.finished:
+        if kiosk.guest.finished:
             self.cancel(context)
             self.report({"INFO"}, "That was the last one. Thank you")
             return {"FINISHED"}
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        self.booth.leave(context)
+        self.kiosk.leave(context)
         redraw(context)
 
     def _steer(self, event: Event) -> bool:
@@ -75,11 +75,11 @@ class BoothMode(Action):
         if event.type in ("LEFTMOUSE", "MIDDLEMOUSE"):
             self._turning = event.value == "PRESS"
         elif event.value == "PRESS" and event.type in _ZOOMS:
-            self.booth.zoom_by(_ZOOMS[event.type])
+            self.kiosk.zoom_by(_ZOOMS[event.type])
         elif event.type == "TRACKPADZOOM":
-            self.booth.zoom_by(1.01**right)
+            self.kiosk.zoom_by(1.01**right)
         elif event.type == "TRACKPADPAN" or ("MOUSEMOVE" in event.type and self._turning):
-            self.booth.turn(right, up)
+            self.kiosk.turn(right, up)
         else:
             return False
         return True

@@ -10,7 +10,7 @@ from ...core.perception.palette import LIGHTEST_LOD, LODS, MOST_LODS
 from ...scene.blender.meshes import outside_edit_mode
 from ...scene.fingerprints import IN_PLACE, sources_of, unchanged_groups
 from ...scene.jobs import BlenderJob, Job
-from ...scene.perception.lods import add_lods, parcel_of
+from ...scene.perception.lods import add_lods, serialized_shape
 from ...scene.perception.settings import metric_property
 from ...scene.shapes.reading import read_shapes
 from ...scene.shapes.selected import one_selected_group
@@ -35,7 +35,9 @@ class _Simplifying(ShapeJob):
             context.scene.softness.lod_notes = "\n".join(lines)
             return ["; ".join(lines)]
 
-        return BlenderJob(task, name=group.name, parcel=parcel_of(context, group), metric=metric, **arguments), finish
+        return BlenderJob(
+            task, name=group.name, blend=serialized_shape(context, group), metric=metric, **arguments
+        ), finish
 
 
 class SOFTNESS_OT_make_lods(_Simplifying, Operator):

@@ -1,17 +1,17 @@
-"""A participant's sitting."""
+"""A participant's session."""
 
 from bpy.types import Context, Event, Operator
 
-from ...core.perception.session import Sitting
+from ...core.perception.session import StudySession
 from ...scene.blender.paths import absolute
 from ...scene.kiosk import Layout, main_region
-from ..framework.kiosk import BoothMode
+from ..framework.kiosk import KioskMode
 from .study import needs_study
 
 _STEPS = {"LEFT_ARROW": -1, "RIGHT_ARROW": 1}
 
 
-class SOFTNESS_OT_sit_study(BoothMode, Operator):
+class SOFTNESS_OT_sit_study(KioskMode, Operator):
     bl_idname = "softness.sit_study"
     bl_label = "Start or Resume"
     bl_description = "Hand the viewport to the participant. Each answer is saved as it is given, and Esc pauses"
@@ -23,22 +23,22 @@ class SOFTNESS_OT_sit_study(BoothMode, Operator):
         unnamed = None if context.scene.softness.participant else "Name the participant"
         return needs_study(context) or unnamed or super().obstacle(context)
 
-    def guest(self, context: Context) -> Sitting:
-        return Sitting(absolute(context.scene.softness.study_folder), context.scene.softness.participant)
+    def guest(self, context: Context) -> StudySession:
+        return StudySession(absolute(context.scene.softness.study_folder), context.scene.softness.participant)
 
     def handle(self, context: Context, event: Event) -> bool:
-        sitting, region, layout = self.booth.guest, main_region(context.area), Layout.of(context, context.area)
+        session, region, layout = self.kiosk.guest, main_region(context.area), Layout.of(context, context.area)
         x, y, pressed = event.mouse_x - region.x, event.mouse_y - region.y, event.value == "PRESS"
         if event.type == "LEFTMOUSE":
             self._sliding = pressed and layout.slider.has(x, y)
         on_next = event.type in ("RET", "NUMPAD_ENTER") or (event.type == "LEFTMOUSE" and layout.button.has(x, y))
         if pressed and on_next and not event.is_repeat:
-            sitting.accept()
-            self.booth.reset_view()
+            session.accept()
+            self.kiosk.reset_view()
         elif pressed and event.type in _STEPS:
-            sitting.step(_STEPS[event.type])
+            session.step(_STEPS[event.type])
         elif self._sliding:
-            sitting.slide_to((x - layout.slider.x) / layout.slider.width)
+            session.slide_to((x - layout.slider.x) / layout.slider.width)
         else:
             return False
         return True

@@ -6,11 +6,11 @@ from bpy.types import Context, Event, Operator
 from ...core.surveys.in_person import Visit
 from ...scene.blender.paths import absolute
 from ...scene.teaching.keys import teach_action
-from ..framework.kiosk import BoothMode
+from ..framework.kiosk import KioskMode
 from .survey import needs_survey
 
 
-class SOFTNESS_OT_ask_in_person(BoothMode, Operator):
+class SOFTNESS_OT_ask_in_person(KioskMode, Operator):
     bl_idname = "softness.ask_in_person"
     bl_label = "Ask in Person"
     bl_description = "Hand the viewport to a rater, for random pairs with controls and no map. Esc pauses"
@@ -24,15 +24,15 @@ class SOFTNESS_OT_ask_in_person(BoothMode, Operator):
         return Visit(absolute(context.scene.softness.survey_folder), context.scene.softness.visitor)
 
     def begun(self) -> None:
-        if not self.booth.guest.finished:
-            self.booth.look_from(np.array(self.booth.guest.question.towards_camera))
+        if not self.kiosk.guest.finished:
+            self.kiosk.look_from(np.array(self.kiosk.guest.question.towards_camera))
 
     def handle(self, context: Context, event: Event) -> bool:
         action = None if event.is_repeat else teach_action(context, event)
         if action == "BACK":
-            self.booth.guest.back()
+            self.kiosk.guest.back()
         elif action in ("A", "B", "SAME"):
-            self.booth.guest.answer(action.lower())
+            self.kiosk.guest.answer(action.lower())
         else:
             return False
         self.begun()

@@ -7,13 +7,13 @@ from bpy.types import Context, Operator
 
 from ...core.errors import SoftnessError, count_of
 from ...core.maps.display import SCORE
-from ...core.measures.evaluation import ranking_ndcg
+from ...core.measures.evaluation import ndcg_of_ranks
 from ...scene.blender.meshes import outside_edit_mode, selected_vertices
 from ...scene.blender.own_attributes import read_own
 from ...scene.shapes.groups import Group
 from ...scene.shapes.reading import refresh
 from ...scene.shapes.selected import one_selected_group
-from ...scene.surveys.point_rankings import add_rank, rankings_of, remove_ranking
+from ...scene.surveys.point_rankings import add_ranked_points, point_rankings_of, remove_point_ranking
 from ..framework.base import Action, needs_selection, needs_vertices
 from ..maps.with_map import WithMap
 
@@ -35,7 +35,7 @@ class SOFTNESS_OT_rank_points(Action, Operator):
         group, edited = one_selected_group(context), {obj.data for obj in context.objects_in_mode}
         with outside_edit_mode(context):
             chosen = {mesh: np.flatnonzero(selected_vertices(mesh)) for mesh in group.meshes if mesh in edited}
-            return [f"Rank {add_rank(group, context.scene.softness.visitor.strip(), chosen)}"]
+            return [f"Rank {add_ranked_points(group, context.scene.softness.visitor.strip(), chosen)}"]
 
 
 class SOFTNESS_OT_clear_point_ranking(Action, Operator):
@@ -48,7 +48,7 @@ class SOFTNESS_OT_clear_point_ranking(Action, Operator):
         return _unnamed(context) or needs_selection(context)
 
     def act(self, context: Context) -> Sequence[str]:
-        remove_ranking(one_selected_group(context), context.scene.softness.visitor.strip())
+        remove_point_ranking(one_selected_group(context), context.scene.softness.visitor.strip())
         return []
 
 
@@ -59,7 +59,7 @@ class SOFTNESS_OT_score_rankings(WithMap, Operator):
 
     def groups(self, context: Context) -> list[Group]:
         refresh(selected := super().groups(context))
-        if not (groups := [group for group in selected if rankings_of(group)]):
+        if not (groups := [group for group in selected if point_rankings_of(group)]):
             raise SoftnessError("Nobody has ranked points on the selected shapes")
         return groups
 
@@ -67,9 +67,9 @@ class SOFTNESS_OT_score_rankings(WithMap, Operator):
         lines = []
         for group in groups:
             scored = {mesh: read_own(mesh, SCORE) for mesh in group.meshes if mesh.vertices}
-            for rater, points in rankings_of(group).items():
+            for rater, points in point_rankings_of(group).items():
                 scores = [point.spot.among(scored[obj.data]) for obj, point in points]
-                ndcg = ranking_ndcg(np.array([point.rank for _, point in points]), np.array(scores))
+                ndcg = ndcg_of_ranks(np.array([point.rank for _, point in points]), np.array(scores))
                 figure = (
                     "needs two ranks or more"
                     if ndcg is None

@@ -7,11 +7,11 @@ from ...scene import fingerprints
 from ...scene.blender.handlers import Handlers
 from ...scene.felt.live_grid import LiveGrid
 from .felt import GridOverlay
-from .kiosk import BoothOverlay
+from .kiosk import KioskOverlay
 from .labels import LabelOverlay
 from .maps import MapOverlay
 
-_labels, _maps, _grid, _booth = LabelOverlay(), MapOverlay(), GridOverlay(), BoothOverlay()
+_labels, _maps, _grid, _kiosk = LabelOverlay(), MapOverlay(), GridOverlay(), KioskOverlay()
 _draw_handles: list[object] = []
 
 
@@ -26,7 +26,7 @@ def _draw_on_top() -> None:
         _grid.draw_words(bpy.context)
         _maps.draw_words(bpy.context)
         _labels.draw(bpy.context)
-    _booth.draw(bpy.context)
+    _kiosk.draw(bpy.context)
 
 
 def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:

@@ -16,7 +16,7 @@ from ...core.geometry.views import ball_around
 from ...core.perception.metrics import AMBIENT, DIFFUSE, SHININESS, SPECULAR
 from ...core.surveys.in_person import Visit
 from ...core.surveys.survey import INSTRUCTIONS
-from ...scene.kiosk import Booth, Box, Layout
+from ...scene.kiosk import Box, Kiosk, Layout
 from ...scene.teaching.keys import teach_hints
 from . import drawing
 
@@ -40,34 +40,34 @@ _TASK = "Slide until the middle model looks as different from the left one as fr
 _KEYS = "Drag: turn     Wheel: zoom     Arrow keys: fine steps     Enter: next     Esc: pause"
 
 
-class BoothOverlay:
+class KioskOverlay:
     def __init__(self) -> None:
-        self._shown: tuple[Booth, int] | None = None  # and the model
+        self._shown: tuple[Kiosk, int] | None = None  # and the model
         self._batches: dict[int, GPUBatch] = {}
         self._canvas: GPUOffScreen | None = None
 
     def draw(self, context: Context) -> None:
-        booth = Booth.active
-        if not booth or booth.area != context.area or booth.guest.finished:
+        kiosk = Kiosk.active
+        if not kiosk or kiosk.area != context.area or kiosk.guest.finished:
             return
         _fill(Box(0, 0, context.region.width, context.region.height), _BACKDROP)
-        (self._draw_visit if isinstance(booth.guest, Visit) else self._draw_sitting)(context, booth)
+        (self._draw_visit if isinstance(kiosk.guest, Visit) else self._draw_session)(context, kiosk)
 
-    def _draw_visit(self, context: Context, booth: Booth) -> None:
-        visit, scale, middle = booth.guest, drawing.ui_scale(context), context.region.width // 2
+    def _draw_visit(self, context: Context, kiosk: Kiosk) -> None:
+        visit, scale, middle = kiosk.guest, drawing.ui_scale(context), context.region.width // 2
         side = max(32, int(min(context.region.width, context.region.height - 130 * scale)))
         box = Box(middle - side // 2, int(35 * scale), side, side)
-        self._show(booth, visit.question.shape, lambda: [visit.survey.shapes[visit.question.shape].shaded])
-        self._draw_model(booth, 0, box)
+        self._show(kiosk, visit.question.shape, lambda: [visit.survey.shapes[visit.question.shape].shaded])
+        self._draw_model(kiosk, 0, box)
         centre, radius = self._ball
         for letter, point in zip("AB", np.array(visit.question.points), strict=True):
-            foot, normal = (np.array([point[:3] - centre, _LINE * radius * point[3:]]) @ booth.frame[:2].T) * (
-                booth.zoom * side / 2 / radius
+            foot, normal = (np.array([point[:3] - centre, _LINE * radius * point[3:]]) @ kiosk.frame[:2].T) * (
+                kiosk.zoom * side / 2 / radius
             )
             drawing.marker(letter, foot + np.array([middle, box.y + side / 2]), normal, scale)
         top = box.y + side
         drawing.text(f"Pair {visit.place + 1} of {len(visit.questions)}", middle, top + 65 * scale, 17 * scale, 0.5)
-        for row, line in enumerate(textwrap.wrap(booth.notice or INSTRUCTIONS, 115)):
+        for row, line in enumerate(textwrap.wrap(kiosk.notice or INSTRUCTIONS, 115)):
             drawing.text(line, middle, top + (38 - 19 * row) * scale, 13 * scale, 0.5)
         drawing.text(
             f"{teach_hints(context, ('A', 'B', 'SAME', 'BACK'))}     [Drag] Turn     [Esc] Pause",
@@ -77,32 +77,32 @@ class BoothOverlay:
             0.5,
         )
 
-    def _draw_sitting(self, context: Context, booth: Booth) -> None:
-        sitting, layout, middle = booth.guest, Layout.of(context, context.area), context.region.width / 2
+    def _draw_session(self, context: Context, kiosk: Kiosk) -> None:
+        session, layout, middle = kiosk.guest, Layout.of(context, context.area), context.region.width / 2
         scale = drawing.ui_scale(context)
-        self._show(booth, sitting.trial.model, lambda: sitting.study.models[sitting.trial.model].levels)
-        for box, level in zip(layout.views, (sitting.trial.left, sitting.level, sitting.trial.right), strict=True):
-            self._draw_model(booth, level, box)
+        self._show(kiosk, session.trial.model, lambda: session.study.models[session.trial.model].levels)
+        for box, level in zip(layout.views, (session.trial.left, session.level, session.trial.right), strict=True):
+            self._draw_model(kiosk, level, box)
 
         top, slider, button = layout.views[0].y + layout.views[0].height, layout.slider, layout.button
-        drawing.text(sitting.title, middle, top + 45 * scale, 17 * scale, 0.5)
+        drawing.text(session.title, middle, top + 45 * scale, 17 * scale, 0.5)
         drawing.text(
-            booth.notice or _TASK, middle, top + 16 * scale, 13 * scale, 0.5, _KNOB if booth.notice else drawing.WHITE
+            kiosk.notice or _TASK, middle, top + 16 * scale, 13 * scale, 0.5, _KNOB if kiosk.notice else drawing.WHITE
         )
         _fill(Box(slider.x, slider.y + slider.height / 2 - 2 * scale, slider.width, 4 * scale), _TRACK)
         drawing.discs(
-            np.array([[slider.x + sitting.slider * slider.width, slider.y + slider.height / 2]]), 11 * scale, _KNOB
+            np.array([[slider.x + session.slider * slider.width, slider.y + slider.height / 2]]), 11 * scale, _KNOB
         )
-        _fill(button, _KNOB if sitting.touched else _TRACK)
+        _fill(button, _KNOB if session.touched else _TRACK)
         drawing.text("Next", middle, button.y + 10 * scale, 13 * scale, 0.5)
         drawing.text(_KEYS, middle, 10 * scale, 11 * scale, 0.5, (0.7, 0.7, 0.7, 1))
 
-    def _show(self, booth: Booth, model: int, levels: Callable[[], list[Surface]]) -> None:
-        if self._shown != (booth, model):
-            self._shown, self._batches, self._levels = (booth, model), {}, levels()
+    def _show(self, kiosk: Kiosk, model: int, levels: Callable[[], list[Surface]]) -> None:
+        if self._shown != (kiosk, model):
+            self._shown, self._batches, self._levels = (kiosk, model), {}, levels()
             self._ball = ball_around(self._levels)
 
-    def _draw_model(self, booth: Booth, level: int, box: Box) -> None:
+    def _draw_model(self, kiosk: Kiosk, level: int, box: Box) -> None:
         centre, radius = self._ball
         if level not in self._batches:
             surface = self._levels[level]
@@ -112,14 +112,14 @@ class BoothOverlay:
         if not self._canvas or self._canvas.width != box.width:
             self._canvas = GPUOffScreen(int(box.width), int(box.height))
 
-        turn = Matrix(booth.frame.tolist()).to_4x4()
+        turn = Matrix(kiosk.frame.tolist()).to_4x4()
         with self._canvas.bind():
             gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 1), depth=1)
             gpu.state.depth_test_set("LESS")
             gpu.state.depth_mask_set(True)
             self._shader.bind()
             self._shader.uniform_float("turn", turn)
-            self._shader.uniform_float("toClip", Matrix.Diagonal((booth.zoom, booth.zoom, -1, 1)) @ turn)
+            self._shader.uniform_float("toClip", Matrix.Diagonal((kiosk.zoom, kiosk.zoom, -1, 1)) @ turn)
             self._batches[level].draw(self._shader)
             gpu.state.depth_mask_set(False)
             gpu.state.depth_test_set("NONE")
@@ -127,7 +127,7 @@ class BoothOverlay:
 
     @cached_property
     def _shader(self) -> GPUShader:
-        between = gpu.types.GPUStageInterfaceInfo("softness_booth")
+        between = gpu.types.GPUStageInterfaceInfo("softness_kiosk")
         between.smooth("VEC3", "seenNormal")
         info = gpu.types.GPUShaderCreateInfo()
         info.push_constant("MAT4", "turn")

@@ -13,8 +13,8 @@ from ...scene.labels import labels
 from ...scene.labels.notices import lost_notice
 from ...scene.labels.selection import picked_pair
 from ...scene.shapes.groups import Group, groups_of
-from ...scene.teaching.conflicts import CONTRADICTED, CYCLE, troubles_of
-from ...scene.teaching.session import Session
+from ...scene.teaching.conflicts import CONTRADICTED, CYCLE, conflicts_of
+from ...scene.teaching.session import TeachingSession
 from . import drawing
 
 _SOFTER, _HARDER, _SAME = (0.95, 0.25, 0.15, 1.0), (0.25, 0.5, 1.0, 1.0), (0.85, 0.85, 0.85, 1.0)
@@ -28,7 +28,7 @@ _NORMAL_LENGTH = 0.05  # of the shape's diagonal
 class _Recorded:
     ends: Floats  # in the world, A and B in turn
     colours: Floats
-    troubles: list[str | None]  # for each pair
+    conflicts: list[str | None]  # for each pair
 
 
 class LabelOverlay:
@@ -43,7 +43,9 @@ class LabelOverlay:
 
     def draw(self, context: Context) -> None:
         scale = drawing.ui_scale(context)
-        session = Session.active if Session.active and Session.active.is_on_same_shape() else None
+        session = (
+            TeachingSession.active if TeachingSession.active and TeachingSession.active.is_on_same_shape() else None
+        )
         for notice in lost_notice():
             drawing.caption(f"Softness: {notice}", context.region.width / 2, 110 * scale, 13 * scale, _WARNING)
         if context.mode != "EDIT_MESH" and not session:
@@ -91,24 +93,24 @@ def _picked(context: Context) -> Floats:
 def _recorded(by_group: dict[Group, list[Label]]) -> _Recorded:
     ends: list[Floats] = []
     colours: list[drawing.Colour] = []
-    troubles = []
+    conflicts = []
     for group, found in by_group.items():
         matrices = {obj.name_full: np.array(obj.matrix_world) for obj in group.objects}
-        by_id = troubles_of(group, found)
+        by_id = conflicts_of(group, found)
         for label in found:
             ends += [transformed(place.spot.position, matrices[place.part]) for place in (label.a, label.b)]
             colours += _END_COLOURS[label.answer]
-            troubles.append(by_id.get(label.id))
-    return _Recorded(np.array(ends), np.array(colours), troubles)
+            conflicts.append(by_id.get(label.id))
+    return _Recorded(np.array(ends), np.array(colours), conflicts)
 
 
 def _draw_recorded(context: Context, recorded: _Recorded, scale: float) -> None:
     pixels = drawing.on_screen(context, recorded.ends)
-    for trouble, colour in _LINES.items():
-        if (chosen := np.array([each == trouble for each in recorded.troubles])).any():
+    for conflict, colour in _LINES.items():
+        if (chosen := np.array([each == conflict for each in recorded.conflicts])).any():
             starts, ends = pixels[0::2][chosen], pixels[1::2][chosen]
-            drawing.lines(starts, ends, (4 if trouble else 1.5) * scale, colour)
-            if trouble and np.isfinite(middle := (starts[0] + ends[0]) / 2).all():
-                drawing.caption(trouble, middle[0], middle[1] + 10 * scale, 12 * scale)
+            drawing.lines(starts, ends, (4 if conflict else 1.5) * scale, colour)
+            if conflict and np.isfinite(middle := (starts[0] + ends[0]) / 2).all():
+                drawing.caption(conflict, middle[0], middle[1] + 10 * scale, 12 * scale)
     drawing.discs(pixels, 5.5 * scale, drawing.DARK)
     drawing.discs(pixels, 4 * scale, recorded.colours)

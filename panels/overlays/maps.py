@@ -19,7 +19,7 @@ from ...scene.maps.difference import has_difference, shown_difference
 from ...scene.maps.pressing import Press
 from ...scene.maps.shown import shown_map, staleness
 from ...scene.shapes.groups import groups_of
-from ...scene.teaching.session import Session
+from ...scene.teaching.session import TeachingSession
 from . import drawing
 from .legend import draw_legend
 from .map_shader import MapShader, indexed_triangles, loose_triangles, vertex_buffer
@@ -52,7 +52,7 @@ class MapOverlay:
         if obj:
             # Storing an answer updates the mesh, but leaves its geometry as it was.
             drawn = self._by_object.get(obj.session_uid)
-            if not (Session.active and drawn and drawn.live):
+            if not (TeachingSession.active and drawn and drawn.live):
                 self._by_object.pop(obj.session_uid, None)
         else:
             self._by_object.clear()
@@ -112,7 +112,7 @@ class MapOverlay:
         if self._changes is None:
             self._changes = {obj.session_uid: MESH_CHANGED for obj, drawn in painted.items() if drawn.outdated}
             for group in groups_of(context, painted):
-                taught = Session.active and Session.active.group.name == group.name
+                taught = TeachingSession.active and TeachingSession.active.group.name == group.name
                 if change := not taught and staleness(context, group, while_drawing=True):
                     self._changes |= {obj.session_uid: change for obj in group.objects if obj in painted}
         return self._changes
@@ -145,7 +145,7 @@ def _shows_difference(context: Context) -> bool:
 
 def _following_session(drawn: _Drawn, obj: Object, context: Context) -> _Drawn:
     """While teaching, only the values go to the graphics card again after an answer."""
-    session = Session.active
+    session = TeachingSession.active
     if not session or drawn.live is session.painting or drawn.outdated:
         return drawn
     for part, scored in zip(session.shape.parts, session.painting.shown, strict=True):

@@ -15,11 +15,11 @@ from ...core.jobs.messages import write_message
 from ...core.jobs.progress import SILENT, Progress
 from ...core.labels.label import label_set
 from ...core.labels.pairs import LabelSet
-from ...core.maps.painting import span_of
+from ...core.maps.painting import range_of
 from ...core.maps.sampling import painting_of, scores_at
 from ...core.measures.measure import Measure
 from ...core.measures.model_file import read_model
-from ...core.measures.score_range import Stretch
+from ...core.measures.score_range import ScoreRange
 from ..blender.hierarchy import root_of
 from ..io.mesh_files import MeshFile, read_mesh_file
 from ..measures import analysis_cache
@@ -112,7 +112,7 @@ def _export(
         upright[:3, :3], upright[:3, 3] = turn, turn @ shift
         shape = read_shapes(context, [group])[0].transformed(upright)
         painting = painting_of(measure, shape, labels, SILENT, cache)
-        scale = Stretch(0, 1) if measure.absolute else span_of(painting.stored)
+        scale = ScoreRange(0, 1) if measure.absolute else range_of(painting.stored)
 
         def softness_at(positions: Floats) -> Floats:
             return scale(scores_at(measure, shape, (positions + shift) @ turn.T, labels, SILENT, cache)[0])

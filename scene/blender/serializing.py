@@ -10,15 +10,15 @@ from bpy.types import Mesh
 from ...core.errors import SoftnessError
 
 
-def pack(meshes: Sequence[Mesh]) -> bytes:
+def serialize_meshes(meshes: Sequence[Mesh]) -> bytes:
     """The meshes are used up. Their material slots travel empty."""
     try:
         for index, mesh in enumerate(meshes):
-            mesh.name = f"softness parcel {index:05}"
+            mesh.name = f"softness mesh {index:05}"
             for slot in range(len(mesh.materials)):
                 mesh.materials[slot] = None
         with tempfile.TemporaryDirectory() as folder:
-            bpy.data.libraries.write(str(path := Path(folder) / "parcel.blend"), set(meshes))
+            bpy.data.libraries.write(str(path := Path(folder) / "meshes.blend"), set(meshes))
             return path.read_bytes()
     except OSError as error:
         raise SoftnessError(f"Cannot write to the temporary folder: {error}") from error
@@ -26,9 +26,9 @@ def pack(meshes: Sequence[Mesh]) -> bytes:
         bpy.data.batch_remove(meshes)
 
 
-def unpack(parcel: bytes) -> list[Mesh]:
+def deserialize_meshes(blend: bytes) -> list[Mesh]:
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder) / "parcel.blend").write_bytes(parcel)
+        (path := Path(folder) / "meshes.blend").write_bytes(blend)
         known = set(bpy.data.libraries)
         with bpy.data.libraries.load(str(path)) as (stored, loaded):
             loaded.meshes = sorted(stored.meshes)

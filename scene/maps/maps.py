@@ -18,8 +18,8 @@ from ...core.errors import SoftnessError
 from ...core.fingerprint import Fingerprint, change_between
 from ...core.geometry.shape import Shape
 from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, Spans, classes_of, linear_rgba
-from ...core.maps.painting import Painting, span_of
-from ...core.measures.score_range import Stretch
+from ...core.maps.painting import Painting, range_of
+from ...core.measures.score_range import ScoreRange
 from ..blender.meshes import read_floats
 from ..blender.own_attributes import has_own, public_name, read_own, remove_own, write_own
 from ..shapes.groups import Group
@@ -48,24 +48,24 @@ def write_maps(
     measures: list[str],
     fingerprints: Sequence[Fingerprint],
     settings: PropertyGroup,
-    shared: Stretch | None = None,
+    shared: ScoreRange | None = None,
 ) -> None:
     """Store paintings, by shape and measure. The first measure fills the attributes; a second is only shown.
 
     `shared` is the selection's span, where it is not that of these shapes.
     """
     selection = [
-        shared or span_of([part for each in column for part in each.shown]) for column in zip(*paintings, strict=True)
+        shared or range_of([part for each in column for part in each.shown]) for column in zip(*paintings, strict=True)
     ]
     written, painting_id = dict[Mesh, Fingerprint](), secrets.token_hex(4)
     for group, shape, by_measure, made_from in zip(groups, shapes, paintings, fingerprints, strict=True):
         spans = [
-            Spans(each.absolute, span_of(each.shown), span) for each, span in zip(by_measure, selection, strict=True)
+            Spans(each.absolute, range_of(each.shown), span) for each, span in zip(by_measure, selection, strict=True)
         ]
         record = {"version": VERSION, "measures": "\n".join(measures), "spans": json.dumps([*map(asdict, spans)])}
         record["contradicted"] = json.dumps(by_measure[0].contradicted)
         stored = by_measure[0].stored
-        stretch = span_of(stored if any(each.size for each in stored) else by_measure[0].shown)
+        score_range = range_of(stored if any(each.size for each in stored) else by_measure[0].shown)
         for index, (obj, part) in enumerate(zip(group.objects, shape.parts, strict=True)):
             own = {"painting": painting_id, "fingerprint": made_from.of_part(index).to_json()}
             shown = [each.shown[index] for each in by_measure]
@@ -75,16 +75,16 @@ def write_maps(
                     obj[RECORD] = {**own, "shown": np.array(shown, "<f4").tobytes()}
                 continue
             written[obj.data] = made_from.of_part(index)
-            write_scores(obj.data, stored[index], stretch)
+            write_scores(obj.data, stored[index], score_range)
             obj.data[RECORD] = {**record, **own}
             if len(measures) > 1 or part.origins is not None:
                 obj.data[RECORD]["shown"] = np.array(shown, "<f4").tobytes()
             restyle(obj.data, settings)
 
 
-def write_scores(mesh: Mesh, scored: Floats, stretch: Stretch) -> None:
+def write_scores(mesh: Mesh, scored: Floats, score_range: ScoreRange) -> None:
     """`scored` is (2, V): scores and confidence."""
-    for name, values in ((SOFTNESS, stretch(scored[0])), (SCORE, scored[0]), (CONFIDENCE, scored[1])):
+    for name, values in ((SOFTNESS, score_range(scored[0])), (SCORE, scored[0]), (CONFIDENCE, scored[1])):
         write_own(mesh, name, "FLOAT", values)
 
 
@@ -146,7 +146,7 @@ def show_on_one_scale(mesh: Mesh, settings: PropertyGroup, ranked: bool) -> None
         restyle(mesh, settings)
 
 
-def selection_span(mesh: Mesh, measure: str) -> Stretch | None:
+def selection_span(mesh: Mesh, measure: str) -> ScoreRange | None:
     """The span that the mesh shares with other shapes that the measure painted with it, if any."""
     if not has_map(mesh) or mesh[RECORD]["measures"].split("\n")[0] != measure:
         return None
@@ -164,7 +164,7 @@ def has_map(mesh: Mesh) -> bool:
 
 def spans_of(mesh: Mesh) -> list[Spans]:
     return [
-        Spans(**{**each, "shape": Stretch(**each["shape"]), "selection": Stretch(**each["selection"])})
+        Spans(**{**each, "shape": ScoreRange(**each["shape"]), "selection": ScoreRange(**each["selection"])})
         for each in json.loads(mesh[RECORD]["spans"])
     ]
 
@@ -179,8 +179,8 @@ def to_show(scored: Floats, spans: Spans, settings: PropertyGroup) -> tuple[str,
     """The scale that the settings call for, and (2, V) scores and confidence as 0..1 on it."""
     if settings.shows == "CONFIDENCE":
         return "confidence", scored[1].clip(0, 1)
-    scale, stretch = spans.on(settings.scale.lower())
-    return scale, stretch(scored[0])
+    scale, score_range = spans.on(settings.scale.lower())
+    return scale, score_range(scored[0])
 
 
 def _colours_in_use(mesh: Mesh) -> set[str]:

@@ -9,7 +9,7 @@ from bpy.types import Context
 from ...core.fingerprint import Fingerprint
 from ...core.geometry.shape import Shape
 from ...core.maps.painting import Painting
-from ...core.measures.score_range import Stretch
+from ...core.measures.score_range import ScoreRange
 from ..annotations.upkeep import changing_corrections
 from ..blender.meshes import outside_edit_mode
 from ..felt.live_grid import LiveGrid
@@ -69,7 +69,7 @@ def write_paintings(
     paintings: Sequence[Sequence[Painting]],
     measures: list[str],
     fingerprints: Sequence[Fingerprint],
-    shared: Stretch | None = None,
+    shared: ScoreRange | None = None,
 ) -> None:
     """As maps, and into the vertex groups and materials that follow them. See `maps.write_maps`."""
     owners = {mesh: obj for group in groups for mesh, obj in group.meshes.items()}.values()

@@ -10,7 +10,7 @@ from ...core.arrays import Floats, transformed
 from ...core.fingerprint import SHAPE_CHANGED, change_between
 from ...core.geometry.surface import Surface
 from ...core.maps.display import Spans
-from ...core.measures.score_range import Stretch
+from ...core.measures.score_range import ScoreRange
 from ..blender.meshes import as_shown, surface_of
 from ..fingerprints import MAP, fingerprint, note_shown
 from ..shapes.groups import Group
@@ -48,7 +48,7 @@ def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> Sho
         measures, spans = obj.data[RECORD]["measures"].split("\n"), spans_of(obj.data)
         outdated = not _is_painted_on(obj, surface)
     else:  # A join, or a file's import, brings the attributes without their record.
-        span = Stretch.of(scored[0][0])
+        span = ScoreRange.of(scored[0][0])
         measures, outdated, spans = [""], True, [Spans(False, span, span)]
     shown = [to_show(each, span, settings) for each, span in zip(scored, spans, strict=False)]
     return ShownMap(

@@ -13,7 +13,7 @@ from bpy.types import Context, Mesh, Object
 from ...core.arrays import Bools, Floats
 from ...core.fingerprint import checksum
 from ...core.maps.display import SCORE
-from ...core.measures.score_range import Stretch
+from ...core.measures.score_range import ScoreRange
 from ..blender.attributes import choices_kept, on_points, remove_attributes, write_attribute
 from ..blender.meshes import as_shown, positions_of, read_floats
 from ..blender.own_attributes import read_own
@@ -72,16 +72,16 @@ def update_groups(context: Context, obj: Object, touched: dict[str, Bools]) -> N
     """Give the groups the present map, except at those vertices."""
     if not touched:
         return
-    mesh, stretch = obj.data, _stretch(context, obj.data)
+    mesh, score_range = obj.data, _score_range(context, obj.data)
     for name, kept in touched.items():
-        steps = np.rint(_weights(mesh, name, stretch) * _STEPS).astype(int)
+        steps = np.rint(_weights(mesh, name, score_range) * _STEPS).astype(int)
         order = np.flatnonzero(~kept)[np.argsort(steps[~kept])]
         levels, starts = np.unique(steps[order], return_index=True)
         for level, vertices in zip(levels.tolist(), np.split(order, starts[1:]), strict=False):
             obj.vertex_groups[name].add(vertices.tolist(), level / _STEPS, "REPLACE")
         # A touch-up stays one, even if the map has come to agree with it.
         earlier = _read_written(mesh, name)
-        _note(mesh, name, steps / _STEPS if earlier is None else np.where(kept, earlier, steps / _STEPS), stretch)
+        _note(mesh, name, steps / _STEPS if earlier is None else np.where(kept, earlier, steps / _STEPS), score_range)
     mesh.update_tag()
 
 
@@ -106,15 +106,17 @@ def softness_in(context: Context, obj: Object, name: str, weights: Floats, membe
     softness = 1 - weights if name.startswith(FIRM) else weights
     if has_map(mesh):
         entry = mesh.get(_RECORD, {}).get(name, "")
-        stretch = _stretch(context, mesh) if isinstance(entry, str) else Stretch(**entry)
-        softness = spans_of(mesh)[0].on("absolute")[1](stretch.low + softness * (stretch.high - stretch.low))
+        score_range = _score_range(context, mesh) if isinstance(entry, str) else ScoreRange(**entry)
+        softness = spans_of(mesh)[0].on("absolute")[1](
+            score_range.low + softness * (score_range.high - score_range.low)
+        )
     return softness, members & (np.abs(weights - written) > _TOUCHED)
 
 
 def forget_touch_ups(mesh: Mesh, name: str, weights: Floats) -> None:
     """They are corrections now, so the group, which has these weights, follows the map there again."""
     if _read_written(mesh, name) is not None or isinstance(mesh.get(_RECORD, {}).get(name), str):
-        _note(mesh, name, weights, Stretch(0, 1))
+        _note(mesh, name, weights, ScoreRange(0, 1))
 
 
 def forget_groups(mesh: Mesh) -> None:
@@ -122,12 +124,12 @@ def forget_groups(mesh: Mesh) -> None:
     remove_attributes(mesh, [name for name in mesh.attributes.keys() if name.startswith(_WRITTEN)])  # noqa: SIM118
 
 
-def _stretch(context: Context, mesh: Mesh) -> Stretch:
+def _score_range(context: Context, mesh: Mesh) -> ScoreRange:
     return replace(spans_of(mesh)[0], ranked=False).on(context.scene.softness.scale.lower())[1]
 
 
-def _weights(mesh: Mesh, name: str, stretch: Stretch) -> Floats:
-    softness = stretch(read_own(mesh, SCORE))
+def _weights(mesh: Mesh, name: str, score_range: ScoreRange) -> Floats:
+    softness = score_range(read_own(mesh, SCORE))
     return 1 - softness if name.startswith(FIRM) else softness
 
 
@@ -149,13 +151,13 @@ def _written(context: Context, obj: Object, name: str, weights: Floats) -> Float
     # A remesh takes the attribute, and the weights with it. Any that it has now are the artist's.
     if not weights.any() or entry == checksum(np.rint(weights * _STEPS).astype(np.int16).data):
         return weights
-    return _weights(mesh, name, _stretch(context, mesh)) if isinstance(entry, str) and has_map(mesh) else None
+    return _weights(mesh, name, _score_range(context, mesh)) if isinstance(entry, str) and has_map(mesh) else None
 
 
-def _note(mesh: Mesh, name: str, weights: Floats, stretch: Stretch) -> None:
+def _note(mesh: Mesh, name: str, weights: Floats, score_range: ScoreRange) -> None:
     with choices_kept(mesh):
         write_attribute(mesh, _WRITTEN + name, "FLOAT", weights.astype(np.float32))
     if _RECORD not in mesh:
         mesh[_RECORD] = {}
     mesh[_RECORD].pop(name, None)
-    mesh[_RECORD][name] = asdict(stretch)
+    mesh[_RECORD][name] = asdict(score_range)

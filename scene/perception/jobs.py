@@ -17,18 +17,18 @@ from ...core.perception.palette import Palette, evenly_spaced, fewest_within, ta
 from ...core.perception.palette_files import palette_files
 from ...core.perception.study import new_study, study_bytes
 from ..blender.meshes import mesh_from, surface_of
-from ..blender.serializing import pack, unpack
+from ..blender.serializing import deserialize_meshes, serialize_meshes
 from .simplifier import Simplifier
 
 _LEVELS_FOR_LODS, _FEWEST_DISTINCT = 40, 5
 
 
 def even_lods(
-    progress: Progress, name: str, parcel: bytes, count: int, lightest: float, metric: str
+    progress: Progress, name: str, blend: bytes, count: int, lightest: float, metric: str
 ) -> tuple[bytes, list[float]]:
     """Heaviest first, and each one's distance from the one before."""
     with about(name):
-        simplifier, whole = _opened(parcel)
+        simplifier, whole = _opened(blend)
         wanted = target_counts(simplifier.vertices, _LEVELS_FOR_LODS, lightest)
         levels = simplifier.levels(_each(wanted, progress.part(0, 0.3, "Simplifying")))
         aims, surfaces = [0, *reversed(levels)], [whole, *reversed(levels.values())]
@@ -37,14 +37,16 @@ def even_lods(
         sizes = np.log([len(each.vertices) for each in surfaces])
         negligible = 1e-4 * (1 if METRICS[metric].from_pictures else 0.01 * whole.diagonal)
         path = evenly_spaced(np.maximum(distances, negligible * np.abs(sizes - sizes[:, None])), count)
-    return pack([simplifier.mesh(aims[index]) for index in path[1:]]), distances[path[:-1], path[1:]].tolist()
+    return serialize_meshes([simplifier.mesh(aims[index]) for index in path[1:]]), distances[
+        path[:-1], path[1:]
+    ].tolist()
 
 
 def lightest_lod(
-    progress: Progress, name: str, parcel: bytes, distance: float, metric: str
+    progress: Progress, name: str, blend: bytes, distance: float, metric: str
 ) -> tuple[bytes, list[float]]:
     with about(name):
-        simplifier, whole = _opened(parcel)
+        simplifier, whole = _opened(blend)
         yardstick, found = Yardstick(whole, metric), dict[int, float]()
 
         def is_within(vertices: int) -> bool:
@@ -56,7 +58,7 @@ def lightest_lod(
         if (fewest := fewest_within(simplifier.vertices, is_within)) is None:
             nearest = f" The nearest is at {min(found.values()):.3g}" if found else ""
             raise SoftnessError(f"No lighter mesh is within {distance:g} by {METRICS[metric].label}.{nearest}")
-    return pack([simplifier.mesh(fewest)]), [found[fewest]]
+    return serialize_meshes([simplifier.mesh(fewest)]), [found[fewest]]
 
 
 def palette(progress: Progress, name: str, surface: Surface, levels: int) -> dict[str, bytes]:
@@ -81,9 +83,9 @@ def study(
 TASKS: list[Callable[..., Any]] = [even_lods, lightest_lod, palette, study]
 
 
-def _opened(parcel: bytes) -> tuple[Simplifier, Surface]:
+def _opened(blend: bytes) -> tuple[Simplifier, Surface]:
     bpy.ops.wm.read_homefile(use_empty=True)
-    meshes = unpack(parcel)
+    meshes = deserialize_meshes(blend)
     # Joining keeps slots apart only by their materials.
     stand_ins = [bpy.data.materials.new("slot") for _ in meshes[0].materials]
     for mesh in meshes:

@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ...core.errors import count_of
 from ...core.perception.metrics import METRICS
 from ..blender.meshes import outside_edit_mode, read_ints
-from ..blender.serializing import pack, unpack
+from ..blender.serializing import deserialize_meshes, serialize_meshes
 from ..blender.side_by_side import box_corners
 from ..maps.copies import baked_mesh, inherit_map
 from ..shapes.groups import Group
@@ -26,7 +26,7 @@ class Lod:
         return f"{self.obj.name}: {size}, {self.distance:.3g} from {start} by {METRICS[metric].label}"
 
 
-def parcel_of(context: Context, group: Group) -> bytes:
+def serialized_shape(context: Context, group: Group) -> bytes:
     """The parts as they are shown, around the shape's origin, with one list of material slots."""
     with outside_edit_mode(context):
         depsgraph, materials = context.evaluated_depsgraph_get(), _materials(context, group)
@@ -39,14 +39,14 @@ def parcel_of(context: Context, group: Group) -> bytes:
                 mesh.flip_normals()
             _renumber_slots(mesh, [materials.index(each) for each in _slots(shown)], len(materials))
             meshes.append(mesh)
-        return pack(meshes)
+        return serialize_meshes(meshes)
 
 
 def add_lods(context: Context, group: Group, made: tuple[bytes, list[float]], beside: bool) -> list[Lod]:
-    (parcel, distances), first, lods = made, group.objects[0], []
+    (blend, distances), first, lods = made, group.objects[0], []
     materials, sides = _materials(context, group), np.ptp(box_corners(group.objects), axis=0)
     step = sides[0] + 0.12 * np.linalg.norm(sides)
-    for number, (mesh, distance) in enumerate(zip(unpack(parcel), distances, strict=True), 1):
+    for number, (mesh, distance) in enumerate(zip(deserialize_meshes(blend), distances, strict=True), 1):
         obj = bpy.data.objects.new(f"{group.name}_LOD{number}", mesh)
         mesh.name, obj.location = obj.name, group.origin
         obj.location.x += number * step * beside

@@ -18,7 +18,7 @@ class SoftnessRanked(PropertyGroup):
     softness: FloatProperty(name="Softness", description="The mean score of its surface, by area")
 
 
-class UseProperties:
+class RankingProperties:
     ranking: CollectionProperty(
         type=SoftnessRanked, name="Ranking", description="Shapes from the hardest to the softest"
     )

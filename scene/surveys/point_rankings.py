@@ -19,7 +19,7 @@ from ..shapes.groups import Group
 MOST_POINTS = 100
 
 
-def rankings_of(group: Group) -> dict[str, list[tuple[Object, RankedPoint]]]:
+def point_rankings_of(group: Group) -> dict[str, list[tuple[Object, RankedPoint]]]:
     """By rater, as of the last refresh."""
     found = defaultdict(list)
     for mesh, obj in group.meshes.items():
@@ -28,10 +28,10 @@ def rankings_of(group: Group) -> dict[str, list[tuple[Object, RankedPoint]]]:
     return dict(found)
 
 
-def add_rank(group: Group, rater: str, chosen: Mapping[Mesh, Ints]) -> int:
+def add_ranked_points(group: Group, rater: str, chosen: Mapping[Mesh, Ints]) -> int:
     """The chosen vertices come next after those that the rater has ranked. Returns their rank."""
     upkeep.refresh(group.meshes)
-    earlier = rankings_of(group).get(rater, [])
+    earlier = point_rankings_of(group).get(rater, [])
     rank, added = 1 + max((point.rank for _, point in earlier), default=0), dict[Mesh, list[RankedPoint]]()
     for mesh, vertices in chosen.items():
         # The vertices on either side of a seam are one point.
@@ -49,7 +49,7 @@ def add_rank(group: Group, rater: str, chosen: Mapping[Mesh, Ints]) -> int:
     return rank
 
 
-def remove_ranking(group: Group, rater: str) -> None:
+def remove_point_ranking(group: Group, rater: str) -> None:
     upkeep.refresh(group.meshes)
     for mesh in group.meshes:
         before = read_annotations(mesh)

@@ -27,7 +27,7 @@ def _get_most_wrong(settings: PropertyGroup) -> int:
         return chosen
     try:
         return remembered_most_wrong(absolute(settings.survey_folder))
-    except (SoftnessError, OSError):  # Whatever marks the answers will name the trouble.
+    except (SoftnessError, OSError):  # Whatever marks the answers will name the cause.
         return MOST_WRONG
 
 

@@ -6,15 +6,15 @@ from ...core.labels.cycles import in_cycles
 from ...core.labels.label import Label
 from ..maps import maps
 from ..shapes.groups import Group
-from .session import Session
+from .session import TeachingSession
 
 CYCLE, CONTRADICTED = "in a cycle", "against the map"
 
 
-def troubles_of(group: Group, labels: Sequence[Label]) -> dict[int, str]:
+def conflicts_of(group: Group, labels: Sequence[Label]) -> dict[int, str]:
     """By label id. The map is the live one while teaching, and otherwise the one last painted."""
-    if Session.active and Session.active.group.name == group.name:
-        contradicted = Session.active.painting.contradicted
+    if TeachingSession.active and TeachingSession.active.group.name == group.name:
+        contradicted = TeachingSession.active.painting.contradicted
     else:
         contradicted = [pair for mesh in group.meshes for pair in maps.contradicted_labels(mesh)]
     return dict.fromkeys(contradicted, CONTRADICTED) | dict.fromkeys(in_cycles(tuple(labels)), CYCLE)

@@ -14,7 +14,7 @@ from ...core.geometry.shape import TO_Z_UP, Shape
 from ...core.labels.label import DEFAULT_RATER, Label, Place, label_set
 from ...core.labels.pairs import Answer
 from ...core.maps.display import Spans
-from ...core.maps.painting import Painting, span_of
+from ...core.maps.painting import Painting, range_of
 from ..fingerprints import IN_PLACE, MAP, ON_VERTICES, change_since, fingerprint, sources_of, unchanged_groups
 from ..jobs import Job
 from ..labels import labels
@@ -25,7 +25,7 @@ from ..shapes.groups import Group
 from ..shapes.reading import read_shapes
 
 if TYPE_CHECKING:
-    from ...core.teaching.posterior import Canvas
+    from ...core.teaching.posterior import BaseMap
     from ...core.teaching.questions import Question
 
 # A point this near to one that is labelled, as a share of the shape's diagonal, is that point.
@@ -44,11 +44,11 @@ class Point:
     normal: Floats
 
 
-class Session:
+class TeachingSession:
     """`points` is the pair to answer, or as much of it as is picked. `painting` follows the shape's labels."""
 
     # The one that the window shows.
-    active: ClassVar["Session | None"] = None
+    active: ClassVar["TeachingSession | None"] = None
 
     def __init__(
         self,
@@ -56,8 +56,8 @@ class Session:
         group: Group,
         shape: Shape,
         measure: str,
-        uncorrected: Painting,
-        canvas: "Canvas",
+        measured: Painting,
+        base_map: "BaseMap",
         seen: Bools,
     ) -> None:
         from ...core.teaching.placing import Placer  # These two bring scipy, which Blender's start-up should not.
@@ -68,20 +68,20 @@ class Session:
         self.to_world = np.array(TO_Z_UP[settings.up_axis], float).T
         self.points: list[Point] = []
         self.towards_camera: Floats | None = None  # from where an offered pair is seen
-        self._upright, self._uncorrected, self._canvas = shape.upright(settings.up_axis), uncorrected, canvas
+        self._upright, self._measured, self._base_map = shape.upright(settings.up_axis), measured, base_map
         self._rater = settings.rater.strip() or DEFAULT_RATER
-        self._unmodified = canvas.cloud.to_positions(self._upright.unmodified_vertices)
+        self._unmodified = base_map.cloud.to_positions(self._upright.unmodified_vertices)
         self._placer = Placer(self._upright)
-        places = canvas.cloud.places
+        places = base_map.cloud.places
         at_home = np.linalg.norm(self._placer.homes(places) - places, axis=1) < _AT_HOME * shape.surface.diagonal
-        self._questioner = Questioner(canvas, seen & at_home[:, None], len(labels.last_seen(group)))
+        self._questioner = Questioner(base_map, seen & at_home[:, None], len(labels.last_seen(group)))
         self._made_from = fingerprint(context, group, {*MAP, *_SHAPE}, shape)
         # Teaching one shape leaves the scale that it shares with those it was painted with.
         self._selection = maps.selection_span(group.objects[0].data, measure)
         self._answered: list[tuple[int, list[Point], Floats | None]] = []
         self._unanswered: Question | None = None
         self._unstored: Label | None = None
-        canvas.cloud.prepare()
+        base_map.cloud.prepare()
         self._follow(labels.last_seen(group))
 
     @property
@@ -90,7 +90,7 @@ class Session:
 
     @property
     def spans(self) -> Spans:
-        span = span_of(self.painting.shown)
+        span = range_of(self.painting.shown)
         return Spans(self.painting.absolute, span, self._selection or span)
 
     def offer(self) -> None:
@@ -99,9 +99,9 @@ class Session:
         if self._unanswered:
             self._questioner.skip(self._unanswered)
         self.points, self.towards_camera = [], None
-        self._unanswered = question = self._questioner.best(self._correction)
+        self._unanswered = question = self._questioner.best(self._posterior)
         if question:
-            cloud, self.towards_camera = self._canvas.cloud, self.to_world @ VIEWS[question.view]
+            cloud, self.towards_camera = self._base_map.cloud, self.to_world @ VIEWS[question.view]
             for probe in (question.a, question.b):
                 self.points.append(
                     Point(self.to_world @ cloud.places[probe], self.to_world @ cloud.probes.normals[probe])
@@ -173,8 +173,8 @@ class Session:
         """However it ends: labels were stored quietly, so Blender and the overlays must now look again."""
         if self.is_on_same_shape():
             self.store_answer()
-        if Session.active is self:
-            Session.active = None
+        if TeachingSession.active is self:
+            TeachingSession.active = None
         names = {part.name for part in self.shape.parts}
         for obj in bpy.data.objects:
             if obj.name_full in names and obj.type == "MESH":
@@ -182,13 +182,13 @@ class Session:
 
     def _follow(self, present: list[Label]) -> None:
         self.labels, self._given = present, label_set(self._upright, present)
-        self._correction = self._canvas.fit(self._given.ends, self._given.answers)
-        painting = self._uncorrected
+        self._posterior = self._base_map.fit(self._given.ends, self._given.answers)
+        painting = self._measured
         if present:
             scores, confidence = painting.whole
-            whole = np.array([self._correction.whole(self._unmodified, scores), confidence], np.float32)
+            whole = np.array([self._posterior.whole(self._unmodified, scores), confidence], np.float32)
             painting = replace(
-                painting, whole=whole, contradicted=self._given.ids[self._correction.contradicted].tolist()
+                painting, whole=whole, contradicted=self._given.ids[self._posterior.contradicted].tolist()
             )
         self.painting = painting.corrected(self.shape)
 
@@ -200,7 +200,7 @@ class Session:
         return self._placer.place(position)
 
 
-def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any], Session]]:
+def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any], TeachingSession]]:
     """Start the job that measures the shape. Also returns what makes a session of its result."""
     maps.check_local(group, "teach it")
     (shape,), settings = read_shapes(context, [group]), context.scene.softness
@@ -209,10 +209,10 @@ def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any
     measure, up = settings.measure, settings.up_axis
     sources = sources_of(context, [group], [shape], {*_SHAPE, "corrections", "measure"})
 
-    def begin(context: Context, prepared: Any) -> Session:
+    def begin(context: Context, prepared: Any) -> TeachingSession:
         if context.mode != "OBJECT":
             raise SoftnessError("Teach needs Object Mode. Press it again")
         present = unchanged_groups(context, sources, "Press Teach again")
-        return Session(context, present[0], shape, name_of(measure), *prepared)
+        return TeachingSession(context, present[0], shape, name_of(measure), *prepared)
 
     return Job("prepare_teaching", shape=shape.upright(up), model=path_of(measure), cache=analysis_cache()), begin

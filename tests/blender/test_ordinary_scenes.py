@@ -13,6 +13,7 @@ import trimesh
 from softness.cli.main import main
 from softness.scene.labels import labels
 from softness.scene.maps.shown import shown_map, staleness
+from softness.scene.shapes import reading
 from softness.scene.shapes.groups import all_groups
 
 

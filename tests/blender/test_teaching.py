@@ -18,7 +18,7 @@ from softness.scene.maps import maps
 from softness.scene.shapes import groups
 from softness.scene.shapes.selected import selected_groups
 from softness.scene.teaching import conflicts
-from softness.scene.teaching.session import Point, Session, prepare
+from softness.scene.teaching.session import Point, TeachingSession, prepare
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ def test_a_session_notices_that_its_shape_has_changed_and_stores_no_map(obj):
     assert not session.is_on_same_shape() and not maps.is_painted(obj.data)
     bpy.data.objects.remove(obj)
     assert not session.is_on_same_shape()
-    assert Session.active is None
+    assert TeachingSession.active is None
 
 
 def test_contradictions_and_cycles_are_found(obj):
@@ -129,7 +129,7 @@ def test_contradictions_and_cycles_are_found(obj):
     scenes.label(obj, last, last - 1)
     bpy.ops.softness.paint()
     found = scenes.all_labels()
-    by_id = conflicts.troubles_of(groups.all_groups(bpy.context)[0], found)
+    by_id = conflicts.conflicts_of(groups.all_groups(bpy.context)[0], found)
     assert [by_id.get(label.id) for label in found] == [conflicts.CYCLE] * 3 + [None] * 4 + [conflicts.CONTRADICTED]
 
 

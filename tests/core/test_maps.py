@@ -6,7 +6,7 @@ import trimesh
 
 from softness.core.maps import display
 from softness.core.maps.ply import painted_ply
-from softness.core.measures.score_range import Stretch
+from softness.core.measures.score_range import ScoreRange
 
 
 @pytest.mark.parametrize(("name", "tolerance"), [("turbo", 0.02), ("viridis", 0.03), ("jet", 0.14)])
@@ -22,14 +22,14 @@ def test_classes_are_equal_steps_with_the_hardest_first():
 
 def test_rounding_noise_is_not_stretched_into_a_map():
     scores = 5 + np.array([0, 1e-9, -1e-9])
-    assert not Stretch.of(scores)(scores).any()
+    assert not ScoreRange.of(scores)(scores).any()
 
 
 def test_trimesh_reads_a_painted_ply(tmp_path):
     mesh = forms.stool(0)[0]
     heights = np.array(mesh.vertices[:, 2])
     (tmp_path / "a.ply").write_bytes(
-        painted_ply(forms.surface(mesh), 3 * heights, heights * 0 + 0.5, Stretch(0, 1), 3, "jet")
+        painted_ply(forms.surface(mesh), 3 * heights, heights * 0 + 0.5, ScoreRange(0, 1), 3, "jet")
     )
     back = trimesh.load(tmp_path / "a.ply", process=False)
     columns = back.metadata["_ply_raw"]["vertex"]["data"]

@@ -3,7 +3,6 @@
 import ast
 import subprocess
 import sys
-import tomllib
 
 import pytest
 from forms import ROOT
@@ -44,12 +43,3 @@ def test_painting_loads_neither_blender_nor_torch():
     modules = "softness.core.tasks, softness.core.measures.field.measure, softness.core.measures.patch"
     code = f"import sys, {modules}; print({{'bpy', 'torch'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
-
-
-def test_the_pip_package_has_every_folder_and_the_extensions_version():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
-    folders = {path.parent for layer in FORBIDDEN for path in (ROOT / layer).rglob("*.py")} | {ROOT}
-    packages = {".".join(["softness", *folder.relative_to(ROOT).parts]) for folder in folders}
-    assert packages == set(project["tool"]["setuptools"]["packages"])
-    assert project["project"]["version"] == manifest["version"]

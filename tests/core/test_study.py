@@ -1,4 +1,4 @@
-"""The bisection study: sittings, answers, and their analysis."""
+"""The bisection study: sessions, answers, and their analysis."""
 
 import csv
 import re
@@ -19,7 +19,7 @@ from softness.core.jobs.progress import SILENT
 from softness.core.perception import answers
 from softness.core.perception.analysis import f_ratio
 from softness.core.perception.bisection import a_posteriori, a_priori, deviations
-from softness.core.perception.debiasing import corrected
+from softness.core.perception.debiasing import debiased
 from softness.core.perception.folder import report_set, trials_if_made, write_study
 from softness.core.perception.jobs import report_study
 from softness.core.perception.metrics import METRICS
@@ -27,7 +27,7 @@ from softness.core.perception.observers import simulate
 from softness.core.perception.palette import Palette
 from softness.core.perception.report import report_html
 from softness.core.perception.results import analyse
-from softness.core.perception.session import Sitting
+from softness.core.perception.session import StudySession
 from softness.core.perception.study import Study, Trial, new_study, read_study, study_bytes
 
 COUNTS = np.geomspace(50, 2475, 80).round().astype(int)
@@ -54,11 +54,11 @@ def folder(tmp_path, study):
 
 
 def sit(folder, name, count, slider=0.4):
-    sitting = Sitting(folder, name)
+    session = StudySession(folder, name)
     for _ in range(count):
-        sitting.slide_to(slider)
-        sitting.accept()
-    return sitting
+        session.slide_to(slider)
+        session.accept()
+    return session
 
 
 def test_d_is_the_signed_distance_to_the_bisector_over_the_pairs_distance():
@@ -99,17 +99,17 @@ def test_simulated_observers_make_their_metric_win(study, metric):
 
 
 def test_a_planted_bias_is_found_and_removed_on_trials_left_out(study):
-    models = [replace(each, distances={"mmn": corrected(each, "mmn", 0.25)}) for each in study.models]
+    models = [replace(each, distances={"mmn": debiased(each, "mmn", 0.25)}) for each in study.models]
     results = analyse(study, simulate(replace(study, models=models), "mmn", 9))
-    correction = results.corrections["mmn"]
-    assert results.bias["mmn"].low > 0.02 and correction.exponent == pytest.approx(0.25, abs=0.05)
-    assert correction.gain.low > 0 and abs(correction.bias_after.mean) < results.bias["mmn"].mean / 3
+    debiasing = results.debiasing["mmn"]
+    assert results.bias["mmn"].low > 0.02 and debiasing.exponent == pytest.approx(0.25, abs=0.05)
+    assert debiasing.gain.low > 0 and abs(debiasing.bias_after.mean) < results.bias["mmn"].mean / 3
 
 
 def test_what_cannot_be_computed_is_a_dash_with_its_reason(study):
     one, two = simulate(study, "ssim", 2)
     assert "two participants" in analyse(study, [one]).a_posteriori["ssim"][0]
-    assert "variance is zero" in analyse(study, [one, replace(one, sitting="b")]).f_ratios["ssim"]["a_posteriori"]
+    assert "variance is zero" in analyse(study, [one, replace(one, session="b")]).f_ratios["ssim"]["a_posteriori"]
     on_one = replace(two, choices={at: each for at, each in two.choices.items() if study.trials[at].model == 0})
     results = analyse(study, [on_one])
     assert "two models" in results.f_ratios["ssim"]["a_priori"] and "no trial" in results.a_priori["ssim"][1]
@@ -118,7 +118,7 @@ def test_what_cannot_be_computed_is_a_dash_with_its_reason(study):
     results = analyse(replace(study, models=blind), [one, two])
     assert all(
         "zero distance" in each
-        for each in (results.a_priori["mhaus"][0], results.bias["mhaus"], results.corrections["mhaus"])
+        for each in (results.a_priori["mhaus"][0], results.bias["mhaus"], results.debiasing["mhaus"])
     )
     page = report_html(replace(study, models=blind), results).decode()
     assert "&ndash;<sup>1</sup>" in page and "zero distance" in page and not re.search(r">-?(nan|inf)", page)
@@ -140,24 +140,24 @@ def test_everyone_gets_practice_and_then_the_same_random_pairs(study, folder):
 
 
 def test_the_slider_reaches_every_level_between_from_the_left_model_to_the_right(folder):
-    sitting = Sitting(folder, "Ann")
+    session = StudySession(folder, "Ann")
     with pytest.raises(SoftnessError, match="Move the slider"):
-        sitting.accept()
-    sitting.slide_to(-1)
-    levels = [sitting.level] + [sitting.step(1) or sitting.level for _ in sitting.trial.choices[1:]]
-    assert levels == sorted(sitting.trial.choices, key=lambda level: abs(level - sitting.trial.left))
+        session.accept()
+    session.slide_to(-1)
+    levels = [session.level] + [session.step(1) or session.level for _ in session.trial.choices[1:]]
+    assert levels == sorted(session.trial.choices, key=lambda level: abs(level - session.trial.left))
 
 
-def test_each_answer_is_saved_and_a_sitting_resumes(folder):
+def test_each_answer_is_saved_and_a_session_resumes(folder):
     sit(folder, "=Ann", 7)
-    resumed = Sitting(folder, " =ann")
-    assert resumed.title == "Trial 2 of 45" and Sitting(folder, "Bo").title == "Practice 1 of 6"
+    resumed = StudySession(folder, " =ann")
+    assert resumed.title == "Trial 2 of 45" and StudySession(folder, "Bo").title == "Practice 1 of 6"
     (path,) = answers.answer_files(folder)
     rows = list(csv.DictReader(path.read_text().splitlines()))
     assert len(rows) == 7 and rows[0]["participant"] == "'=Ann"
     assert sit(folder, "=Ann", 44).finished
     with pytest.raises(SoftnessError, match="has finished"):
-        Sitting(folder, "=Ann")
+        StudySession(folder, "=Ann")
 
 
 def test_merging_counts_no_answer_twice_and_keeps_namesakes_apart(study, folder, tmp_path):
@@ -196,7 +196,7 @@ def test_simulated_answers_are_not_merged_with_real_ones(study, folder, tmp_path
         answers.merge_into(folder, study, [path])
 
 
-def test_two_windows_on_one_sitting_lose_no_answer(study, folder):
+def test_two_windows_on_one_session_lose_no_answer(study, folder):
     early = sit(folder, "Ann", 2)
     sit(folder, "Ann", 6)
     early.slide_to(0.5)
@@ -225,16 +225,16 @@ def test_a_column_of_notes_outlives_more_answers_and_a_merge(study, folder, tmp_
 
 
 def test_another_study_takes_consent_and_keeps_the_answers_with_their_own(study, folder):
-    sitting = sit(folder, "Ann", 2)
+    session = sit(folder, "Ann", 2)
     before, another = visible(folder), study_bytes(replace(study, id="s1"), "another")
     assert [trials_if_made(folder, recipe) for recipe in ("recipe", "another")] == [51, None]
     with pytest.raises(InTheWay, match="with people's answers to another study"):
         write_study(Destination(folder), another)
     assert visible(write_study(Destination(folder, replace=True), another)) == before
     assert not answers.answer_files(folder)
-    sitting.slide_to(0.5)
+    session.slide_to(0.5)
     with pytest.raises(SoftnessError, match="has another study now"):
-        sitting.accept()
+        session.accept()
 
 
 @pytest.mark.parametrize("edited", [None, "report.html", "report.json"])

@@ -21,7 +21,7 @@ from softness.core.io.replacing import Destination
 from softness.core.labels.matching import labels_from
 from softness.core.labels.pairs import Answer, LabelSet
 from softness.core.labels.table import read_rows
-from softness.core.measures.evaluation import ranking_ndcg
+from softness.core.measures.evaluation import ndcg_of_ranks
 from softness.core.surveys.design import design
 from softness.core.surveys.in_person import Visit
 from softness.core.surveys.results import label_sets, take_in
@@ -240,8 +240,8 @@ def test_a_visit_has_random_pairs_and_controls_resumes_and_is_marked_more_strict
 
 def test_a_ranking_with_ties_scores_as_in_scikit_learn():
     ranks, scores = np.array([1, 1, 2, 3, 3, 5]), np.array([0.9, 0.4, 0.8, 0.4, 0.1, 0.2])
-    assert ranking_ndcg(ranks, scores) == pytest.approx(ndcg_score([2.0 ** (5 - ranks) - 1], [scores]))
-    assert ranking_ndcg(ranks, -1.0 * ranks) == pytest.approx(1) and ranking_ndcg(ranks[:2], scores[:2]) is None
+    assert ndcg_of_ranks(ranks, scores) == pytest.approx(ndcg_score([2.0 ** (5 - ranks) - 1], [scores]))
+    assert ndcg_of_ranks(ranks, -1.0 * ranks) == pytest.approx(1) and ndcg_of_ranks(ranks[:2], scores[:2]) is None
 
 
 def test_a_stored_survey_opens_with_its_answers():

@@ -19,18 +19,18 @@ from softness.core.measures import jobs
 from softness.core.measures.kinds import BUNDLED
 from softness.core.measures.model_file import read_model
 from softness.core.teaching.posterior import C
-from softness.core.teaching.preparing import canvas_for, seen_from_views
+from softness.core.teaching.preparing import base_map_for, seen_from_views
 from softness.core.teaching.questions import VIEWS, Questioner
 
 NOWHERE = np.empty((0, 3))
 
 
 def subject_for(mesh, soft, model=BUNDLED):
-    canvas = canvas_for(read_model(model)[0], forms.surface(mesh), NOWHERE)[0]
+    base_map = base_map_for(read_model(model)[0], forms.surface(mesh), NOWHERE)[0]
     rows = forms.stool_pairs(soft, 200)
     pairs = Pairs.from_answers(rows[:, :2], rows[:, 2])
     grades = np.repeat(3 * soft[mesh.faces[:, :1]], 2, axis=1)
-    return Subject(canvas, seen_from_views(canvas.cloud), grades, pairs[~pairs.same].points)
+    return Subject(base_map, seen_from_views(base_map.cloud), grades, pairs[~pairs.same].points)
 
 
 @pytest.fixture(scope="module")
@@ -39,13 +39,13 @@ def stool():
 
 
 def test_no_labels_change_nothing(stool):
-    correction = stool.canvas.fit(np.empty((0, 2, 3)), np.empty(0, int))
-    assert np.array_equal(correction.at_vertices(), stool.canvas.vertex_scores)
+    posterior = stool.base_map.fit(np.empty((0, 2, 3)), np.empty(0, int))
+    assert np.array_equal(posterior.at_vertices(), stool.base_map.vertex_scores)
 
 
 def test_the_correction_minimises_the_papers_loss(stool):
-    ends = stool.canvas.cloud.places[np.random.default_rng(0).integers(2000, size=(9, 2))]
-    fit = stool.canvas.fit(ends, np.arange(9) % 3).best
+    ends = stool.base_map.cloud.places[np.random.default_rng(0).integers(2000, size=(9, 2))]
+    fit = stool.base_map.fit(ends, np.arange(9) % 3).best
 
     def equation_1(w):
         gaps = fit.ranking.offsets + fit.ranking.differences @ w
@@ -57,18 +57,18 @@ def test_the_correction_minimises_the_papers_loss(stool):
 @pytest.mark.parametrize("model", [BUNDLED, forms.STORED / "linear_1.safetensors"])
 def test_one_answer_moves_its_points_and_leaves_the_map_standing(model):
     mesh, soft = forms.stool(99)
-    canvas = subject_for(mesh, soft, model).canvas
+    base_map = subject_for(mesh, soft, model).base_map
     legs = [np.argmin(mesh.vertices @ [x, 0.1, 1]) for x in (-1, 1)]
     for answer, sign in [(Answer.A, 1), (Answer.B, -1)]:
-        correction = canvas.fit(np.array(mesh.vertices)[None, legs], np.array([answer]))
-        after = correction.at_vertices()
-        assert sign * (after[legs[0]] - after[legs[1]]) > 0.3 * canvas.margin and not correction.contradicted.any()
-        assert np.corrcoef(after, canvas.vertex_scores)[0, 1] > 0.9
+        posterior = base_map.fit(np.array(mesh.vertices)[None, legs], np.array([answer]))
+        after = posterior.at_vertices()
+        assert sign * (after[legs[0]] - after[legs[1]]) > 0.3 * base_map.margin and not posterior.contradicted.any()
+        assert np.corrcoef(after, base_map.vertex_scores)[0, 1] > 0.9
 
 
 def test_the_answer_that_is_outvoted_is_the_contradicted_one(stool):
-    ends = np.tile(stool.canvas.cloud.surface.vertices[stool.ordered[0]], (4, 1, 1))
-    assert stool.canvas.fit(ends, np.array([0, 0, 1, 0])).contradicted.tolist() == [False, False, True, False]
+    ends = np.tile(stool.base_map.cloud.surface.vertices[stool.ordered[0]], (4, 1, 1))
+    assert stool.base_map.fit(ends, np.array([0, 0, 1, 0])).contradicted.tolist() == [False, False, True, False]
 
 
 def test_a_contrary_artist_reverses_the_map_within_ten_answers(stool):
@@ -83,9 +83,9 @@ def test_a_gradient_inside_one_part_is_learned():
 
 
 def test_offered_points_are_both_visible_from_their_view(stool):
-    cloud, questioner = stool.canvas.cloud, Questioner(stool.canvas, stool.seen)
-    correction = stool.canvas.fit(np.empty((0, 2, 3)), np.empty(0, int))
-    questions = [questioner.best(correction) for _ in range(10)]
+    cloud, questioner = stool.base_map.cloud, Questioner(stool.base_map, stool.seen)
+    posterior = stool.base_map.fit(np.empty((0, 2, 3)), np.empty(0, int))
+    questions = [questioner.best(posterior) for _ in range(10)]
     assert len(set(questions)) == 10
     for question in questions:
         places, towards = cloud.places[[question.a, question.b]], VIEWS[question.view]

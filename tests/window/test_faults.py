@@ -129,7 +129,8 @@ def test_a_blender_that_quits_or_crashes_leaves_no_worker(window, leave):
 import bpy, os, sys
 bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=5)
 scene = {ADD_ON}.scene
-job = scene.jobs.BlenderJob("palette", name="Ball", levels=80, surface=scene.blender.meshes.surface_of(bpy.context.object.data))
+surface = scene.blender.meshes.surface_of(bpy.context.object.data)
+job = scene.jobs.BlenderJob("palette", name="Ball", levels=80, surface=surface)
 print("worker", job.process.pid, job._folder, flush=True)
 {leave}
 """

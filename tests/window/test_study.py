@@ -9,7 +9,7 @@ from softness.core.perception.answers import answer_files, read_answers
 from softness.core.perception.pictures import Sitter
 from softness.core.perception.study import read_study
 
-BOOTH = f"{ADD_ON}.scene.kiosk.Booth.active"
+KIOSK = f"{ADD_ON}.scene.kiosk.Kiosk.active"
 
 
 def boxes(window):
@@ -25,8 +25,8 @@ def boxes(window):
 def assert_the_views_show(window, study, picture):
     """As the metrics' own pictures would, from where the participant has turned to."""
     towards, zoom, levels = window.ask(f"""
-        sitting = {BOOTH}.guest
-        {BOOTH}.frame[2].tolist(), {BOOTH}.zoom, (sitting.trial.left, sitting.level, sitting.trial.right)
+        session = {KIOSK}.guest
+        {KIOSK}.frame[2].tolist(), {KIOSK}.zoom, (session.trial.left, session.level, session.trial.right)
     """)
     centre, radius = ball_around(surfaces := study.models[0].levels)
     for (left, top, side, _), level in zip(boxes(window), levels, strict=False):
@@ -53,19 +53,19 @@ def test_a_study_is_made_taken_paused_and_resumed(window, screenshot):
     window.drag((left + side // 2, top + side // 2), (left + side // 2 + 50, top + side // 2 + 40))
     window.xdotool("click", 4)
     window.drag((slider[0] + 50, slider[1] + 15), (slider[0] + slider[2] + 20, slider[1]))
-    assert window.ask(f"{BOOTH}.zoom") > 1
+    assert window.ask(f"{KIOSK}.zoom") > 1
     _, chosen, right = assert_the_views_show(window, study, screenshot("study"))
     assert abs(chosen - right) == 1
     window.click(button[0] + 20, button[1] + 10)
     window.key("Escape")
-    assert window.ask(f"{BOOTH} is None and area().spaces.active.show_region_ui")
+    assert window.ask(f"{KIOSK} is None and area().spaces.active.show_region_ui")
     assert read_answers(study, answer_files(folder))[0].choices[0].level == chosen
 
     window.press("softness.sit_study")
-    assert window.ask(f"{BOOTH}.guest.title") == "Trial 1 of 2"
+    assert window.ask(f"{KIOSK}.guest.title") == "Trial 1 of 2"
     for key in ("Left", "Return", "Right", "Return"):
         window.key(key)
-    assert window.ask(f"{BOOTH} is None") and len(read_answers(study, answer_files(folder))[0].choices) == 3
+    assert window.ask(f"{KIOSK} is None") and len(read_answers(study, answer_files(folder))[0].choices) == 3
 
 
 def test_lods_are_made_behind_the_window_and_compared(window, screenshot):

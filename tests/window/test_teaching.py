@@ -7,7 +7,7 @@ from real_window import ADD_ON, bring_in, recorded
 from softness.core.arrays import unit
 from softness.core.maps.display import colours_of
 
-SESSION = f"{ADD_ON}.scene.teaching.session.Session.active"
+SESSION = f"{ADD_ON}.scene.teaching.session.TeachingSession.active"
 VIEW = "list(area().spaces.active.region_3d.view_rotation), area().spaces.active.region_3d.view_distance"
 
 
