@@ -49,7 +49,7 @@ def test_imports_and_a_visit_at_once_keep_every_answer(to, rater):
 import sys
 from pathlib import Path
 import scipy.spatial
-from softness.core.replacing import Destination
+from softness.core.io.replacing import Destination
 from softness.core.surveys.results import take_in
 print(flush=True)
 input()
