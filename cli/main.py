@@ -8,11 +8,11 @@ from importlib import import_module
 from pathlib import Path
 
 from ..core.errors import SoftnessError, plainly
-from ..core.maps import display
+from ..core.maps.settings import CLASSES, COLORMAP, SCALE
 from ..core.measures.kinds import KINDS
 from .felt_options import add_felt_options
 from .library_options import add_export_options, add_rank_options
-from .options import add_model, add_replace, add_up
+from .options import add_model, add_replace, add_setting, add_up
 from .perception_options import add_compare_options, add_lod_options, add_study_options
 from .survey_options import add_survey_options
 
@@ -57,13 +57,9 @@ def _parser() -> ArgumentParser:
 
     paint = command("paint", "Write each mesh with its softness map, as DIR/STEM.ply")
     paint.add_argument("inputs", nargs="+", type=Path, metavar="IN")
-    paint.add_argument("--colormap", choices=display.COLORMAPS, default=display.DEFAULT_COLORMAP)
-    paint.add_argument(
-        "--scale",
-        choices=("absolute", "shape"),
-        default="absolute",
-        help="what colours and classes span; a measure without an absolute scale always uses the shape's",
-    )
+    add_setting(paint, "--colormap", COLORMAP)
+    add_setting(paint, "--scale", SCALE, choices=("absolute", "shape"))
+    add_setting(paint, "--classes", CLASSES)
 
     train = command("train", "Learn a measure from labelled shapes")
     evaluate = command("evaluate", "Score a measure against labels")
@@ -98,6 +94,4 @@ def _parser() -> ArgumentParser:
         subparser.add_argument("--out", type=Path, required=True, metavar="DIR")
         add_model(subparser)
         subparser.add_argument("--labels", type=Path, metavar="CSV", help="labels for the map to follow")
-        counts = range(display.FEWEST_CLASSES, display.MOST_CLASSES + 1)
-        subparser.add_argument("--classes", type=int, choices=counts, default=display.DEFAULT_CLASSES)
     return parser

@@ -1,17 +1,52 @@
 """Arguments that several commands take."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any, TypeVar
 
-from ..core.geometry.shape import TO_Z_UP
 from ..core.io.replacing import Destination
+from ..core.maps.settings import UP
 from ..core.measures.kinds import BUNDLED
+from ..core.settings import SEED, Setting, settings_of
+
+T = TypeVar("T")
+
+
+def add_setting(parser: _ActionsContainer, flag: str, setting: Setting[Any], **extras: Any) -> None:
+    """Adds the setting's flag. `extras` go to argparse, and a `help` there stands in for the description."""
+    words = extras.pop("help", setting.description[0].lower() + setting.description[1:])
+    given: dict[str, Any] = {"default": setting.default}
+    if setting.choices:
+        given |= {"type": setting.choice, "choices": setting.choices}
+    elif setting.limits:
+        kind = type(setting.suggested if setting.default is None else setting.default)
+        # A length is checked by its dataclass, whose message names it and its unit.
+        number = float if setting.unit == "mm" else between(*map(kind, setting.limits))
+        given |= {"type": number, "metavar": setting.unit.upper() or "N"}
+    elif setting.default is False:
+        given["action"] = "store_true"
+    given |= extras
+    default = setting.unset or given["default"]
+    if default not in (None, "") and default is not False:
+        words += f" (default: {default:g})" if isinstance(default, float) else f" (default: {default})"
+    parser.add_argument(flag, help=words.replace("%", "%%"), **given)
+
+
+def add_settings(parser: ArgumentParser, kind: type, **extras: dict[str, Any]) -> None:
+    """Adds a flag for each field of the dataclass `kind`. `extras` are those of `add_setting`, by field."""
+    for name, setting in settings_of(kind).items():
+        add_setting(parser, f"--{name.replace('_', '-')}", setting, **extras.get(name, {}))
+
+
+def read_settings(kind: type[T], options: Namespace) -> T:
+    """The dataclass `kind`, from the flags of the same names."""
+    return kind(**{name: getattr(options, name) for name in settings_of(kind)})
 
 
 def add_up(parser: ArgumentParser) -> None:
     words = "the file's up axis (default: as Blender imports it)"
-    parser.add_argument("--up", type=str.upper, choices=TO_Z_UP, metavar="AXIS", help=words)
+    add_setting(parser, "--up", UP, default=None, metavar="AXIS", help=words)
 
 
 def add_model(parser: ArgumentParser) -> None:
@@ -38,7 +73,7 @@ def destination(options: Namespace, folder: Path, inputs: Iterable[Path] = ()) -
 
 
 def add_seed(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", type=between(0, 2**31), default=0, metavar="N", help="of the random choices")
+    add_setting(parser, "--seed", SEED)
 
 
 def between(least: float, most: float) -> Callable[[str], float]:

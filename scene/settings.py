@@ -4,10 +4,10 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Context, PropertyGroup, Scene
 
-from ..core.geometry.shape import TO_Z_UP
 from ..core.labels.label import DEFAULT_RATER
-from ..core.maps import display
+from ..core.maps.settings import CLASSES, COLORMAP, SCALE, UP
 from .blender.paths import PATH_OPTIONS
+from .blender.properties import property_for
 from .felt.settings import FeltProperties, adapt_to_classes
 from .maps.difference import has_difference
 from .maps.maps import restyle, show_on_one_scale
@@ -89,33 +89,10 @@ class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, R
         ],
         update=_restyle,
     )
-    scale: EnumProperty(
-        name="Scale",
-        description="What the colours and classes span. A measure that gives only an order has no absolute scale",
-        items=[(name.upper(), name.title(), words[0]) for name, words in display.SCALES.items()],
-        update=_change_scale,
-    )
-    up_axis: EnumProperty(
-        name="Up",
-        description="The scene's axis that is up for the shapes. A seat looks softer than the same board as a wall",
-        items=[(axis, axis, f"{axis} is up") for axis in TO_Z_UP],
-        default="Z",
-    )
-    colormap: EnumProperty(
-        name="Colours",
-        description="The colours of the map, from hard to soft",
-        items=[(name.upper(), name.title(), f"The {name} colour scale") for name in display.COLORMAPS],
-        default=display.DEFAULT_COLORMAP.upper(),
-        update=_restyle,
-    )
-    classes: IntProperty(
-        name="Classes",
-        description="How many classes of softness there are, in the map and in the felt",
-        default=display.DEFAULT_CLASSES,
-        min=display.FEWEST_CLASSES,
-        max=display.MOST_CLASSES,
-        update=_change_classes,
-    )
+    scale: property_for(SCALE, update=_change_scale)
+    up_axis: property_for(UP)
+    colormap: property_for(COLORMAP, update=_restyle)
+    classes: property_for(CLASSES, update=_change_classes)
 
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(

@@ -8,25 +8,12 @@ import numpy as np
 from ..arrays import Floats, unit
 from ..errors import SoftnessError
 from ..geometry.shape import TO_Z_UP
-from ..maps.display import DEFAULT_CLASSES, FEWEST_CLASSES, MOST_CLASSES
+from ..maps.settings import CLASSES
+from ..settings import Setting, check_limits
 
 MOST_LAYERS, MOST_PIECES, MOST_SHEETS = 500, 5000, 200
 # About this many holes and slots at most: in a larger stack they are larger.
 MOST_CUTOUTS = 20_000
-# By setting: what a message calls it, and its least and most in mm.
-LENGTHS = {
-    "thickness": ("felt's thickness", 0.05, 1000),
-    "length": ("length", 1, 100_000),
-    "wall": ("wall", 0.5, 1000),
-    "margin": ("margin", 0, 1000),
-    "bridge": ("bridge", 0.5, 100),
-    "card_thickness": ("card's thickness", 0.1, 100),
-    "pin": ("pin's diameter", 0.5, 100),
-    "sheet": ("sides of a sheet", 10, 5000),
-    "card_sheet": ("sides of a sheet of card", 10, 5000),
-    "gap": ("gap between pieces", 0, 100),
-    "kerf": ("kerf", 0, 5),
-}
 
 TREATMENTS = {
     "card": "A card insert in a hidden pocket",
@@ -35,12 +22,13 @@ TREATMENTS = {
     "stripes": "Slots in the hidden layers",
 }
 PERFORATIONS = ("holes", "stripes")
-ALIGNMENTS = {
+_ALIGNMENTS = {
     "hidden": "Pin holes that the outer layers cover",
     "through": "Pin holes through every layer, which show in the finished stack",
     "none": "No pin holes",
 }
 PAPERS = {"A4": (210.0, 297.0), "Letter": (215.9, 279.4)}
+_PAPER_SIZES = {name: f"{width:g} x {height:g} mm" for name, (width, height) in PAPERS.items()}
 
 _USUAL_TREATMENTS = {
     2: "card holes",
@@ -54,32 +42,77 @@ _USUAL_TREATMENTS = {
 
 @dataclass(frozen=True)
 class FeltSettings:
-    thickness: float = 3.0
-    length: float | None = None  # of the longest side; None keeps the real size
-    axis: tuple[float, ...] = (0.0, 0.0, 1.0)  # from the first layer to the last
-    wall: float | None = None  # of open shells; None fills them
-    mirrored_pair: bool = False
+    thickness: float = Setting(
+        3.0, "Felt", "The thickness of one layer", (0.05, 1000), "mm", noun="felt's thickness"
+    ).as_field()
+    length: float | None = Setting(
+        None,
+        "Length",
+        "The longest side of the finished stack",
+        (1, 100_000),
+        "mm",
+        unset="the real size",
+        suggested=200.0,
+    ).as_field()
+    axis: tuple[float, ...] = Setting((0.0, 0.0, 1.0), "Direction", "From the first layer to the last").as_field()
+    wall: float | None = Setting(
+        None, "Wall", "How thick the wall of an open shell is", (0.5, 1000), "mm", unset="fill it", suggested=6.0
+    ).as_field()
+    mirrored_pair: bool = Setting(
+        False, "Mirrored Pair", "Also cut the mirror image, for a left and a right"
+    ).as_field()
 
-    classes: int = DEFAULT_CLASSES
-    limits: tuple[float, ...] = ()  # between the classes; none for automatic ones
-    treatments: tuple[str, ...] = ()  # hardest class first; none for the usual ones
-    margin: float = 4.0
-    bridge: float = 2.0
-    card_thickness: float = 1.5
-    alignment: str = "hidden"
-    pin: float = 3.0
+    classes: int = CLASSES.as_field()
+    limits: tuple[float, ...] = Setting(
+        (), "Limits", "Between the classes, from 0 to 1", unset="automatic ones"
+    ).as_field()
+    treatments: tuple[str, ...] = Setting((), "Treatments", "From the hardest class", unset="the usual ones").as_field()
+    margin: float = Setting(
+        4.0, "Margin", "How much whole felt stays between a treatment and the outside", (0, 1000), "mm"
+    ).as_field()
+    bridge: float = Setting(
+        2.0, "Bridge", "The least felt between two holes, and the width of thin parts", (0.5, 100), "mm"
+    ).as_field()
+    card_thickness: float = Setting(
+        1.5, "Card", "The thickness of the card for inserts", (0.1, 100), "mm", noun="card's thickness"
+    ).as_field()
+    alignment: str = Setting(
+        "hidden", "Pins", "Holes that neighbouring layers share, to thread them on pins", choices=_ALIGNMENTS
+    ).as_field()
+    pin: float = Setting(
+        3.0, "Pin", "The diameter of the pins or dowels that align the layers", (0.5, 100), "mm", noun="pin's diameter"
+    ).as_field()
 
-    sheet: tuple[float, ...] = (600.0, 400.0)
-    card_sheet: tuple[float, ...] | None = None  # None for the felt's size
-    gap: float = 2.0
-    kerf: float = 0.0
-    paper: str = "A4"
+    sheet: tuple[float, ...] = Setting(
+        (600.0, 400.0), "Sheet", "The size of a sheet of felt", (10, 5000), "mm", noun="sides of a sheet"
+    ).as_field()
+    card_sheet: tuple[float, ...] | None = Setting(
+        None,
+        "Card Sheet",
+        "The size of a sheet of card",
+        (10, 5000),
+        "mm",
+        noun="sides of a sheet of card",
+        unset="as the felt's",
+        suggested=(297.0, 210.0),
+    ).as_field()
+    gap: float = Setting(
+        2.0,
+        "Gap",
+        "The least distance between pieces, and from the sheet's edge",
+        (0, 100),
+        "mm",
+        noun="gap between pieces",
+    ).as_field()
+    kerf: float = Setting(
+        0.0, "Kerf", "The width that the cutter burns away. The coupon measures it", (0, 5), "mm"
+    ).as_field()
+    paper: str = Setting(
+        "A4", "Paper", "The paper for the guide and the true-size PDF pages", choices=_PAPER_SIZES
+    ).as_field()
 
     def __post_init__(self) -> None:
-        for field, (name, least, most) in LENGTHS.items():
-            for length in np.ravel(getattr(self, field)):
-                if length is not None and not least <= length <= most:
-                    raise SoftnessError(f"The {name} must be from {least:g} to {most:,} mm, not {length:g}")
+        check_limits(self)
         if not 0 < math.hypot(*self.axis) < math.inf:
             raise SoftnessError("The stacking direction needs a length: give it an X, Y or Z other than 0")
         if self.alignment != "none" and self.pin < self.kerf + 0.5:
@@ -111,8 +144,6 @@ class FeltSettings:
 
     def _check_classes(self) -> None:
         count = self.classes
-        if not FEWEST_CLASSES <= count <= MOST_CLASSES:
-            raise SoftnessError(f"There can be {FEWEST_CLASSES} to {MOST_CLASSES} classes, not {count}")
         if unknown := [name for name in self.treatments if name not in TREATMENTS]:
             raise SoftnessError(f'"{unknown[0]}" is not a treatment ({", ".join(TREATMENTS)})')
         if self.treatments and len(self.treatments) != count:

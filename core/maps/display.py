@@ -14,7 +14,6 @@ CLASS = "softness_class"
 COLOR = "softness_color"
 DIFFERENCE = "softness_difference"
 
-DEFAULT_CLASSES, FEWEST_CLASSES, MOST_CLASSES = 3, 2, 7
 DEFAULT_COLORMAP = "turbo"
 # What the colours and classes span: a description, and the legend's words for the low end, the middle and the high end.
 SCALES = {

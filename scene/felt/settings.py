@@ -1,6 +1,8 @@
 """The felt settings, as part of `scene.softness`."""
 
 import json
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,50 +11,29 @@ from bpy.types import Context, PropertyGroup
 
 from ...core.errors import SoftnessError
 from ...core.felt.classes import adapted
-from ...core.felt.settings import (
-    ALIGNMENTS,
-    LENGTHS,
-    PAPERS,
-    TREATMENTS,
-    FeltSettings,
-    axis_named,
-    limits_in,
-    usual_treatments,
-    words_in,
-)
+from ...core.felt.settings import TREATMENTS, FeltSettings, axis_named, limits_in, usual_treatments, words_in
 from ...core.fingerprint import Fingerprint
 from ...core.geometry.shape import TO_Z_UP, turn_upright
-from ...core.maps.display import MOST_CLASSES
+from ...core.maps.settings import MOST_CLASSES
+from ...core.settings import Setting, settings_of
+from ..blender.properties import length_properties, read_length, read_settings, with_settings
 from ..blender.units import mm_per_unit
 from ..fingerprints import change_since
 from ..shapes.groups import Group
 from .live_grid import LiveGrid
 from .stack_preview import set_explosion
 
-_USUAL = FeltSettings()
-# By property: its label, its tooltip, its default in mm, and the key of its bounds in LENGTHS.
-_LENGTHS = {
-    "thickness": ("Felt", "The thickness of one layer", _USUAL.thickness, "thickness"),
-    "length": ("Length", "The longest side of the finished stack", 200, "length"),
-    "wall": ("Wall", "How thick the wall of an open shell is", 6, "wall"),
-    "margin": ("Margin", "How much whole felt stays between a treatment and the outside", _USUAL.margin, "margin"),
-    "bridge": ("Bridge", "The least felt between two holes, and the width of thin parts", _USUAL.bridge, "bridge"),
-    "card_thickness": ("Card", "The thickness of the card for inserts", _USUAL.card_thickness, "card_thickness"),
-    "pin": ("Pin", "The diameter of the pins or dowels that align the layers", _USUAL.pin, "pin"),
-    "sheet_width": ("Width", "The width of a sheet of felt", _USUAL.sheet[0], "sheet"),
-    "sheet_height": ("Height", "The height of a sheet of felt", _USUAL.sheet[1], "sheet"),
-    "card_width": ("Width", "The width of a sheet of card", 297, "card_sheet"),
-    "card_height": ("Height", "The height of a sheet of card", 210, "card_sheet"),
-    "gap": ("Gap", "The least distance between pieces, and from the sheet's edge", _USUAL.gap, "gap"),
-    "kerf": ("Kerf", "The width that the cutter burns away. The coupon measures it", _USUAL.kerf, "kerf"),
-}
+_FELT = settings_of(FeltSettings)
 
 
 def _explode(settings: PropertyGroup, context: Context) -> None:
     set_explosion(context.scene, settings.explode)
 
 
+@with_settings(FeltSettings, but=("axis", "classes", "sheet", "card_sheet"))
 class FeltProperties:
+    """Here are only the controls that have no field of their own name in FeltSettings."""
+
     use_real_size: BoolProperty(name="Real Size", description="Cut the shape at its size in the scene", default=True)
     stack_axis: EnumProperty(
         name="Stack",
@@ -64,26 +45,13 @@ class FeltProperties:
         ],
     )
     stack_direction: FloatVectorProperty(
-        name="Direction", description="From the first layer to the last", subtype="XYZ", default=(0, 0, 1)
+        name=_FELT["axis"].label, description=_FELT["axis"].description, default=_FELT["axis"].default, subtype="XYZ"
     )
-    mirrored_pair: BoolProperty(name="Mirrored Pair", description="Also cut the mirror image, for a left and a right")
     use_wall: BoolProperty(
         name="Hollow Open Shells", description="Give an open shell, such as a basket, a wall instead of filling it"
     )
-    alignment: EnumProperty(
-        name="Pins",
-        description="Holes that neighbouring layers share, to thread them on pins",
-        items=[(name.upper(), name.title(), words) for name, words in ALIGNMENTS.items()],
-    )
-    limits: StringProperty(name="Limits", description="Between the classes, from 0 to 1; empty for automatic ones")
-    treatments: StringProperty(name="Treatments", description="From the hardest class; empty for the usual ones")
     classes_before: StringProperty(description="The maker's limits and treatments, and what they were adapted to")
     use_card_sheet: BoolProperty(name="Other Size for Card", description="Card comes in sheets of its own size")
-    paper: EnumProperty(
-        name="Paper",
-        description="The paper for the guide and the true-size PDF pages",
-        items=[(name.upper(), name, f"{width:g} x {height:g} mm") for name, (width, height) in PAPERS.items()],
-    )
     explode: FloatProperty(
         name="Explode", description="Draw the previewed layers apart", min=0, max=1, subtype="FACTOR", update=_explode
     )
@@ -99,21 +67,18 @@ def stacking_axis(settings: PropertyGroup) -> tuple[float, ...]:
 
 
 def felt_settings(settings: PropertyGroup) -> FeltSettings:
-    # Rounding drops the noise of Blender's single-precision properties.
-    mm = {name: float(f"{getattr(settings, name):.6g}") for name in _LENGTHS}
-    return FeltSettings(
-        **{name: mm[name] for name in ("thickness", "margin", "bridge", "card_thickness", "pin", "gap", "kerf")},
-        length=None if settings.use_real_size else mm["length"],
+    """What the scene's controls come to. Raises a SoftnessError if that cannot be cut."""
+    mm = partial(read_length, settings)
+    return read_settings(
+        FeltSettings,
+        settings,
+        length=None if settings.use_real_size else mm("length"),
         axis=stacking_axis(settings),
-        wall=mm["wall"] if settings.use_wall else None,
-        mirrored_pair=settings.mirrored_pair,
-        classes=settings.classes,
+        wall=mm("wall") if settings.use_wall else None,
         limits=limits_in(settings.limits),
         treatments=words_in(settings.treatments),
-        alignment=settings.alignment.lower(),
-        sheet=(mm["sheet_width"], mm["sheet_height"]),
-        card_sheet=(mm["card_width"], mm["card_height"]) if settings.use_card_sheet else None,
-        paper=settings.paper.title(),
+        sheet=(mm("sheet_width"), mm("sheet_height")),
+        card_sheet=(mm("card_width"), mm("card_height")) if settings.use_card_sheet else None,
     )
 
 
@@ -165,23 +130,13 @@ def shown_treatments(settings: PropertyGroup) -> tuple[str, ...]:
     return names if len(names) == settings.classes and {*names} <= {*TREATMENTS} else usual_treatments(settings.classes)
 
 
-def _length_properties(name: str, label: str, description: str, default: float, bounds: str) -> dict[str, Any]:
-    """Stored in millimetres, as felt does not change with the scene's scale, and shown in the scene's units."""
-    _, least, most = LENGTHS[bounds]
-
-    def get(settings: PropertyGroup) -> float:
-        return float(getattr(settings, name)) / mm_per_unit(settings.id_data)
-
-    def put(settings: PropertyGroup, value: float) -> None:
-        setattr(settings, name, value * mm_per_unit(settings.id_data))
-
-    shared = {"description": description, "options": set()}
-    return {
-        name: FloatProperty(name=f"{label} (mm)", default=default, min=least, max=most, **shared),
-        f"{name}_shown": FloatProperty(
-            name=label, default=default / 1000, unit="LENGTH", min=0, precision=4, step=0.05, get=get, set=put, **shared
-        ),
-    }
+def _side_properties(prefix: str, sheet: Setting[Any]) -> dict[str, Any]:
+    """A sheet's size, as a width and a height."""
+    made: dict[str, Any] = {}
+    for side, default in zip(("width", "height"), sheet.default or sheet.suggested, strict=True):
+        one = replace(sheet, default=default, label=side.title(), description=sheet.description.replace("size", side))
+        made |= length_properties(f"{prefix}_{side}", one)
+    return made
 
 
 def _class_properties(index: int) -> dict[str, Any]:
@@ -226,7 +181,7 @@ def _class_properties(index: int) -> dict[str, Any]:
     }
 
 
-for _name, _facts in _LENGTHS.items():
-    FeltProperties.__annotations__.update(_length_properties(_name, *_facts))
+FeltProperties.__annotations__.update(_side_properties("sheet", _FELT["sheet"]))
+FeltProperties.__annotations__.update(_side_properties("card", _FELT["card_sheet"]))
 for _index in range(MOST_CLASSES):
     FeltProperties.__annotations__.update(_class_properties(_index))
