@@ -93,7 +93,7 @@ def likeness_settings(settings: PropertyGroup, group: Group) -> str:
 def likeness_table(context: Context, group: Group) -> tuple[list[dict[str, Any]], str | None]:
     """The shape's last table, if it has one, and what has changed since. Safe while drawing."""
     table = json.loads(context.scene.softness.felt_fits or "{}")
-    if table.get("subject") != group.name or "made_from" not in table:
+    if table.get("subject") != group.name:
         return [], None
     made_from, settings = Fingerprint(**table["made_from"]), likeness_settings(context.scene.softness, group)
     return table["fits"], change_since(context, group, made_from, settings, while_drawing=True)
