@@ -1,6 +1,5 @@
 """Doing one thing to many files, in a Blender for each core."""
 
-import errno
 import os
 import sys
 import tempfile
@@ -9,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from tqdm import tqdm
 
@@ -17,12 +16,13 @@ from ..core.errors import SoftnessError
 from ..core.io.mesh_formats import mesh_files_in
 from ..core.io.privacy import tells_too_much
 from ..core.jobs.messages import read_message
-from ..scene.jobs import BlenderJob
+from ..scene.io.jobs import FileWork, each_file
+from ..scene.jobs.job import Job, WorkerCrash
 
+Result = TypeVar("Result")
 Named = tuple[str, Path]
-# By name: the work's value, or else the error's text.
-Outcome = tuple[str, Any, str | None]
-
+# By name: the work's result, or why there is none.
+FileOutcome = tuple[str, Result | SoftnessError]
 # A worker is replaced after this many files, which gives its memory back.
 _FILES_A_WORKER = 24
 _POLL_SECONDS = 0.05
@@ -59,66 +59,64 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def on_all_cores(files: Sequence[Named], cores: int, **arguments: Any) -> Iterator[Outcome]:
-    """`arguments` are those of the task `each_file`."""
-    waiting, running = deque(files), list[_Worker]()
+def on_all_cores(work: FileWork[Any, Result], files: Sequence[Named], cores: int) -> Iterator[FileOutcome[Result]]:
+    """Each file's outcome, as it comes."""
+    waiting, running = deque(files), list[_Batch[Result]]()
     try:
         while waiting or running:
             while waiting and len(running) < cores:
                 share = min(_FILES_A_WORKER, -(-len(waiting) // (cores - len(running))), -(-len(files) // cores))
-                running.append(_Worker([waiting.popleft() for _ in range(share)], arguments))
+                running.append(_Batch(work, [waiting.popleft() for _ in range(share)]))
             time.sleep(_POLL_SECONDS)
-            for worker in list(running):
-                ended = worker.job.finished
-                yield from worker.outcomes()
+            for batch in list(running):
+                ended = batch.job.finished
+                yield from batch.outcomes()
                 if ended:
-                    yield from worker.casualty()
-                    waiting.extendleft(reversed(worker.files))
-                    running.remove(worker)
-                    worker.close()
+                    yield from batch.casualty()
+                    waiting.extendleft(reversed(batch.files))
+                    running.remove(batch)
+                    batch.close()
     finally:
-        for worker in running:
-            worker.close()
+        for batch in running:
+            batch.close()
 
 
-def with_progress(outcomes: Iterable[Outcome], total: int, done: int = 0) -> Iterator[Outcome]:
-    """Failures are told as they happen."""
+def with_progress(outcomes: Iterable[FileOutcome[Result]], total: int, done: int = 0) -> Iterator[FileOutcome[Result]]:
+    """The same outcomes, counted on a progress bar. Failures are told as they happen."""
     pause = 0.1 if sys.stderr.isatty() else 30
     with tqdm(total=total, initial=done, unit="file", mininterval=pause, maxinterval=pause) as bar:
-        for name, value, error in outcomes:
-            if error:
-                bar.write(f"softness: {name}: {error}", sys.stderr)
-            yield name, value, error
+        for name, result in outcomes:
+            if isinstance(result, SoftnessError):
+                bar.write(f"softness: {name}: {result}", sys.stderr)
+            yield name, result
             bar.update()
 
 
-class _OneCoreJob(BlenderJob):
-    def _environment(self) -> dict[str, str]:
-        return {**super()._environment(), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+class _OneCoreJob(Job[None]):
+    variables = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
-class _Worker:
-    def __init__(self, files: list[Named], arguments: dict[str, Any]) -> None:
+class _Batch(Generic[Result]):
+    """One worker's share of the files. `files` are those that it has yet to do."""
+
+    def __init__(self, work: FileWork[Any, Result], files: list[Named]) -> None:
         self.files, self._done = deque(files), 0
         self._outbox = tempfile.TemporaryDirectory(prefix="softness-", ignore_cleanup_errors=True)
-        self.job = _OneCoreJob("each_file", files=files, outbox=Path(self._outbox.name), **arguments)
+        self.job = _OneCoreJob(each_file, work, files, Path(self._outbox.name))
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self) -> Iterator[FileOutcome[Result]]:
         while (path := Path(self._outbox.name, f"{self._done}.npz")).exists():
-            outcome, self._done = read_message(path), self._done + 1
+            (value, error), self._done = read_message(path), self._done + 1
             path.unlink()
-            yield self.files.popleft()[0], outcome.get("value"), outcome.get("error")
+            yield self.files.popleft()[0], value if error is None else SoftnessError(error)
 
-    def casualty(self) -> Iterator[Outcome]:
+    def casualty(self) -> Iterator[FileOutcome[Result]]:
         """The file that it died on, if it did. An error before any file, such as a bad model, ends the run."""
-        crashed = self.job.process.returncode not in (0, errno.ENOSPC)
         try:
             self.job.result()
-        except SoftnessError as error:
-            if not crashed:
-                raise
+        except WorkerCrash as crash:
             if self.files:
-                yield self.files.popleft()[0], None, str(error)
+                yield self.files.popleft()[0], crash
 
     def close(self) -> None:
         self.job.close()

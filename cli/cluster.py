@@ -13,14 +13,17 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..core.errors import SoftnessError
-from .batches import Named, Outcome, on_all_cores
+from ..core.ranking.entry import Entry
+from ..scene.io.jobs import FileWork
+from ..scene.ranking.jobs import rank_file
+from .batches import FileOutcome, Named, on_all_cores
 
 _FILES_A_TASK, _CONNECT_SECONDS = 8, 10
 # A file's name in the ranking, and the bytes of it and of the buffers that it needs, by relative path.
 _InputFile = tuple[str, dict[str, bytes]]
 
 
-def on_cluster(address: str, files: Sequence[Named], model: Path, up: str | None) -> Iterator[Outcome]:
+def on_cluster(address: str, files: Sequence[Named], model: Path, up: str | None) -> Iterator[FileOutcome[Entry]]:
     try:
         from distributed import Client, as_completed
     except ImportError:
@@ -49,7 +52,7 @@ def on_cluster(address: str, files: Sequence[Named], model: Path, up: str | None
             try:
                 outcomes = future.result()
             except Exception as error:  # Whatever the worker raised, or its loss.
-                outcomes = [(name, None, f"The cluster failed on it: {error}") for name in theirs]
+                outcomes = [(name, SoftnessError(f"The cluster failed on it: {error}")) for name in theirs]
             yield from outcomes
             running.update(map(submit, islice(chunks, 1)))
 
@@ -73,7 +76,7 @@ def _contents(path: Path) -> dict[str, bytes]:
     return contents
 
 
-def _rank(work: _Work) -> list[Outcome]:
+def _rank(work: _Work) -> list[FileOutcome[Entry]]:
     with tempfile.TemporaryDirectory(prefix="softness-") as temporary:
         (model := Path(temporary, "model.safetensors")).write_bytes(work.model)
         files = []
@@ -82,4 +85,4 @@ def _rank(work: _Work) -> list[Outcome]:
                 (path := Path(temporary, str(index), relative)).parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
             files.append((name, Path(temporary, str(index), next(iter(contents)))))
-        return list(on_all_cores(files, 1, work="rank", model=model, up=work.up))
+        return list(on_all_cores(FileWork(rank_file, None, model, work.up), files, 1))

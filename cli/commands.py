@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from dataclasses import asdict
 
 import numpy as np
 
@@ -11,14 +12,17 @@ from ..core.io.replacing import FileSet
 from ..core.labels.label import Label, for_training, label_set
 from ..core.labels.pairs import LabelledShape
 from ..core.maps.display import Spans
+from ..core.maps.jobs import measure_shapes
 from ..core.maps.ply import painted_ply
+from ..core.measures import jobs
 from ..core.measures.folder import trained_set
 from ..core.measures.kinds import KINDS
 from ..core.measures.score_range import ScoreRange
 from ..scene.io.mesh_files import MeshFile
+from ..scene.jobs.job import Job
 from .inputs import cache_for, check_distinct, with_labels
 from .options import destination
-from .running import run_task, warn
+from .running import wait_for, warn
 
 
 def paint(options: Namespace) -> None:
@@ -37,9 +41,8 @@ def paint(options: Namespace) -> None:
 
 def _painted(file: MeshFile, labels: list[Label], options: Namespace) -> bytes:
     shape = file.upright
-    ((painting,),) = run_task(
-        "paint", shapes=[shape], labels=[label_set(shape, labels)], models=[options.model], cache=cache_for(labels)
-    )
+    job = Job(measure_shapes, [shape], [label_set(shape, labels)], [options.model], cache_for(labels))
+    painting = wait_for(job)[0][0].corrected()
     scores, confidence = np.concatenate(painting.shown, axis=1)
     span = ScoreRange.of(scores)
     scale = Spans(painting.absolute, span, span).on(options.scale)[1]
@@ -52,22 +55,27 @@ def train(options: Namespace) -> None:
     path, kind = options.out, options.measure
     to, made = destination(options, path.parent, mesh_files_in(options.shapes)), trained_set(path, kind)
     to.check(made)
-    given = {"adding_to": path if any(made.extends.values()) else None, "from_scratch": options.from_scratch}
-    model, report = run_task("train", kind=kind, shapes=_labelled_shapes(options), **given)
+    adding_to = path if any(made.extends.values()) else None
+    model, report = wait_for(Job(jobs.train, kind, _labelled_shapes(options), adding_to, options.from_scratch))
     to.write(made.holding({path.name: model}))
     print(*report, f"Wrote {options.out}", sep="\n")
 
 
 def evaluate(options: Namespace) -> None:
-    figures = run_task("evaluate", shapes=_labelled_shapes(options), model=options.model)
-    if seen := figures["trained_on"]:
+    evaluation, seen = wait_for(Job(jobs.evaluate, _labelled_shapes(options), options.model))
+    if seen:
         warn(f"the model was trained on {count_of(len(seen), 'shape')} of these, so the figures flatter it")
     if options.json:
-        print(json.dumps(figures))
+        print(json.dumps({**asdict(evaluation), "trained_on": seen}))
         return
-    for name, value in figures.items():
-        if name != "trained_on":
-            print(f"{name:16}{'-' if value is None else value if isinstance(value, int) else f'{value:.4g}'}")
+    for name, value in asdict(evaluation).items():
+        print(f"{name:16}{_figure(value)}")
+
+
+def _figure(value: float | None) -> str:
+    if value is None:
+        return "-"
+    return str(value) if isinstance(value, int) else f"{value:.4g}"
 
 
 def _labelled_shapes(options: Namespace) -> list[LabelledShape]:

@@ -18,39 +18,41 @@ from ..core.measures.model_file import read_model
 from ..core.measures.score_range import ScoreRange
 from ..core.ranking.entry import Entry
 from ..core.ranking.pictures import A_SHEET, contact_sheet
+from ..scene.assets.jobs import export_file
+from ..scene.io.jobs import FileWork
+from ..scene.ranking.jobs import rank_file
 from .batches import named_files, on_all_cores, usable_cores, with_progress
 from .cluster import on_cluster
 from .options import destination
 from .running import warn
 
 _KEPT, _TABLE, _FAILED = ".ranking", "ranking.csv", "failed.csv"
-_KEY_SIZE = 32
+_KEY_SIZE, _KEPT_VERSION = 32, 2
 
 
 def rank(options: Namespace) -> None:
     read_model(options.model)
     files, run = (
         named_files(options.inputs, options.out),
-        hashlib.sha256(options.model.read_bytes() + str(options.up).encode()),
+        hashlib.sha256(options.model.read_bytes() + f"{options.up} {_KEPT_VERSION}".encode()),
     )
     to, paths = destination(options, options.out, [path for _, path in files]), dict(files)
     to.check(ranking := FileSet("ranking", claims=[_TABLE, _FAILED, *_pages(len(files))]))
     earlier = set((options.out / _KEPT).glob(f"{'[0-9a-f]' * _KEY_SIZE}.npz"))
     kept = {name: options.out / _KEPT / f"{_key(run, path)}.npz" for name, path in files}
     # Only the figures stay in memory. Pictures wait on disk, which is also what lets a stopped run go on.
-    figures = {name: (entry.softness, entry.span) for name, path in kept.items() if (entry := _kept_entry(path))}
+    figures = {name: (known.softness, known.span) for name, path in kept.items() if (known := _kept_entry(path))}
     waiting, failures = [file for file in files if file[0] not in figures], []
     if options.scheduler and waiting:
         outcomes = on_cluster(options.scheduler, waiting, options.model, options.up)
     else:
-        outcomes = on_all_cores(
-            waiting, options.jobs or usable_cores(), work="rank", model=options.model, up=options.up
-        )
-    for name, entry, error in with_progress(outcomes, len(files), len(figures)):
-        if error:
-            failures.append((name, without_folders(error, paths[name])))
+        work = FileWork(rank_file, None, options.model, options.up)
+        outcomes = on_all_cores(work, waiting, options.jobs or usable_cores())
+    for name, entry in with_progress(outcomes, len(files), len(figures)):
+        if isinstance(entry, SoftnessError):
+            failures.append((name, without_folders(str(entry), paths[name])))
         else:
-            write_atomically({kept[name]: message_bytes(entry)})
+            write_atomically({kept[name]: _entry_bytes(entry)})
             figures[name] = entry.softness, entry.span
     if not figures:
         raise SoftnessError("No file could be ranked")
@@ -60,7 +62,7 @@ def rank(options: Namespace) -> None:
     made = {_TABLE: table_bytes(["shape", "softness"], [(name, round(figures[name][0], 6)) for name in names])}
     for number, page in enumerate(_pages(len(names))):
         shown = names[number * A_SHEET : (number + 1) * A_SHEET]
-        made[page] = contact_sheet(((name, read_message(kept[name])) for name in shown), len(shown), scale)
+        made[page] = contact_sheet(((name, _read_entry(kept[name])) for name in shown), len(shown), scale)
     if failures:
         made[_FAILED] = table_bytes(["shape", "error"], sorted(failures))
     to.write(ranking.holding(made))
@@ -79,11 +81,11 @@ def export(options: Namespace) -> None:
     stems, paths = file_stems([name for name, _ in files]), [path for _, path in files]
     to, chosen = destination(options, options.out, paths), AssetOptions(options.format, options.carrier, options.size)
     to.check(*map(chosen.file_set, stems))
-    work, done = {"work": "export", "model": options.model, "up": options.up, "options": chosen}, []
-    outcomes = on_all_cores(list(zip(stems, paths, strict=True)), options.jobs or usable_cores(), **work)
+    work, done = FileWork(export_file, chosen, options.model, options.up), []
+    outcomes = on_all_cores(work, list(zip(stems, paths, strict=True)), options.jobs or usable_cores())
     with to.gathering() as add:
-        for stem, outcome, error in with_progress(outcomes, len(files)):
-            if not error:
+        for stem, outcome in with_progress(outcomes, len(files)):
+            if not isinstance(outcome, SoftnessError):
                 add(chosen.file_set(stem).holding(outcome[0]))
                 done.append((stem, outcome[1]))
     for name, notes in done:
@@ -107,9 +109,18 @@ def _key(run: "hashlib._Hash", path: Path) -> str:
     return digest.hexdigest()[:_KEY_SIZE]
 
 
+def _entry_bytes(entry: Entry) -> bytes:
+    """Without the names of classes, which another version may have moved."""
+    return message_bytes((entry.softness, entry.span.low, entry.span.high, entry.thumbnail))
+
+
+def _read_entry(path: Path) -> Entry:
+    softness, low, high, thumbnail = read_message(path)
+    return Entry(softness, ScoreRange(low, high), thumbnail)
+
+
 def _kept_entry(path: Path) -> Entry | None:
     try:
-        entry: Entry = read_message(path)
+        return _read_entry(path)
     except (OSError, ValueError, EOFError, BadZipFile):
         return None
-    return entry

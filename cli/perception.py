@@ -14,6 +14,7 @@ from ..core.io.replacing import FileSet, kept_note
 from ..core.maps.display import DEFAULT_COLORMAP, DIFFERENCE, colours_of
 from ..core.perception import answers
 from ..core.perception.folder import recipe_of, report_set, study_set, trials_if_made, write_study
+from ..core.perception.jobs import compare_shapes, report_study
 from ..core.perception.metrics import METRICS
 from ..core.perception.palette import check_palette
 from ..core.perception.palette_files import palette_set
@@ -21,11 +22,12 @@ from ..core.perception.placing import placed_for_comparing
 from ..core.perception.study import ANSWERS, FILE, REPORT, read_study
 from ..scene.assets.export import glb_with_map
 from ..scene.io.mesh_files import read_mesh_file
-from ..scene.jobs import BlenderJob
+from ..scene.jobs.job import Job
+from ..scene.perception.jobs import even_lods, lightest_lod, make_palette, make_study
 from ..scene.perception.lods import add_lods, serialized_shape
 from .inputs import check_distinct
 from .options import destination
-from .running import run_task
+from .running import wait_for
 
 _COMPARED = "compared mesh"
 
@@ -37,7 +39,7 @@ def compare(options: Namespace) -> None:
     first, second = (read_mesh_file(path, options.up) for path in options.inputs)
     in_first_units = second.upright.transformed(np.diag([*[second.mm_per_unit / first.mm_per_unit] * 3, 1]))
     shapes = first.upright, placed_for_comparing(first.upright, in_first_units, options.placing, np.zeros(3))
-    distances, gaps = run_task("compare", first=shapes[0], second=shapes[1])
+    distances, gaps = wait_for(Job(compare_shapes, *shapes))
     if to:
         painted = (_painted_by_gaps(*each, distances["mhaus"]) for each in zip(shapes, gaps, strict=True))
         to.write(
@@ -60,15 +62,15 @@ def lod(options: Namespace) -> None:
     file = read_mesh_file(options.input, options.up)
     if options.palette:
         check_palette(name, file.upright.surface)
-        files = run_task("palette", BlenderJob, name=name, surface=file.upright.surface, levels=options.levels)
+        files = wait_for(Job(make_palette, name, file.upright.surface, options.levels))
         to.write(written.holding(files))
         print(f"Wrote {count_of(len(files) - len(METRICS), 'level')} and their distances to {options.out}")
         return
-    given = {"name": name, "blend": serialized_shape(bpy.context, file.group), "metric": metric}
+    blend = serialized_shape(bpy.context, file.group)
     if options.within is None:
-        made = run_task("even_lods", BlenderJob, count=options.count, lightest=options.lightest / 100, **given)
+        made = wait_for(Job(even_lods, name, blend, options.count, options.lightest / 100, metric))
     else:
-        made = run_task("lightest_lod", BlenderJob, distance=options.within, **given)
+        made = wait_for(Job(lightest_lod, name, blend, options.within, metric))
     lods = add_lods(bpy.context, file.group, made, beside=False)
     to.write(
         written.holding({glb: glb_with_map(bpy.context, each.obj) for glb, each in zip(names, lods, strict=False)})
@@ -93,7 +95,7 @@ def _make(options: Namespace) -> None:
         print(f"This study of {count_of(trials, 'trial')} is in {to.folder} already")
         return
     to.check(study_set(to.folder))
-    made, trials = run_task("study", BlenderJob, models=models, recipe=recipe, **design)
+    made, trials = wait_for(Job(make_study, models, recipe, **design))
     kept = write_study(to, made)
     print(f"Made a study of {count_of(trials, 'trial')} in {to.folder}", *kept_note("study", kept), sep="\n")
 
@@ -125,6 +127,6 @@ def _report(options: Namespace) -> None:
     files = options.answers or answers.answer_files(options.folder)
     to, report = destination(options, page.parent, files), report_set(options.folder, page)
     to.check(report)
-    made, verdict = run_task("report_study", folder=options.folder, answers=files, page=page)
+    made, verdict = wait_for(Job(report_study, options.folder, files, page))
     to.write(report.holding(made))
     print(verdict, f"Wrote {page}", sep="\n")

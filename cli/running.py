@@ -1,16 +1,16 @@
-"""Running a task from the shell."""
+"""Running a job from the shell."""
 
 import sys
-from typing import Any
 
-from ..scene.jobs import Job
+from ..scene.jobs.job import Job, Result, run_to_end
 
 
-def run_task(task: str, job: type[Job] = Job, **arguments: Any) -> Any:
+def wait_for(job: Job[Result]) -> Result:
+    """Its result. A terminal shows its progress meanwhile."""
     if not sys.stderr.isatty():
-        return job(task, **arguments).result()
+        return job.result()
     try:
-        return job(task, **arguments).result(lambda fraction, text: _show(f"{fraction:4.0%} {text}"))
+        return run_to_end(job, lambda fraction, text: _show(f"{fraction:4.0%} {text}"))
     finally:
         _show("")
 

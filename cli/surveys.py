@@ -11,12 +11,14 @@ from ..core.labels.cycles import without_cycles
 from ..core.labels.label import label_set
 from ..core.surveys import turk
 from ..core.surveys.folder import check_survey, write_survey, write_turk
+from ..core.surveys.jobs import make_survey
 from ..core.surveys.results import LABELS, tables_set, take_in
 from ..core.surveys.survey import PAGE, changed_since, id_for, read_survey
 from ..scene.io.mesh_files import read_mesh_file
+from ..scene.jobs.job import Job
 from .inputs import check_distinct, with_labels
 from .options import destination
-from .running import run_task, warn
+from .running import wait_for, warn
 
 
 def survey(options: Namespace) -> None:
@@ -37,7 +39,7 @@ def _make(options: Namespace) -> None:
         to, id_for([each.surface for each in shapes], labels, **design), [each.name for each in shapes], bool(base_url)
     )
     sources = [way_to(path, to.folder, Path()) for path in paths]
-    files = run_task("make_survey", shapes=shapes, labels=labels, sources=sources, base_url=base_url, **design)
+    files = wait_for(Job(make_survey, shapes, labels, sources, options.batches, options.seed, base_url))
     kept = write_survey(to, files)
     print(f"Send {options.out / PAGE} to your raters, and keep the rest", *kept_note("survey", kept), sep="\n")
 

@@ -5,10 +5,9 @@ from pkgutil import walk_packages
 
 import bpy
 
-from ..scene.kiosk import Kiosk
-from ..scene.maps.pressing import Press
-from ..scene.teaching.session import TeachingSession
-from .framework import jobs, shortcuts, traces
+from ..scene.blender.handlers import Handlers
+from ..scene.jobs.worker import end_idle_worker
+from .framework import modal, shortcuts
 
 _CLASSES = [
     member
@@ -17,21 +16,18 @@ _CLASSES = [
     if name.startswith("SOFTNESS_OT_") and member.__module__ == found.name
 ]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
+_handlers = Handlers(load_pre=lambda *_: end_idle_worker())
 
 
 def register() -> None:
     _register_classes()
+    _handlers.register()
     shortcuts.register()
 
 
 def unregister() -> None:
-    jobs.stop_window_job()
-    traces.remove_all()
-    if TeachingSession.active:
-        TeachingSession.active.end()
-    if Press.active:
-        Press.active.end(bpy.context)
-    if Kiosk.active:
-        Kiosk.active.leave(bpy.context)
+    modal.end_all()
+    end_idle_worker()
     shortcuts.unregister()
+    _handlers.unregister()
     _unregister_classes()

@@ -1,7 +1,6 @@
 """Exporting assets for a game engine."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, IntProperty
@@ -11,17 +10,18 @@ from ..core.assets.options import CARRIERS, FORMATS, MOST_SIZE, SIZE, AssetOptio
 from ..core.errors import SoftnessError, count_of
 from ..core.geometry.shape import turn_upright
 from ..core.io.files import file_stems
+from ..scene.assets.jobs import export_assets
 from ..scene.blender.meshes import enter_object_mode
 from ..scene.blender.paths import absolute
 from ..scene.blender.serializing import copy_of_file
 from ..scene.fingerprints import MAP, sources_of, unchanged_groups
-from ..scene.jobs import BlenderJob, Job
+from ..scene.jobs.job import Job
 from ..scene.labels.labels import label_sets
 from ..scene.measures import path_of
 from ..scene.shapes.reading import read_shapes
 from ..scene.shapes.selected import selected_surfaces
 from .framework.browsing import IntoFolder
-from .framework.jobs import Finish, ShapeJob
+from .framework.jobs import ShapeJob
 
 
 class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
@@ -44,12 +44,10 @@ class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
 
     new_folder = "assets"
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
+    async def run(self, context: Context) -> Sequence[str]:
         groups, settings = selected_surfaces(context), context.scene.softness
-        options, stems = (
-            AssetOptions(self.format.lower(), self.carrier.lower(), self.size),
-            file_stems([group.name for group in groups]),
-        )
+        options = AssetOptions(self.format.lower(), self.carrier.lower(), self.size)
+        stems = file_stems([group.name for group in groups])
         to = self.destination(absolute(self.directory))
         to.check(*map(options.file_set, stems))
         enter_object_mode(context)
@@ -60,17 +58,14 @@ class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
             for each in bpy.data.images
             if each.is_dirty
         ]
-        blend = copy_of_file()
-
-        def finish(context: Context, result: Any) -> Sequence[str]:
-            blend.unlink(missing_ok=True)
-            unchanged_groups(context, sources, "Nothing was written: export again")
-            made, warnings = result
-            if not made:
-                raise SoftnessError(warnings[0])
-            to.write(*(options.file_set(stem).holding(files) for stem, files in made.items()))
-            return [f"Wrote {count_of(len(made), 'asset')} to {to.folder}", *warnings, *unsaved]
-
         assets = list(zip([group.name for group in groups], stems, labels, strict=True))
         turn, model = turn_upright(settings.up_axis), path_of(settings.measure)
-        return BlenderJob("export_assets", blend=blend, assets=assets, model=model, turn=turn, options=options), finish
+
+        with copy_of_file() as blend:
+            made, warnings = await Job(export_assets, blend, assets, model, turn, options)
+
+        unchanged_groups(context, sources, "Nothing was written: export again")
+        if not made:
+            raise SoftnessError(warnings[0])
+        to.write(*(options.file_set(stem).holding(files) for stem, files in made.items()))
+        return [f"Wrote {count_of(len(made), 'asset')} to {to.folder}", *warnings, *unsaved]

@@ -8,7 +8,7 @@ from ..scene.blender.units import in_scene_units
 from ..scene.felt.live_grid import LiveGrid
 from ..scene.felt.settings import likeness_table
 from ..scene.felt.stack_preview import previews_in
-from .widgets import Folded, InSidebar, active_group, paragraph, progress
+from .widgets import Folded, InSidebar, active_group, paragraph
 
 
 def _lengths(layout: UILayout, context: Context, *names: str) -> None:
@@ -30,7 +30,6 @@ class SOFTNESS_PT_fabricate(InSidebar, Panel):
         if not settings.use_real_size:
             _lengths(layout, context, "length")
         layout.operator("softness.preview_stack", icon="RENDERLAYERS")
-        progress(layout, "felt_stack")
         if previews_in(context.scene):
             row = layout.row(align=True)
             row.prop(settings, "explode")
@@ -38,7 +37,6 @@ class SOFTNESS_PT_fabricate(InSidebar, Panel):
         row = layout.row()
         row.scale_y = 1.3
         row.operator("softness.export_felt", icon="EXPORT")
-        progress(layout, "felt")
         if settings.felt_notes:
             paragraph(layout.box(), context, settings.felt_notes)
 
@@ -55,7 +53,6 @@ class SOFTNESS_PT_feel(_InFabricate, Panel):
         row = layout.row(align=True)
         row.operator("softness.hide_classes" if shown else "softness.show_classes", depress=bool(shown))
         row.operator("softness.clear_zones", text="", icon="TRASH")
-        progress(layout, "felt_grid")
         layout.prop(settings, "classes")
         column, brush = layout.column(align=True), shown[0].brush if shown else None
         for number in range(1, settings.classes + 1):
@@ -96,7 +93,6 @@ class SOFTNESS_PT_likeness(_InFabricate, Panel):
         layout, settings, group = self.layout, context.scene.softness, active_group(context)
         layout.prop(settings, "fit_metric")
         layout.operator("softness.felt_fits")
-        progress(layout, "felt_fits")
         fits, change = likeness_table(context, group) if group else ([], None)
         if not fits:
             return

@@ -4,7 +4,7 @@ from bpy.types import Context, Panel
 
 from ..scene.maps.maps import shows_map_colours
 from ..scene.maps.material import wears_map
-from .widgets import Folded, progress
+from .widgets import Folded
 
 
 class SOFTNESS_PT_correct(Folded, Panel):
@@ -34,7 +34,6 @@ class SOFTNESS_PT_use(Folded, Panel):
         column.operator("softness.restore_materials" if worn else "softness.use_material", icon="MATERIAL")
         column.operator(f"softness.{'restore' if coloured else 'use'}_vertex_colors", icon="GROUP_VCOL")
         column.operator("softness.export_assets", icon="EXPORT")
-        progress(self.layout, "export_assets", "paint")
 
 
 CLASSES = [SOFTNESS_PT_correct, SOFTNESS_PT_use]

@@ -3,7 +3,8 @@
 from bpy.types import Context, Menu, Panel
 
 from ..scene import measures
-from .widgets import Folded, InSidebar, paragraph, progress
+from ..scene.jobs.progress_bar import draw_progress_bar
+from .widgets import Folded, InSidebar, paragraph
 
 
 class _MeasureMenu:
@@ -48,7 +49,7 @@ class SOFTNESS_PT_paint(InSidebar, Panel):
         row.operator("softness.paint", icon="BRUSH_DATA")
         row.prop(settings, "show_map", text="", icon="HIDE_OFF" if settings.show_map else "HIDE_ON")
         row.operator("softness.remove_map", text="", icon="TRASH")
-        progress(layout, "paint")
+        draw_progress_bar(layout)
         row = layout.row(align=True)
         for choice in ("SOFTNESS", "CONFIDENCE"):
             row.prop_enum(settings, "shows", choice)

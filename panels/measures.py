@@ -3,7 +3,7 @@
 from bpy.types import Context, Panel
 
 from ..core.measures.kinds import KINDS
-from .widgets import Folded, paragraph, progress
+from .widgets import Folded, paragraph
 
 
 class SOFTNESS_PT_train(Folded, Panel):
@@ -19,7 +19,6 @@ class SOFTNESS_PT_train(Folded, Panel):
             row.enabled = kind.can_train
             text = f"Train {kind.name.title()}" if kind.can_train else f"{kind.name.title()} (needs the full zip)"
             row.operator("softness.train", text=text).measure = kind.name.upper()
-        progress(self.layout, "train")
         paragraph(self.layout, context, context.scene.softness.report)
 
 

@@ -4,7 +4,7 @@ from bpy.types import Context, Panel
 
 from ..core.perception.metrics import METRICS
 from ..scene.blender.units import distance_text
-from .widgets import Folded, paragraph, progress
+from .widgets import Folded, paragraph
 
 
 class SOFTNESS_PT_distance(Folded, Panel):
@@ -13,7 +13,6 @@ class SOFTNESS_PT_distance(Folded, Panel):
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness
         layout.operator("softness.compare")
-        progress(layout, "compare")
         if settings.distances.title:
             paragraph(box := layout.box(), context, settings.distances.title)
             box.prop_enum(settings, "shows", "DIFFERENCE", text="Show Difference")
@@ -25,7 +24,6 @@ class SOFTNESS_PT_distance(Folded, Panel):
         column = layout.column(align=True)
         column.operator("softness.make_lods", text="Make LODs...")
         column.operator("softness.lightest_mesh", text="Lightest Mesh Within...")
-        progress(layout, "even_lods", "lightest_lod")
         if settings.lod_notes:
             paragraph(layout.box(), context, settings.lod_notes)
 
@@ -39,14 +37,12 @@ class SOFTNESS_PT_study(Folded, Panel):
         row = layout.row(align=True)
         row.operator("softness.make_study")
         row.operator("softness.export_palette", text="Palette")
-        progress(layout, "study", "palette")
         layout.prop(settings, "study_folder")
         layout.prop(settings, "participant")
         layout.operator("softness.sit_study", icon="PLAY")
         row = layout.row(align=True)
         row.operator("softness.merge_answers")
         row.operator("softness.report_study")
-        progress(layout, "report_study")
 
 
 CLASSES = [SOFTNESS_PT_distance, SOFTNESS_PT_study]

@@ -2,7 +2,7 @@
 
 from bpy.types import Context, Panel
 
-from .widgets import Folded, paragraph, progress
+from .widgets import Folded, paragraph
 
 
 class SOFTNESS_PT_survey(Folded, Panel):
@@ -17,7 +17,6 @@ class SOFTNESS_PT_survey(Folded, Panel):
         row.operator("softness.tally_answers")
         layout.prop(settings, "most_wrong")
         layout.operator("softness.evaluate_on_survey")
-        progress(layout, "make_survey", "import_answers", "evaluate")
         if settings.survey_notes:
             paragraph(layout.box(), context, settings.survey_notes)
 
@@ -35,7 +34,6 @@ class SOFTNESS_PT_in_person(Folded, Panel):
         row.operator("softness.rank_points")
         row.operator("softness.score_rankings")
         row.operator("softness.clear_point_ranking", text="", icon="TRASH")
-        progress(layout, "paint")
         if settings.ndcg_notes:
             paragraph(layout.box(), context, settings.ndcg_notes)
 

@@ -11,7 +11,7 @@ from ..scene.labels import labels
 from ..scene.labels.notices import lost_notice, parted_notice
 from ..scene.teaching.conflicts import conflicts_of
 from ..scene.teaching.session import TeachingSession
-from .widgets import Folded, InSidebar, active_group, paragraph, progress
+from .widgets import Folded, InSidebar, active_group, paragraph
 
 _ROWS_A_PAGE = 8
 _SIGNS = {Answer.A: "softer than", Answer.B: "harder than", Answer.SAME: "as soft as"}
@@ -30,7 +30,6 @@ class SOFTNESS_PT_label(InSidebar, Panel):
         row = self.layout.row()
         row.scale_y = 1.3
         row.operator("softness.teach", icon="GREASEPENCIL")
-        progress(self.layout, "prepare_teaching")
         if TeachingSession.active:
             paragraph(self.layout, context, "Which looks softer, A or B? The keys are in the status bar.")
             return

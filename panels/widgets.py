@@ -4,7 +4,6 @@ import textwrap
 
 from bpy.types import Context, UILayout
 
-from ..scene.jobs import Job
 from ..scene.shapes.groups import Group, groups_of
 
 
@@ -20,14 +19,6 @@ def paragraph(layout: UILayout, context: Context, text: str) -> None:
     for line in text.splitlines():
         for piece in textwrap.wrap(line, letters):
             column.label(text=piece)
-
-
-def progress(layout: UILayout, *tasks: str) -> None:
-    if Job.in_window and Job.in_window.task in tasks:
-        fraction, text = Job.in_window.progress()
-        row = layout.row(align=True)
-        row.progress(factor=fraction, text=f"{text} {fraction:.0%}")
-        row.operator("softness.cancel", text="", icon="CANCEL")
 
 
 class InSidebar:

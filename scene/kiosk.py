@@ -13,7 +13,6 @@ from ..core.perception.metrics import PIXELS
 
 _START_TURN, _START_TILT = math.radians(30), math.radians(20)
 _RADIANS_A_PIXEL = 0.01
-_FURNITURE = ("show_region_ui", "show_region_toolbar", "show_region_tool_header", "show_region_header", "show_gizmo")
 
 
 @dataclass(frozen=True)
@@ -53,25 +52,6 @@ class Kiosk:
         self.guest, self.area = guest, area
         self.notice = ""
         self.reset_view()
-
-    def enter(self) -> None:
-        """Everything else in the viewport is put away, as it would distract or tell."""
-        space = self.area.spaces.active
-        self._was_shown = {name: getattr(space, name) for name in _FURNITURE}
-        self._had_overlays, space.overlay.show_overlays = space.overlay.show_overlays, False
-        for name in _FURNITURE:
-            setattr(space, name, False)
-        Kiosk.active = self
-
-    def leave(self, context: Context) -> None:
-        if Kiosk.active is not self:
-            return
-        Kiosk.active = None
-        if any(self.area in window.screen.areas[:] for window in context.window_manager.windows):
-            space = self.area.spaces.active
-            space.overlay.show_overlays = self._had_overlays
-            for name, shown in self._was_shown.items():
-                setattr(space, name, shown)
 
     @property
     def frame(self) -> Floats:

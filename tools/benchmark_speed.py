@@ -10,8 +10,9 @@ from pathlib import Path
 import bpy
 
 import softness
+from softness.core.maps.jobs import measure_shapes
 from softness.core.measures.kinds import BUNDLED
-from softness.scene.jobs import Job
+from softness.scene.jobs.job import Job
 from softness.scene.labels.labels import label_sets
 from softness.scene.measures import analysis_cache
 from softness.scene.shapes.groups import all_groups
@@ -65,10 +66,10 @@ def seconds(action: Callable[[], object]) -> float:
 def worker_peak_mb() -> float:
     """Watched while it runs, since a finished child's own figure starts from its parent's."""
     shapes = read_shapes(bpy.context, groups := all_groups(bpy.context))
-    job = Job("paint", shapes=shapes, labels=label_sets(groups, shapes), models=[BUNDLED])
+    job = Job(measure_shapes, shapes, label_sets(groups, shapes), [BUNDLED])
     peak = 0.0
     while not job.finished:
-        peak = max(peak, memory_mb("VmHWM", job.process.pid))
+        peak = max(peak, memory_mb("VmHWM", job.worker.process.pid))
         time.sleep(0.01)
     job.result()
     return peak

@@ -26,7 +26,7 @@ def timed(function, opens):
             marks[-1] += [start, time.perf_counter()]
         return result
     return run
-mode._handle, overlay._painted = timed(mode._handle, True), timed(overlay._painted, False)
+mode.on_event, overlay._painted = timed(mode.on_event, True), timed(overlay._painted, False)
 bpy.ops.object.mode_set(mode="EDIT")
 bpy.ops.mesh.select_all(action="SELECT")
 bpy.ops.mesh.subdivide(number_cuts=4)

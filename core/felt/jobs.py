@@ -1,9 +1,8 @@
-"""The slow work of making a shape from felt."""
+"""The jobs that make a shape from felt."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from ..geometry.surface import Surface
 from ..jobs.progress import Progress
 from ..labels.pairs import Answer, LabelSet
 from ..maps.sampling import scores_at
-from ..measures.model_file import read_model
 from ..perception.metrics import METRICS
 from .grid import Dabs, Grid
 from .settings import FeltSettings
@@ -40,8 +38,14 @@ class FeltOrder:
     cache: Path | None
 
 
-def felt(progress: Progress, order: FeltOrder) -> tuple[dict[str, bytes], list[str]]:
-    """The files by name, and what to tell the maker. The caller writes them, so that a cancel cannot leave half."""
+class CutFiles(NamedTuple):
+    files: dict[str, bytes]  # by name
+    outcome: str  # how many layers, pieces and sheets
+    notes: list[str]  # for the maker
+
+
+def felt_files(progress: Progress, order: FeltOrder) -> CutFiles:
+    """Plan the pieces, lay them out on sheets, and draw those. The caller writes, so a cancel leaves nothing."""
     from .files.export import files_of, outcome_of
     from .plan import lay_out
 
@@ -49,10 +53,11 @@ def felt(progress: Progress, order: FeltOrder) -> tuple[dict[str, bytes], list[s
     with about(order.shape.name):
         cutting = lay_out(plan, progress.part(0.5, 0.8, "Nesting"))
     files = files_of(order.shape, plan, cutting, progress.part(0.8, 1, "Drawing the sheets"))
-    return files, [outcome_of(plan, cutting), *plan.notes]
+    return CutFiles(files, outcome_of(plan, cutting), plan.notes)
 
 
 def felt_stack(progress: Progress, order: FeltOrder) -> tuple[StackMesh, list[str]]:
+    """The layers as one mesh to look at, and the notes for the maker."""
     from .preview import stack_mesh
 
     plan = plan_for(order, progress.part(0, 0.8), for_sheets=False)
@@ -61,6 +66,7 @@ def felt_stack(progress: Progress, order: FeltOrder) -> tuple[StackMesh, list[st
 
 
 def felt_grid(progress: Progress, order: FeltOrder) -> Grid:
+    """The softness that a finger meets from above, as a grid."""
     from .probing import probe
 
     turn = np.eye(4)
@@ -89,10 +95,8 @@ def felt_fits(
     return fits
 
 
-TASKS: list[Callable[..., Any]] = [felt, felt_stack, felt_grid, felt_fits]
-
-
 def plan_for(order: FeltOrder, progress: Progress, for_sheets: bool = True) -> "FeltPlan":
+    """Slice the shape, probe its softness, and treat the layers. `for_sheets` refuses what no sheet could hold."""
     from .plan import check_sheets, plan_felt
     from .probing import probe
     from .stack import build_stack
@@ -109,6 +113,9 @@ def plan_for(order: FeltOrder, progress: Progress, for_sheets: bool = True) -> "
 
 
 def _softness(order: FeltOrder, positions: Floats, progress: Progress) -> tuple[Floats, float]:
+    """The softness at (N, 3) positions from 0 to 1, and the least difference in it that is no noise."""
+    from ..measures.model_file import read_model
+
     measure, ends = read_model(order.model)[0], order.labels.ends[order.labels.answers != Answer.SAME].reshape(-1, 3)
     scores, by_hand = scores_at(measure, order.shape, np.r_[positions, ends], order.labels, progress, order.cache)
     step, span = _LEAST_STEP, 1.0

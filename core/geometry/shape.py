@@ -104,10 +104,6 @@ class Shape:
         """Where the meshes' own vertices end up, for the parts where they are not among those shown."""
         return np.concatenate([np.empty((0, 3)), *(part.places for part in self.parts if part.origins is not None)])
 
-    @property
-    def uncorrected(self) -> "Shape":
-        return Shape(self.name, [replace(part, corrections=None, shown_corrections=None) for part in self.parts])
-
     def check_precision(self) -> None:
         """Far from its origin, single precision has made a mesh into steps, which a measure would take for its form."""
         for part in (part for part in self.parts if len(part.shown.triangles)):

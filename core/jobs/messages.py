@@ -1,54 +1,88 @@
-"""What travels to and from the worker: JSON, arrays and this package's dataclasses in one .npz file, with no pickle."""
+"""What travels to and from a worker: JSON and arrays in one .npz file, with no pickle."""
 
 import io
 import json
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
-REQUEST, RESULT, PROGRESS, LOG = "request.npz", "result.npz", "progress.txt", "log.txt"
+# The package's own name differs between Blender and a worker.
+_PACKAGE = __name__.removesuffix(".core.jobs.messages")
+
+
+def module_of(definition: Any) -> str:
+    """Where a function or class is defined, from the package's root: ".core.felt.jobs"."""
+    return str(definition.__module__).removeprefix(_PACKAGE)
 
 
 def message_bytes(message: Any) -> bytes:
+    """What `write_message` would put in a file."""
     write_message(file := io.BytesIO(), message)
     return file.getvalue()
 
 
 def write_message(path: Path | io.BytesIO, message: Any) -> None:
+    """Write JSON's types, tuples, bytes, paths, arrays, dataclasses and module-level functions, nested at will."""
     arrays: list[np.ndarray] = []
 
-    def plain(value: Any) -> dict[str, Any]:
-        if isinstance(value, np.ndarray):
-            arrays.append(value)
-            return {"$array": len(arrays)}
-        if isinstance(value, bytes):
-            return {"$bytes": plain(np.frombuffer(value, np.uint8))}
-        if isinstance(value, Path):
-            return {"$path": str(value)}
-        # Relative to this package, whose own name differs between Blender and the worker.
-        name = f"{type(value).__module__.removeprefix(__package__ or '')}:{type(value).__name__}"
-        return {"$record": name, **{field.name: getattr(value, field.name) for field in fields(value)}}
+    def encode(value: Any) -> Any:
+        match value:
+            case np.ndarray():
+                arrays.append(value)
+                return ["array", len(arrays)]
+            case bytes():
+                return ["bytes", encode(np.frombuffer(value, np.uint8))]
+            case Path():
+                return ["path", str(value)]
+            case FunctionType() | type():
+                return ["definition", module_of(value), value.__name__]
+            case dict():
+                return ["dict", {key: encode(item) for key, item in value.items()}]
+            case tuple() if hasattr(value, "_asdict"):
+                return ["record", encode(type(value)), encode(value._asdict())]
+            case list() | tuple():
+                return [type(value).__name__, *map(encode, value)]
+            case _ if is_dataclass(value):
+                members = {field.name: getattr(value, field.name) for field in fields(value)}
+                return ["record", encode(type(value)), encode(members)]
+        return value
 
-    text = json.dumps(message, default=plain)
+    text = json.dumps(encode(message))
     np.savez(path, np.frombuffer(text.encode(), np.uint8), *arrays)
 
 
 def read_message(path: Path) -> Any:
+    """What `write_message` was given, with the same types."""
     with np.load(path, allow_pickle=False) as arrays:
 
-        def rich(value: dict[str, Any]) -> Any:
-            if "$array" in value:
-                return arrays[f"arr_{value['$array']}"]
-            if "$bytes" in value:
-                return value["$bytes"].tobytes()
-            if "$path" in value:
-                return Path(value["$path"])
-            if "$record" in value:
-                module, name = value.pop("$record").split(":")
-                return getattr(import_module(module, __package__), name)(**value)
+        def decode(value: Any) -> Any:
+            match value:
+                case ["array", number]:
+                    return arrays[f"arr_{number}"]
+                case ["bytes", array]:
+                    return decode(array).tobytes()
+                case ["path", text]:
+                    return Path(text)
+                case ["definition", module, name]:
+                    return getattr(import_module(module, _PACKAGE), name)
+                case ["dict", items]:
+                    return {key: decode(item) for key, item in items.items()}
+                case ["list", *items]:
+                    return [*map(decode, items)]
+                case ["tuple", *items]:
+                    return tuple(map(decode, items))
+                case ["record", kind, members]:
+                    return decode(kind)(**decode(members))
             return value
 
-        return json.loads(arrays["arr_0"].tobytes(), object_hook=rich)
+        return decode(json.loads(arrays["arr_0"].tobytes()))
+
+
+def post_message(path: Path, message: Any) -> None:
+    """`write_message` for a reader that waits for the file, and must never see half of it."""
+    write_message(unfinished := path.with_stem("unfinished"), message)
+    unfinished.replace(path)

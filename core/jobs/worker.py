@@ -1,48 +1,89 @@
-"""The subprocess: reads a request from a folder, and leaves progress and a result there."""
+"""The subprocess. For each job it reads a request from its folder, and leaves progress and an outcome there."""
 
 import errno
+import gc
 import os
 import shutil
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from ..errors import SoftnessError, plainly
-from .messages import PROGRESS, REQUEST, RESULT, read_message, write_message
+from .messages import post_message, read_message
 from .progress import Progress
 
+REQUEST, OUTCOME, PROGRESS, LOG = "request.npz", "outcome.npz", "progress.txt", "log.txt"
 _SECONDS_BETWEEN_REPORTS = 0.1
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-def main(tasks: Mapping[str, Callable[..., Any]], folder: Path, parent: int) -> None:
+
+class Request(NamedTuple):
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    keywords: dict[str, Any]
+    directory: Path | None  # that relative paths start from
+
+
+class Outcome(NamedTuple):
+    value: Any = None
+    error: str | None = None
+
+
+def own_process(function: Function) -> Function:
+    """Marks a job that must not run in the warm worker, as it leaves too much loaded."""
+    vars(function)["own_process"] = True
+    return function
+
+
+def serve(folder: Path, parent: int, idle_seconds: float) -> None:
+    """Do the job in the folder, and another for each byte on standard input, until none has come for that long."""
     threading.Thread(target=_end_with, args=(parent, folder), daemon=True).start()
-    last_report = 0.0, ""
-
-    def report(fraction: float, text: str) -> None:
-        nonlocal last_report
-        text = text or last_report[1]
-        if text == last_report[1] and time.monotonic() - last_report[0] < _SECONDS_BETWEEN_REPORTS:
+    while True:
+        _answer(folder)
+        if not idle_seconds:
             return
-        last_report = time.monotonic(), text
-        with (folder / PROGRESS).open("a", encoding="utf-8") as file:
-            file.write(f"{fraction:.3f} {text}\n")
+        gc.collect()
+        (idle := threading.Timer(idle_seconds, _end, [folder])).start()
+        if not os.read(0, 1):
+            _end(folder)
+        idle.cancel()
 
-    request = read_message(folder / REQUEST)
+
+def _answer(folder: Path) -> None:
+    request: Request = read_message(folder / REQUEST)
     try:
-        result = {"value": tasks[request["task"]](Progress(report), **request["arguments"])}
+        if request.directory:
+            os.chdir(request.directory)
+        outcome = Outcome(request.function(_progress_into(folder / PROGRESS), *request.arguments, **request.keywords))
     except (SoftnessError, OSError) as error:
-        result = {"error": plainly(error)}
+        outcome = Outcome(error=plainly(error))
     except MemoryError:
-        result = {"error": "There is not enough memory for this job"}
+        outcome = Outcome(error="There is not enough memory for this job")
+    os.chdir(folder.anchor)  # Windows cannot delete a folder that a process is in.
     try:
-        write_message(folder / RESULT, result)
+        post_message(folder / OUTCOME, outcome)
     except OSError as error:
         if error.errno == errno.ENOSPC:  # Nor would there be room to say so.
             os._exit(errno.ENOSPC)
         raise
+
+
+def _progress_into(path: Path) -> Progress:
+    last_time, last_text = 0.0, ""
+
+    def report(fraction: float, text: str) -> None:
+        nonlocal last_time, last_text
+        text = text or last_text
+        if text != last_text or time.monotonic() - last_time >= _SECONDS_BETWEEN_REPORTS:
+            last_time, last_text = time.monotonic(), text
+            with path.open("a", encoding="utf-8") as file:
+                file.write(f"{fraction:.3f} {text}\n")
+
+    return Progress(report)
 
 
 def _end_with(parent: int, folder: Path) -> None:
@@ -54,5 +95,9 @@ def _end_with(parent: int, folder: Path) -> None:
     else:
         while os.getppid() == parent:
             time.sleep(0.2)
+    _end(folder)
+
+
+def _end(folder: Path) -> NoReturn:
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(1)

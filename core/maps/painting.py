@@ -20,22 +20,26 @@ class Painting:
     shown_counts: list[int]  # by part
     unmodified_counts: list[int | None]  # None where they are the shown ones
     contradicted: list[int]  # the ids of labels that it disagrees with
+    corrections: Floats | None  # (N, 2) that are yet to be applied, as `corrections_of` gives them
 
     @classmethod
     def of(
         cls, shape: Shape, scores: Floats, confidence: Floats, absolute: bool, contradicted: list[int]
     ) -> "Painting":
+        """From (N,) scores and confidence at the shape's shown and then its unmodified vertices."""
         shown = [len(part.shown.vertices) for part in shape.parts]
         unmodified = [None if part.origins is None else len(part.mesh.vertices) for part in shape.parts]
-        return cls(np.array([scores, confidence], np.float32), absolute, shown, unmodified, contradicted)
+        whole = np.array([scores, confidence], np.float32)
+        return cls(whole, absolute, shown, unmodified, contradicted, corrections_of(shape))
 
-    def corrected(self, shape: Shape) -> "Painting":
-        """With the shape's hand corrections, of which it is sure."""
-        if (corrections := corrections_of(shape)) is None:
+    def corrected(self) -> "Painting":
+        """With its hand corrections applied, of which it is sure."""
+        if self.corrections is None:
             return self
         scores, confidence = self.whole
-        scores = overruled(scores, corrections, scale_for(scores[: sum(self.shown_counts)], self.absolute))
-        return replace(self, whole=np.array([scores, np.maximum(confidence, corrections[:, 1])], np.float32))
+        scores = overruled(scores, self.corrections, scale_for(scores[: sum(self.shown_counts)], self.absolute))
+        whole = np.array([scores, np.maximum(confidence, self.corrections[:, 1])], np.float32)
+        return replace(self, whole=whole, corrections=None)
 
     @property
     def shown(self) -> list[Floats]:
@@ -56,4 +60,5 @@ class Painting:
 
 
 def range_of(parts: list[Floats]) -> ScoreRange:
+    """From the lowest to the highest score of a painting's `shown` or `stored` parts."""
     return ScoreRange.of(np.concatenate([scores for scores, _ in parts]))

@@ -14,11 +14,12 @@ from .corrections import corrections_of, overruled, scale_for
 from .painting import Painting
 
 
-def painting_of(
+def measure_following_labels(
     measure: Measure[Any], shape: Shape, labels: LabelSet, progress: Progress, cache: Path | None
 ) -> Painting:
+    """The upright shape's scores, bent to follow its labels. `Painting.corrected` adds what was set by hand."""
     scores, contradicted = _following(measure, shape, shape.unmodified_vertices, labels, progress, cache)
-    return Painting.of(shape, scores.values, scores.confidence, measure.absolute, contradicted).corrected(shape)
+    return Painting.of(shape, scores.values, scores.confidence, measure.absolute, contradicted)
 
 
 def scores_at(

@@ -1,23 +1,21 @@
-"""Training, painting and evaluating measures."""
+"""The jobs that train and evaluate measures."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ..errors import about, count_of
-from ..geometry.shape import Shape
 from ..jobs.progress import Progress
-from ..labels.pairs import Answer, LabelledShape, LabelSet, Pairs
-from ..maps.painting import Painting
-from ..maps.sampling import painting_of
+from ..jobs.worker import own_process
+from ..labels.pairs import Answer, LabelledShape, Pairs
+from . import evaluation
 from .kinds import BUNDLED, KINDS
-from .model_file import model_bytes, read_model
 from .score_range import ScoreRange
 
 
+@own_process
 def train(
     progress: Progress,
     kind: str,
@@ -26,8 +24,12 @@ def train(
     from_scratch: bool = False,
     deleted: Sequence[int] = (),
 ) -> tuple[bytes, list[str]]:
-    """A model file and its report. `adding_to` is a personal measure, which forgets the `deleted` labels."""
+    """Learn a measure of that kind. Returns its file's bytes, and the lines of its report.
+
+    `adding_to` is a personal measure to go on from, which forgets the labels whose ids are `deleted`.
+    """
     from . import training
+    from .model_file import model_bytes, read_model
     from .personal import PersonalMeasure
 
     earlier = read_model(adding_to or BUNDLED) if KINDS[kind].starts_from_bundled and not from_scratch else None
@@ -44,34 +46,9 @@ def train(
     return model_bytes(measure, report), [*report.lines(), *forgetting]
 
 
-def paint(
-    progress: Progress, shapes: list[Shape], labels: list[LabelSet], models: list[Path], cache: Path | None = None
-) -> list[list[Painting]]:
-    """By shape and model. Each map follows its shape's labels."""
-    measures = [read_model(model)[0] for model in models]
-    paintings: list[list[Painting]] = []
-    for (shape, given), step in progress.part(0, 1, "Measuring softness").each([*zip(shapes, labels, strict=True)]):
-        paintings.append([])
-        for measure, part in step.each(measures):
-            with about(shape.name):
-                paintings[-1].append(painting_of(measure, shape, given, part, cache))
-    return paintings
-
-
-def prepare_teaching(progress: Progress, shape: Shape, model: Path, cache: Path | None = None) -> list[Any]:
-    """The measure's own painting, its base map, and which probes each view sees."""
-    from ..teaching.preparing import base_map_for, seen_from_views
-
-    measure, progress = read_model(model)[0], progress.part(0, 1, "Measuring softness")
-    with about(shape.name):
-        base_map, scores = base_map_for(measure, shape.surface, shape.unmodified_vertices, progress, cache)
-    painting = Painting.of(shape, scores.values, scores.confidence, measure.absolute, [])
-    return [painting, base_map, seen_from_views(base_map.cloud)]
-
-
-def evaluate(progress: Progress, shapes: list[LabelledShape], model: Path) -> dict[str, Any]:
-    """The paper's figures, and under `trained_on` the shapes that the model was trained on."""
-    from . import evaluation
+def evaluate(progress: Progress, shapes: list[LabelledShape], model: Path) -> tuple[evaluation.Evaluation, list[str]]:
+    """The paper's figures, and the names of those shapes that the model was trained on."""
+    from .model_file import read_model
 
     measure, report = read_model(model)
     judged = []
@@ -82,7 +59,4 @@ def evaluate(progress: Progress, shapes: list[LabelledShape], model: Path) -> di
         softness = ScoreRange.of(at_vertices)(at_ends)
         judged.append((Pairs.from_answers(np.arange(len(softness)).reshape(-1, 2), shape.answers), softness))
     trained_on = [shape.name for shape in shapes if report.knows(shape.surface)]
-    return {**asdict(evaluation.evaluate(judged)), "trained_on": trained_on}
-
-
-TASKS: list[Callable[..., Any]] = [train, paint, prepare_teaching, evaluate]
+    return evaluation.evaluate(judged), trained_on

@@ -1,8 +1,6 @@
-"""The slow work of comparing shapes and analysing studies."""
+"""The jobs that compare shapes and analyse studies."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +9,7 @@ from ..geometry.shape import Shape
 from ..jobs.progress import Progress
 
 
-def compare(progress: Progress, first: Shape, second: Shape) -> tuple[dict[str, float], list[Floats]]:
+def compare_shapes(progress: Progress, first: Shape, second: Shape) -> tuple[dict[str, float], list[Floats]]:
     """The six distances, and for each shape how far its shown and then its unmodified vertices are from the other."""
     from .distances import distances_between
     from .gaps import Gauge
@@ -34,6 +32,3 @@ def report_study(progress: Progress, folder: Path, answers: list[Path], page: Pa
     study = read_study(folder)
     results = analyse(study, read_answers(study, answers))
     return report_files(study, results, page), results.verdict()
-
-
-TASKS: list[Callable[..., Any]] = [compare, report_study]

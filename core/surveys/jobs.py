@@ -1,8 +1,7 @@
-"""The slow work of surveys."""
+"""The jobs that make a survey and mark its answers."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -26,7 +25,7 @@ def make_survey(
     seed: int,
     base_url: str,
 ) -> dict[str, bytes]:
-    """Its files, by their paths in its folder."""
+    """A new survey's files, by their paths in its folder. `sources` are the shapes' mesh files, or empty."""
     from . import turk
     from .design import design
     from .page import page_html
@@ -70,10 +69,8 @@ def make_survey(
 
 
 def import_answers(progress: Progress, folder: Path, paths: list[Path], most_wrong: int | None) -> "Intake":
+    """What the files at `paths` would add to the survey in `folder`, marked. Nothing is written."""
     from .results import intake_of
 
     progress.part(0, 1, "Marking")
     return intake_of(folder, paths, most_wrong)
-
-
-TASKS: list[Callable[..., Any]] = [make_survey, import_answers]

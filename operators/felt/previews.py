@@ -1,56 +1,42 @@
 """Seeing the classes and the stack before cutting."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from bpy.types import Context, Operator
 
-from ...core.geometry.shape import Shape, turn_upright
+from ...core.felt.jobs import FeltOrder, felt_grid, felt_stack
+from ...core.geometry.shape import turn_upright
 from ...scene.blender.meshes import enter_object_mode
 from ...scene.felt import stack_preview
 from ...scene.felt.live_grid import LiveGrid
 from ...scene.felt.orders import order_from_scene
 from ...scene.fingerprints import FELT, IN_PLACE, MAP, Source, sources_of, unchanged_groups
-from ...scene.jobs import Job
-from ...scene.shapes.groups import Group
+from ...scene.jobs.job import Job
 from ...scene.shapes.selected import one_selected_group
 from ..framework.base import Action
-from ..framework.jobs import Finish, ShapeJob
+from ..framework.jobs import ShapeJob
 
 
-class _Preview(ShapeJob):
-    task: str
-    facets: set[str]
-
-    def start(self, context: Context) -> tuple[Job, Finish]:
-        group = one_selected_group(context)
-        enter_object_mode(context)
-        order, warnings = order_from_scene(context, group)
-        (source,) = sources_of(context, [group], [order.shape], self.facets)
-
-        def finish(context: Context, result: Any) -> Sequence[str]:
-            (group,) = unchanged_groups(context, [source])
-            outcome, *notes = self.show(context, group, order.shape, source, result)
-            return [outcome, *warnings, *notes]
-
-        return Job(self.task, order=order), finish
-
-    def show(self, context: Context, group: Group, shape: Shape, source: Source, result: Any) -> Sequence[str]:
-        raise NotImplementedError
+def _order(context: Context, facets: set[str]) -> tuple[FeltOrder, list[str], Source]:
+    """The selected shape's order, any warnings about it, and its fingerprint in those facets."""
+    group = one_selected_group(context)
+    enter_object_mode(context)
+    order, warnings = order_from_scene(context, group)
+    return order, warnings, sources_of(context, [group], [order.shape], facets)[0]
 
 
-class SOFTNESS_OT_show_classes(_Preview, Operator):
+class SOFTNESS_OT_show_classes(ShapeJob, Operator):
     bl_idname = "softness.show_classes"
     bl_label = "Show Classes"
     bl_description = "Show the classes that a finger meets from above. They follow the limits as you move them"
     bl_options: set[str] = set()
 
-    task = "felt_grid"
-    facets = {*MAP, *IN_PLACE}  # Zones are drawn over it.
-
-    def show(self, context: Context, group: Group, shape: Shape, source: Source, result: Any) -> Sequence[str]:
-        LiveGrid.show(context, result, shape, turn_upright(context.scene.softness.up_axis), source)
-        return [f"Showing the classes of {group.name}"]
+    async def run(self, context: Context) -> Sequence[str]:
+        order, warnings, source = _order(context, {*MAP, *IN_PLACE})  # Zones are drawn over it.
+        grid = await Job(felt_grid, order)
+        (group,) = unchanged_groups(context, [source])
+        LiveGrid.show(context, grid, order.shape, turn_upright(context.scene.softness.up_axis), source)
+        return [f"Showing the classes of {group.name}", *warnings]
 
 
 class SOFTNESS_OT_hide_classes(Action, Operator):
@@ -74,19 +60,18 @@ class SOFTNESS_OT_automatic_limits(Action, Operator):
         return []
 
 
-class SOFTNESS_OT_preview_stack(_Preview, Operator):
+class SOFTNESS_OT_preview_stack(ShapeJob, Operator):
     bl_idname = "softness.preview_stack"
     bl_label = "Preview Stack"
     bl_description = "Build the layers beside the shape, with their holes and cards. Replaces the last preview"
 
-    task = "felt_stack"
-    facets = {*FELT, *IN_PLACE}
-
-    def show(self, context: Context, group: Group, shape: Shape, source: Source, result: Any) -> Sequence[str]:
-        stack, notes = result
+    async def run(self, context: Context) -> Sequence[str]:
+        order, warnings, source = _order(context, {*FELT, *IN_PLACE})
+        stack, notes = await Job(felt_stack, order)
+        (group,) = unchanged_groups(context, [source])
         obj = stack_preview.show_stack(context, group, stack, turn_upright(context.scene.softness.up_axis))
         context.scene.softness.felt_notes = "\n".join(f"{note}." for note in notes)
-        return [f"Built {obj.name}", *notes]
+        return [f"Built {obj.name}", *warnings, *notes]
 
 
 class SOFTNESS_OT_remove_stack(Action, Operator):

@@ -16,13 +16,12 @@ from ...scene.blender.side_by_side import box_corners
 from ...scene.felt.live_grid import Brush, LiveGrid
 from ...scene.felt.settings import felt_settings
 from ...scene.felt.zones import ZonePen, remove_zones
-from ...scene.shapes.groups import Group
 from ...scene.shapes.reading import read_shapes
 from ...scene.shapes.selected import one_selected_group, selected_groups
-from ..framework import shortcuts
 from ..framework.base import Action, OnSelection, redraw
+from ..framework.modal import FINISHED, PASSED, USED
+from ..framework.modes import FINISH_KEYS, Mode
 from ..framework.mouse import ray_under
-from ..framework.traces import Traces
 
 _DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN")
 _RESIZE = {"LEFT_BRACKET": 0.8, "MINUS": 0.8, "RIGHT_BRACKET": 1.25, "EQUAL": 1.25, "PLUS": 1.25}
@@ -72,11 +71,10 @@ class SOFTNESS_OT_clear_zones(OnSelection, Operator):
         return []
 
 
-class SOFTNESS_OT_draw_zones(Action, Operator):
+class SOFTNESS_OT_draw_zones(Mode, Operator):
     bl_idname = "softness.draw_zones"
     bl_label = "Draw Zones"
     bl_description = "Brush a class onto the shape, such as a soft heel or a firm arch"
-    bl_options = {"INTERNAL"}
 
     felt_class: IntProperty(name="Class", description="The class to start with", min=1, default=1)
 
@@ -84,38 +82,28 @@ class SOFTNESS_OT_draw_zones(Action, Operator):
     def obstacle(cls, context: Context) -> str | None:
         return None if LiveGrid.active else "Press Show Classes first"
 
-    def invoke(self, context: Context, _event: Event) -> set[str]:
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if LiveGrid.active and (brush := LiveGrid.active.brush):  # Another class's button was pressed while drawing.
+            brush.felt_class = self.felt_class
+            redraw(context)
+            return FINISHED
+        return super().invoke(context, event)
+
+    def enter(self, context: Context) -> str:
         assert LiveGrid.active
         self._live, self._drawing = LiveGrid.active, False
-        if self._live.brush:  # Another class's button was pressed while drawing.
-            self._live.brush.felt_class = self.felt_class
-            redraw(context)
-            return {"FINISHED"}
         self._brush = self._live.brush = Brush(self.felt_class, _BRUSH_CELLS * self._live.grid.cell)
+        self.cleanup.callback(setattr, self._live, "brush", None)
         keys = f"[1-{context.scene.softness.classes}] Class     [0] Erase     [Ctrl Wheel] Size     [Ctrl Z] Undo"
-        self._traces = Traces(context, status=f"[Drag] Draw     {keys}     [Enter / Esc] Finish")
-        context.window_manager.modal_handler_add(self)
-        redraw(context)
-        return {"RUNNING_MODAL"}
+        return f"[Drag] Draw     {keys}     [Enter / Esc] Finish"
 
-    def modal(self, context: Context, event: Event) -> set[str]:
-        shown = context.area and context.area.type == "VIEW_3D" and LiveGrid.current(context)
-        if not shown or shown[0].brush is not self._brush:
-            self.cancel(context)
-            return {"CANCELLED", "PASS_THROUGH"}
-        try:
-            return self._handle(context, event, shown[1])
-        except SoftnessError as error:
-            self.report({"ERROR"}, str(error))
-            self.cancel(context)
-            return {"CANCELLED"}
+    def can_go_on(self, context: Context, event: Event) -> bool:
+        if not (shown := LiveGrid.current(context)):
+            return False
+        live, self._group = shown
+        return live.brush is self._brush
 
-    def cancel(self, context: Context) -> None:
-        self._live.brush = None
-        self._traces.remove()
-        redraw(context)
-
-    def _handle(self, context: Context, event: Event, group: Group) -> set[str]:
+    def on_event(self, context: Context, event: Event) -> set[str] | None:
         brush, pressed, classes = self._brush, event.value == "PRESS", context.scene.softness.classes
         ray = ray_under(context, event, 400 * self._live.grid.cell)
         factor = _RESIZE.get(event.type) or (event.ctrl and _RESIZE_BY_WHEEL.get(event.type))
@@ -124,30 +112,26 @@ class SOFTNESS_OT_draw_zones(Action, Operator):
             if self._drawing:
                 self._draw_from(last, classes)
             redraw(context, only="WINDOW")
-            return {"PASS_THROUGH"}
+            return PASSED
         if event.type == "LEFTMOUSE" and pressed and ray and not event.alt:
             self._drawing, brush.centre = True, self._live.under(*ray)
             self._draw_from(None, classes)
         elif event.type == "LEFTMOUSE" and self._drawing:
             stroke, brush.stroke, self._drawing = brush.stroke, Dabs(), False
             if len(stroke.radii):
-                self._live.store(group, stroke)
+                self._live.store(self._group, stroke)
                 bpy.ops.ed.undo_push(message="Draw Zone")
         elif pressed and ray and event.type in _DIGITS[: classes + 1]:
             brush.felt_class = _DIGITS.index(event.type)
         elif pressed and ray and factor:
             brush.radius = float(np.clip(brush.radius * factor, *(self._live.grid.cell * np.array(_BRUSH_LIMITS))))
-        elif pressed and event.type in ("RET", "NUMPAD_ENTER", "ESC", "RIGHTMOUSE"):
-            self.cancel(context)
-            return {"FINISHED"}
-        else:
-            # The sidebar and undo stay in reach. Other keys would edit the scene under the brush.
+        elif pressed and event.type in FINISH_KEYS:
+            return FINISHED
+        else:  # The sidebar and undo stay in reach.
             undoes = event.type == "Z" and (event.ctrl or event.oskey)
-            return {
-                "PASS_THROUGH" if not ray or undoes or shortcuts.is_for_the_view(context, event) else "RUNNING_MODAL"
-            }
+            return PASSED if not ray or undoes else None
         redraw(context)
-        return {"RUNNING_MODAL"}
+        return USED
 
     def _draw_from(self, last: Floats | None, classes: int) -> None:
         brush = self._brush

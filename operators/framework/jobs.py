@@ -1,34 +1,36 @@
-"""Operators that run a job."""
+"""Operators that run jobs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Event, Header, Operator
 
 from ...core.errors import SoftnessError
 from ...scene.blender.meshes import is_being_changed
-from ...scene.jobs import Job
+from ...scene.jobs.job import Job, run_to_end
+from ...scene.jobs.progress_bar import draw_progress_bar
 from ...scene.shapes.selected import omissions
 from ...scene.teaching.session import TeachingSession
 from .base import Action, needs_selection, redraw
-from .traces import Traces
+from .modal import CANCELLED, PASSED, Modal
 
-# Takes a job's result, and returns what to tell the artist: the outcome, then any warnings.
-Finish = Callable[[Context, Any], Sequence[str]]
-
-_POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.02
 
 
-class JobAction(Action):
+class JobAction(Modal):
     """Slow work. A script waits for it; from a button it runs behind a live window."""
 
     options: Any
-    _job: Any
-    _traces: Traces
+    _steps: Generator[Job[Any], None, Sequence[str]]
+    _job: Job[Any] | None
 
-    def start(self, context: Context) -> tuple[Job | None, Finish]:
-        """The job is None if there turns out to be nothing slow to do."""
+    async def run(self, context: Context) -> Sequence[str]:
+        """Do the work, awaiting a Job for what is slow. Returns what to tell the artist: the outcome, then warnings.
+
+        During an await the artist may edit or undo, so objects and settings must be looked up again after it.
+        """
         raise NotImplementedError
 
     @classmethod
@@ -36,56 +38,57 @@ class JobAction(Action):
         # A running job is no obstacle here, as Blender would leave the button grey afterwards until the mouse left it.
         return "Finish teaching first" if TeachingSession.active else None
 
-    def act(self, context: Context) -> Sequence[str]:
-        job, finish = self._begin(context)
-        return finish(context, job and job.result())
-
-    def invoke(self, context: Context, _event: Event) -> set[str]:
-        return self.execute(context)
-
     @property
     def is_from_window(self) -> bool:
         # A file browser ends in `execute` too, so only this flag tells a button from a script.
         return bool(self.options.is_invoke) and not bpy.app.background
 
-    def execute(self, context: Context) -> set[str]:
-        if not self.is_from_window:
-            return super().execute(context)
-        self._job = None
-        ended = self._reporting(context, lambda: self._start_behind_window(context))
-        return {"RUNNING_MODAL"} if self._job else ended
+    def invoke(self, context: Context, _event: Event) -> set[str]:
+        return self.execute(context)
 
-    def modal(self, context: Context, event: Event) -> set[str]:
-        job: Job = self._job
-        if Job.in_window is not job:
-            self.cancel(context)
-            self.report({"INFO"}, "Cancelled")
-            return {"CANCELLED", "PASS_THROUGH"}
-        if event.type != "TIMER":
-            return {"PASS_THROUGH"}
-        if not job.finished or is_being_changed():
-            redraw(context, only="UI")
-            return {"PASS_THROUGH"}
-        self._traces.remove()
-        return self._reporting(context, lambda: self._finish(context, job.result()))
-
-    def cancel(self, context: Context) -> None:
-        self._traces.remove()
-        self._job.close()
-        redraw(context)
-
-    def _begin(self, context: Context) -> tuple[Job | None, Finish]:
+    def act(self, context: Context) -> Sequence[str]:
         if Job.in_window:
             raise SoftnessError("Wait for the running job, or cancel it")
-        return self.start(context)
+        work = self._run_with_warnings(bpy.context)
+        if not self.is_from_window:
+            return run_to_end(work)
+        self._steps = work.__await__()
+        return self._resume()
 
-    def _start_behind_window(self, context: Context) -> Sequence[str]:
-        self._job, self._finish = self._begin(context)
+    def execute(self, context: Context) -> set[str]:
+        self._job, self._progress = None, (0.0, "")
+        ended = super().execute(context)
         if not self._job:
-            return self._finish(context, None)
-        Job.in_window = self._job
-        self._traces = Traces(context, _POLL_SECONDS)
-        context.window_manager.modal_handler_add(self)
+            return ended
+        self.cleanup = ExitStack()
+        self.cleanup.callback(self._steps.close)
+        return self.run_modally(context, _draw_status_bar, _POLL_SECONDS)
+
+    def handle(self, context: Context, event: Event) -> set[str]:
+        if not self._job or Job.in_window is not self._job:
+            self.report({"INFO"}, "Cancelled")
+            return CANCELLED | PASSED
+        if event.type != "TIMER":
+            return PASSED
+        if self._job.finished and not is_being_changed():
+            ended = self._reporting(context, self._resume)
+            return PASSED if self._job else ended
+        if self._progress != (progress := self._job.progress()):
+            self._progress = progress
+            redraw(context, only="UI")
+            context.workspace.status_text_set(_draw_status_bar)
+        return PASSED
+
+    async def _run_with_warnings(self, context: Context) -> Sequence[str]:
+        return await self.run(context)
+
+    def _resume(self) -> Sequence[str]:
+        """Go on with `run` to its next await, or else to its end, and return its messages."""
+        self._job = None
+        try:
+            self._job = Job.in_window = next(self._steps)
+        except StopIteration as end:
+            return end.value
         return []
 
 
@@ -96,10 +99,12 @@ class ShapeJob(JobAction):
     def obstacle(cls, context: Context) -> str | None:
         return needs_selection(context) or super().obstacle(context)
 
-    def _begin(self, context: Context) -> tuple[Job | None, Finish]:
-        left_out = [f"Not measured: {each}" for each in omissions(context)]
-        job, finish = super()._begin(context)
-        return job, lambda context, result: [*(finish(context, result) or ["Done"] * bool(left_out)), *left_out]
+    async def _run_with_warnings(self, context: Context) -> Sequence[str]:
+        warnings = [f"Not measured: {each}" for each in omissions(context)]
+        messages = await self.run(context)
+        if warnings and not messages:
+            messages = ["Done"]
+        return [*messages, *warnings]
 
 
 class SOFTNESS_OT_cancel(Action, Operator):
@@ -109,10 +114,10 @@ class SOFTNESS_OT_cancel(Action, Operator):
     bl_options = {"INTERNAL"}
 
     def act(self, context: Context) -> Sequence[str]:
-        stop_window_job()
+        if Job.in_window:
+            Job.in_window.close()
         return []
 
 
-def stop_window_job() -> None:
-    if Job.in_window:
-        Job.in_window.close()
+def _draw_status_bar(header: Header, _context: Context) -> None:
+    draw_progress_bar(header.layout.row(), width=16)

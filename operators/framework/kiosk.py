@@ -6,69 +6,55 @@ from bpy.types import Context, Event
 
 from ...core.errors import SoftnessError
 from ...scene.kiosk import Kiosk, main_region
-from .base import Action, needs_viewport, redraw
+from .modal import CANCELLED, FINISHED, PASSED, USED
+from .modes import Mode
 
 _ZOOMS = {"WHEELUPMOUSE": 1.12, "WHEELDOWNMOUSE": 1 / 1.12, "EQUAL": 1.12, "PLUS": 1.12, "MINUS": 1 / 1.12}
+_FURNITURE = ("show_region_ui", "show_region_toolbar", "show_region_tool_header", "show_region_header", "show_gizmo")
 
 
-class KioskMode(Action):
-    bl_options = {"INTERNAL"}
+class KioskMode(Mode):
+    when_interrupted = "Paused. The answers so far are saved"
 
     def guest(self, context: Context) -> Any:
-        """Their session or visit, which says when it is `finished`."""
+        """Their session, which says when it is `finished`."""
         raise NotImplementedError
 
-    def handle(self, context: Context, event: Event) -> bool:
+    def on_guest_event(self, context: Context, event: Event) -> bool:
         """Whether the event was for the task, and not for turning the view."""
         raise NotImplementedError
 
-    def begun(self) -> None:
-        """The kiosk is there, and the first question about to show."""
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_viewport(context)
-
-    def invoke(self, context: Context, _event: Event) -> set[str]:
-        try:
-            self.kiosk = Kiosk(self.guest(context), context.area)
-        except SoftnessError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        self.kiosk.enter()
+    def enter(self, context: Context) -> str:
+        self.kiosk = Kiosk.active = Kiosk(self.guest(context), context.area)
         self._turning = False
-        self.begun()
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        self.cleanup.callback(setattr, Kiosk, "active", None)
+        # Everything else in the viewport would distract, or tell the answer.
+        space = context.area.spaces.active
+        self.override(context.area, space.overlay, show_overlays=False)
+        self.override(context.area, space, **dict.fromkeys(_FURNITURE, False))
+        return ""
 
-    def modal(self, context: Context, event: Event) -> set[str]:
-        kiosk = self.kiosk
-        if Kiosk.active is not kiosk or needs_viewport(context) or (event.type, event.value) == ("ESC", "PRESS"):
-            self.cancel(context)
-            self.report({"INFO"}, "Paused. The answers so far are saved")
-            return {"CANCELLED"}
+    def can_go_on(self, context: Context, event: Event) -> bool:
+        return Kiosk.active is self.kiosk
+
+    def on_event(self, context: Context, event: Event) -> set[str]:
+        if (event.type, event.value) == ("ESC", "PRESS"):
+            self.report({"INFO"}, self.when_interrupted)
+            return CANCELLED
         if "TIMER" in event.type or "WINDOW" in event.type:
-            return {"PASS_THROUGH"}
+            return PASSED
         if event.value == "PRESS":
-            kiosk.notice = ""
-        try:
-            if self.handle(context, event) or self._steer(event):
-                main_region(context.area).tag_redraw()
-        except SoftnessError as error:
-            kiosk.notice = str(error)
+            self.kiosk.notice = ""
+        if self.on_guest_event(context, event) or self._steer(event):
             main_region(context.area).tag_redraw()
-        except BaseException:
-            self.cancel(context)
-            raise
-        if kiosk.guest.finished:
-            self.cancel(context)
+        if self.kiosk.guest.finished:
             self.report({"INFO"}, "That was the last one. Thank you")
-            return {"FINISHED"}
-        return {"RUNNING_MODAL"}
+            return FINISHED
+        return USED
 
-    def cancel(self, context: Context) -> None:
-        self.kiosk.leave(context)
-        redraw(context)
+    def on_error(self, context: Context, error: SoftnessError) -> None:
+        self.kiosk.notice = str(error)
+        main_region(context.area).tag_redraw()
 
     def _steer(self, event: Event) -> bool:
         right, up = event.mouse_x - event.mouse_prev_x, event.mouse_y - event.mouse_prev_y

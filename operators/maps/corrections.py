@@ -1,7 +1,6 @@
 """Correcting a map by hand. Each of these paints again, and changes nothing until that is done."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from bpy.props import FloatProperty, StringProperty
@@ -15,13 +14,13 @@ from ...core.maps.corrections import scale_for, smoothed
 from ...core.maps.painting import Painting
 from ...scene.blender.correction_layers import correct, set_apart
 from ...scene.blender.meshes import enter_object_mode, outside_edit_mode, selected_vertices
-from ...scene.jobs import Job
-from ...scene.maps.paint import Correct, begin_painting
+from ...scene.maps.paint import Correct, paint
 from ...scene.maps.vertex_groups import forget_touch_ups, read_groups, softness_in
 from ...scene.shapes.groups import Group
 from ...scene.shapes.selected import selected_parts, selected_surfaces
 from ..framework.base import needs_vertices
-from ..framework.jobs import Finish, ShapeJob
+from ..framework.jobs import ShapeJob
+from .with_map import show_the_map
 
 _SMOOTHING = 0.03  # of the shape's diagonal
 # By the name of an object, which an undo during the job would not invalidate.
@@ -33,19 +32,15 @@ class _Correcting(ShapeJob):
         """The vertices that it is about, and what corrects them."""
         raise NotImplementedError
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
+    async def run(self, context: Context) -> Sequence[str]:
         groups = selected_surfaces(context)
         if context.mode != "EDIT_MESH":
             enter_object_mode(context)
         chosen, correcting = self.plan(context, groups)
-        job, write = begin_painting(context, groups, [context.scene.softness.measure], correcting)
-        count = count_of(sum(int(each.sum()) for each in chosen.values()), "vertex", "vertices")
-
-        def finish(context: Context, paintings: Any) -> Sequence[str]:
-            write(context, paintings)
-            return [f"Painted again, with {count} changed"]
-
-        return job, finish
+        await paint(context, groups, [context.scene.softness.measure], correcting)
+        show_the_map(context)
+        count = sum(int(each.sum()) for each in chosen.values())
+        return [f"Painted again, with {count_of(count, 'vertex', 'vertices')} changed"]
 
 
 def _selection(context: Context, groups: list[Group]) -> _Chosen:
@@ -150,13 +145,13 @@ class SOFTNESS_OT_smooth_softness(_Correcting, Operator):
         return chosen, correcting
 
 
-def _smooth(group: Group, shape: Shape, uncorrected: Painting, chosen: _Chosen) -> None:
+def _smooth(group: Group, shape: Shape, painting: Painting, chosen: _Chosen) -> None:
     whole = Surface.joined(
         [Surface(transformed(each.mesh.vertices, each.matrix), each.mesh.triangles) for each in shape.parts]
     )
     selected = [chosen.get(part.name, np.zeros(len(part.mesh.vertices), bool)) for part in shape.parts]
-    scale = scale_for(np.concatenate(uncorrected.shown, axis=1)[0], uncorrected.absolute)
-    softness = scale(np.concatenate(uncorrected.corrected(shape).stored, axis=1)[0])
+    scale = scale_for(np.concatenate(painting.shown, axis=1)[0], painting.absolute)
+    softness = scale(np.concatenate(painting.corrected().stored, axis=1)[0])
     evened = smoothed(whole, softness, np.concatenate(selected), _SMOOTHING * whole.diagonal)
     by_part = np.split(evened, np.cumsum([each.sum() for each in selected]))
     for obj, own, values in zip(group.objects, selected, by_part, strict=False):

@@ -1,7 +1,6 @@
 """Painting the map."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from bpy.types import Context, Operator
 
@@ -9,30 +8,26 @@ from ...core.errors import count_of
 from ...scene.blender import side_by_side
 from ...scene.blender.meshes import enter_object_mode
 from ...scene.blender.own_attributes import public_name
-from ...scene.jobs import Job
 from ...scene.maps.maps import ATTRIBUTES
-from ...scene.maps.paint import begin_painting
+from ...scene.maps.paint import paint
 from ...scene.shapes.groups import Group
 from ...scene.shapes.selected import selected_surfaces
-from ..framework.jobs import Finish, ShapeJob
+from ..framework.jobs import ShapeJob
+from .with_map import show_the_map
 
 
 class _Painting(ShapeJob):
     measure_settings: tuple[str, ...] = ()
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
-        chosen = [getattr(context.scene.softness, setting) for setting in self.measure_settings]
+    async def run(self, context: Context) -> Sequence[str]:
+        measures = [getattr(context.scene.softness, setting) for setting in self.measure_settings]
         groups = selected_surfaces(context)
         enter_object_mode(context)  # That is where the map shows.
-        job, write = begin_painting(context, groups, chosen)
-
-        def finish(context: Context, paintings: Any) -> Sequence[str]:
-            groups = write(context, paintings)
-            if len(chosen) > 1:
-                side_by_side.frame_both(context, [obj for group in groups for obj in group.objects])
-            return [f"Painted {count_of(len(groups), 'shape')}", *_renamed(groups)]
-
-        return job, finish
+        groups = await paint(context, groups, measures)
+        show_the_map(context)
+        if len(measures) > 1:
+            side_by_side.frame_both(context, [obj for group in groups for obj in group.objects])
+        return [f"Painted {count_of(len(groups), 'shape')}", *_renamed(groups)]
 
 
 def _renamed(groups: list[Group]) -> list[str]:

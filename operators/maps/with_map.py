@@ -1,19 +1,18 @@
 """The base of operators that use a map."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from bpy.types import Context
 
 from ...core.errors import SoftnessError
 from ...scene.blender.meshes import enter_object_mode, outside_edit_mode
-from ...scene.jobs import Job
-from ...scene.maps.paint import begin_painting
+from ...scene.felt.live_grid import LiveGrid
+from ...scene.maps.paint import paint
 from ...scene.maps.shown import staleness
 from ...scene.shapes.groups import Group, groups_named
 from ...scene.shapes.reading import refresh
 from ...scene.shapes.selected import selected_surfaces
-from ..framework.jobs import Finish, ShapeJob
+from ..framework.jobs import ShapeJob
 
 
 class WithMap(ShapeJob):
@@ -28,23 +27,26 @@ class WithMap(ShapeJob):
     def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
         raise NotImplementedError
 
-    def start(self, context: Context) -> tuple[Job | None, Finish]:
+    async def run(self, context: Context) -> Sequence[str]:
         groups = self.groups(context)
+        names = [group.name for group in groups]
         with outside_edit_mode(context):
             refresh(groups)
             stale = self.to_paint(context, groups)
         if stale:
             enter_object_mode(context)  # That is where the map shows.
-        job, write = begin_painting(context, stale, [context.scene.softness.measure]) if stale else (None, None)
-        names = [group.name for group in groups]
+            await paint(context, stale, [context.scene.softness.measure])
+            show_the_map(context)
+        with outside_edit_mode(context):
+            groups = groups_named(context, names)
+            if changed := [group.name for group in groups if staleness(context, group)]:
+                raise SoftnessError(f"{changed[0]} changed while it was being measured. Try again")
+            return self.use(context, groups)
 
-        def finish(context: Context, paintings: Any) -> Sequence[str]:
-            if write:
-                write(context, paintings)
-            with outside_edit_mode(context):
-                groups = groups_named(context, names)
-                if changed := [group.name for group in groups if staleness(context, group)]:
-                    raise SoftnessError(f"{changed[0]} changed while it was being measured. Try again")
-                return self.use(context, groups)
 
-        return job, finish
+def show_the_map(context: Context) -> None:
+    """In place of the felt's classes or a comparison."""
+    settings = context.scene.softness
+    settings.show_map, LiveGrid.active = True, None
+    if settings.shows == "DIFFERENCE":
+        settings.shows = "SOFTNESS"

@@ -7,15 +7,16 @@ from bpy.types import Context, Operator, OperatorProperties
 
 from ...core.errors import SoftnessError
 from ...core.io.manifest import locked
+from ...core.measures.jobs import train
 from ...core.measures.kinds import KINDS, NO_LABELS
 from ...core.surveys.results import label_sets
 from ...scene import measures
 from ...scene.blender.paths import absolute
-from ...scene.jobs import Job
+from ...scene.jobs.job import Job
 from ...scene.labels import labels
 from ...scene.labels.files import training_set
 from ...scene.surveys.settings import chosen_most_wrong
-from ..framework.jobs import Finish, JobAction
+from ..framework.jobs import JobAction
 from ..framework.replacing import Writing
 
 _NO_TORCH = "Training this measure needs torch, which the small zip leaves out. Install the full zip"
@@ -41,7 +42,7 @@ class SOFTNESS_OT_train(Writing, JobAction, Operator):
         kind = KINDS[properties.measure.lower()]
         return kind.summary if kind.can_train else _NO_TORCH
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
+    async def run(self, context: Context) -> Sequence[str]:
         from ...core.measures.folder import trained_set  # Kept out of Blender's start-up.
 
         kind, settings = KINDS[self.measure.lower()], context.scene.softness
@@ -61,18 +62,15 @@ class SOFTNESS_OT_train(Writing, JobAction, Operator):
         if not shapes and not deleted:
             raise SoftnessError(NO_LABELS)
 
-        def finish(context: Context, result: tuple[bytes, list[str]]) -> Sequence[str]:
-            model, report = result
-            with locked(to.folder):  # Or two Blenders could find the same name unused.
-                path = named or measures.unused_path(subject, kind.name)
-                to.write((personal or trained_set(path, kind.name)).holding({path.name: model}))
-            labels.note_learned(int(pair) for shape in shapes for pair in shape.ids)
-            settings = context.scene.softness
-            if settings.measure != str(path):
-                settings.second_measure = settings.measure
-            settings.measure = str(path)
-            settings.report = "\n".join([path.stem, *report])
-            return [". ".join(report), *warnings]
+        model, report = await Job(train, kind.name, shapes, adding_to, self.from_scratch, deleted)
 
-        start = {"adding_to": adding_to, "from_scratch": self.from_scratch, "deleted": deleted}
-        return Job("train", kind=kind.name, shapes=shapes, **start), finish
+        with locked(to.folder):  # Or two Blenders could find the same name unused.
+            path = named or measures.unused_path(subject, kind.name)
+            to.write((personal or trained_set(path, kind.name)).holding({path.name: model}))
+        labels.note_learned(int(pair) for shape in shapes for pair in shape.ids)
+        settings = context.scene.softness
+        if settings.measure != str(path):
+            settings.second_measure = settings.measure
+        settings.measure = str(path)
+        settings.report = "\n".join([path.stem, *report])
+        return [". ".join(report), *warnings]

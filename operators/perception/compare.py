@@ -1,21 +1,21 @@
 """The six distances between two shapes."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from bpy.props import EnumProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import SoftnessError, count_of
+from ...core.perception.jobs import compare_shapes
 from ...core.perception.placing import PLACINGS, placed_for_comparing
 from ...scene.blender.meshes import enter_object_mode
 from ...scene.felt.live_grid import LiveGrid
 from ...scene.fingerprints import IN_PLACE, ON_VERTICES, sources_of, unchanged_groups
-from ...scene.jobs import Job
+from ...scene.jobs.job import Job
 from ...scene.maps.difference import write_differences
 from ...scene.shapes.reading import read_shapes
 from ...scene.shapes.selected import selected_surfaces
-from ..framework.jobs import Finish, ShapeJob
+from ..framework.jobs import ShapeJob
 
 
 class SOFTNESS_OT_compare(ShapeJob, Operator):
@@ -34,7 +34,7 @@ class SOFTNESS_OT_compare(ShapeJob, Operator):
     def obstacle(cls, context: Context) -> str | None:
         return "Select two shapes" if len(context.selected_objects) < 2 else super().obstacle(context)
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
+    async def run(self, context: Context) -> Sequence[str]:
         if len(groups := selected_surfaces(context)) != 2:
             raise SoftnessError(
                 f"The selection is {count_of(len(groups), 'shape')}. Select two, or press Split under Shape"
@@ -44,15 +44,15 @@ class SOFTNESS_OT_compare(ShapeJob, Operator):
         sources = sources_of(context, groups, shapes, {*IN_PLACE, *ON_VERTICES})
         placed = placed_for_comparing(first, second, self.placing.lower(), groups[0].origin - groups[1].origin)
 
-        def finish(context: Context, result: Any) -> Sequence[str]:
-            (distances, gaps), settings = result, context.scene.softness
-            enter_object_mode(context)
-            write_differences(unchanged_groups(context, sources, "Compare again"), shapes, gaps, distances["mhaus"])
-            for name, distance in distances.items():
-                setattr(settings.distances, name, distance)
-            settings.distances.title = f"{first.name} and {second.name}"
-            settings.shows, settings.show_map, LiveGrid.active = "DIFFERENCE", True, None
-            figures = ", ".join(f"{name} {distance:.4g}" for name, distance in distances.items())
-            return [f"Compared{' as if in one place' * (placed is not second)}: {figures}"]
+        distances, gaps = await Job(compare_shapes, first, placed)
 
-        return Job("compare", first=first, second=placed), finish
+        settings = context.scene.softness
+        enter_object_mode(context)
+        write_differences(unchanged_groups(context, sources, "Compare again"), shapes, gaps, distances["mhaus"])
+        for name, distance in distances.items():
+            setattr(settings.distances, name, distance)
+        settings.distances.title = f"{first.name} and {second.name}"
+        settings.shows, settings.show_map, LiveGrid.active = "DIFFERENCE", True, None
+        figures = ", ".join(f"{name} {distance:.4g}" for name, distance in distances.items())
+        compared = "Compared" if placed is second else "Compared as if in one place"
+        return [f"{compared}: {figures}"]

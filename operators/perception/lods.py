@@ -1,7 +1,6 @@
 """Lighter meshes, chosen by how they look."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from bpy.props import BoolProperty, FloatProperty, IntProperty
 from bpy.types import Context, Event, Operator
@@ -9,12 +8,13 @@ from bpy.types import Context, Event, Operator
 from ...core.perception.palette import LIGHTEST_LOD, LODS, MOST_LODS
 from ...scene.blender.meshes import outside_edit_mode
 from ...scene.fingerprints import IN_PLACE, sources_of, unchanged_groups
-from ...scene.jobs import BlenderJob, Job
+from ...scene.jobs.job import Job
+from ...scene.perception.jobs import even_lods, lightest_lod
 from ...scene.perception.lods import add_lods, serialized_shape
 from ...scene.perception.settings import metric_property
 from ...scene.shapes.reading import read_shapes
 from ...scene.shapes.selected import one_selected_group
-from ..framework.jobs import Finish, ShapeJob
+from ..framework.jobs import ShapeJob
 
 
 class _Simplifying(ShapeJob):
@@ -24,20 +24,20 @@ class _Simplifying(ShapeJob):
     def invoke(self, context: Context, _event: Event) -> set[str]:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Make")
 
-    def simplify(self, context: Context, task: str, measured_from: str, **arguments: float) -> tuple[Job, Finish]:
-        group, metric, beside = one_selected_group(context), self.metric.lower(), self.beside
+    measured_from = ""
+
+    def job(self, name: str, blend: bytes, metric: str) -> Job[tuple[bytes, list[float]]]:
+        raise NotImplementedError
+
+    async def run(self, context: Context) -> Sequence[str]:
+        group, metric = one_selected_group(context), self.metric.lower()
         sources = sources_of(context, [group], read_shapes(context, [group]), IN_PLACE)
-
-        def finish(context: Context, result: Any) -> Sequence[str]:
-            with outside_edit_mode(context):
-                lods = add_lods(context, unchanged_groups(context, sources)[0], result, beside)
-            lines = [lod.line(metric, measured_from) for lod in lods]
-            context.scene.softness.lod_notes = "\n".join(lines)
-            return ["; ".join(lines)]
-
-        return BlenderJob(
-            task, name=group.name, blend=serialized_shape(context, group), metric=metric, **arguments
-        ), finish
+        made = await self.job(group.name, serialized_shape(context, group), metric)
+        with outside_edit_mode(context):
+            lods = add_lods(context, unchanged_groups(context, sources)[0], made, self.beside)
+        lines = [lod.line(metric, self.measured_from) for lod in lods]
+        context.scene.softness.lod_notes = "\n".join(lines)
+        return ["; ".join(lines)]
 
 
 class SOFTNESS_OT_make_lods(_Simplifying, Operator):
@@ -55,8 +55,10 @@ class SOFTNESS_OT_make_lods(_Simplifying, Operator):
         max=90,
     )
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
-        return self.simplify(context, "even_lods", "the one before", count=self.count, lightest=self.lightest / 100)
+    measured_from = "the one before"
+
+    def job(self, name: str, blend: bytes, metric: str) -> Job[tuple[bytes, list[float]]]:
+        return Job(even_lods, name, blend, self.count, self.lightest / 100, metric)
 
 
 class SOFTNESS_OT_lightest_mesh(_Simplifying, Operator):
@@ -73,5 +75,7 @@ class SOFTNESS_OT_lightest_mesh(_Simplifying, Operator):
         step=0.1,
     )
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
-        return self.simplify(context, "lightest_lod", "the shape", distance=self.distance)
+    measured_from = "the shape"
+
+    def job(self, name: str, blend: bytes, metric: str) -> Job[tuple[bytes, list[float]]]:
+        return Job(lightest_lod, name, blend, self.distance, metric)

@@ -26,7 +26,7 @@ class SOFTNESS_OT_sit_study(KioskMode, Operator):
     def guest(self, context: Context) -> StudySession:
         return StudySession(absolute(context.scene.softness.study_folder), context.scene.softness.participant)
 
-    def handle(self, context: Context, event: Event) -> bool:
+    def on_guest_event(self, context: Context, event: Event) -> bool:
         session, region, layout = self.kiosk.guest, main_region(context.area), Layout.of(context, context.area)
         x, y, pressed = event.mouse_x - region.x, event.mouse_y - region.y, event.value == "PRESS"
         if event.type == "LEFTMOUSE":

@@ -1,7 +1,6 @@
 """Making a study or a palette, and what is done with a study's answers."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
 from bpy.props import IntProperty, StringProperty
@@ -12,15 +11,17 @@ from ...core.io.replacing import kept_note
 from ...core.perception import study as studies
 from ...core.perception.answers import answer_files, merge_into
 from ...core.perception.folder import recipe_of, report_set, study_set, trials_if_made, write_study
+from ...core.perception.jobs import report_study
 from ...core.perception.palette import LEVELS, MOST_LEVELS, check_palette
 from ...core.perception.palette_files import palette_set
 from ...scene.blender.paths import absolute
 from ...scene.fingerprints import FORM, sources_of, unchanged_groups
-from ...scene.jobs import BlenderJob, Job
+from ...scene.jobs.job import Job
+from ...scene.perception.jobs import make_palette, make_study
 from ...scene.shapes.reading import read_shapes
 from ...scene.shapes.selected import one_selected_group, selected_surfaces
 from ..framework.browsing import FromFiles, IntoFolder
-from ..framework.jobs import Finish, JobAction, ShapeJob
+from ..framework.jobs import JobAction, ShapeJob
 from ..framework.replacing import Writing
 
 
@@ -49,7 +50,7 @@ class SOFTNESS_OT_make_study(_WithPalettes, Operator):
 
     new_folder = "study"
 
-    def start(self, context: Context) -> tuple[Job | None, Finish]:
+    async def run(self, context: Context) -> Sequence[str]:
         to = self.destination(folder := absolute(self.directory))
         shapes = read_shapes(context, groups := selected_surfaces(context))
         sources = sources_of(context, groups, shapes, FORM)
@@ -57,20 +58,17 @@ class SOFTNESS_OT_make_study(_WithPalettes, Operator):
         for model in models:
             check_palette(*model)
         design = {name: getattr(self, name) for name in ("levels", "trials", "practice", "seed")}
-        trials = trials_if_made(folder, recipe := recipe_of(models, design))
-
-        def finish(context: Context, made: Any) -> Sequence[str]:
-            unchanged_groups(context, sources)
-            kept = write_study(to, made[0]) if made else None
+        if trials := trials_if_made(folder, recipe := recipe_of(models, design)):
             context.scene.softness.study_folder = str(folder)
-            if trials:
-                return [f"This study of {count_of(trials, 'trial')} is in {folder} already"]
-            return [f"Made a study of {count_of(made[1], 'trial')} in {folder}", *kept_note("study", kept)]
-
-        if trials:
-            return None, finish
+            return [f"This study of {count_of(trials, 'trial')} is in {folder} already"]
         to.check(study_set(folder))
-        return BlenderJob("study", models=models, recipe=recipe, **design), finish
+
+        made, count = await Job(make_study, models, recipe, **design)
+
+        unchanged_groups(context, sources)
+        kept = write_study(to, made)
+        context.scene.softness.study_folder = str(folder)
+        return [f"Made a study of {count_of(count, 'trial')} in {folder}", *kept_note("study", kept)]
 
 
 class SOFTNESS_OT_export_palette(_WithPalettes, Operator):
@@ -81,19 +79,18 @@ class SOFTNESS_OT_export_palette(_WithPalettes, Operator):
 
     new_folder = "palette"
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
+    async def run(self, context: Context) -> Sequence[str]:
         to = self.destination(folder := absolute(self.directory))
         (shape,) = read_shapes(context, groups := [one_selected_group(context)])
         sources = sources_of(context, groups, [shape], FORM)
         check_palette(shape.name, shape.surface)
         to.check(palette := palette_set(shape.name, self.levels))
 
-        def finish(context: Context, files: Any) -> Sequence[str]:
-            unchanged_groups(context, sources)
-            to.write(palette.holding(files))
-            return [f"Wrote the palette to {folder}"]
+        files = await Job(make_palette, shape.name, shape.surface, self.levels)
 
-        return BlenderJob("palette", name=shape.name, surface=shape.surface, levels=self.levels), finish
+        unchanged_groups(context, sources)
+        to.write(palette.holding(files))
+        return [f"Wrote the palette to {folder}"]
 
 
 def needs_study(context: Context) -> str | None:
@@ -128,17 +125,15 @@ class SOFTNESS_OT_report_study(Writing, JobAction, Operator):
     def obstacle(cls, context: Context) -> str | None:
         return needs_study(context) or super().obstacle(context)
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
-        folder, opens = absolute(context.scene.softness.study_folder), self.is_from_window
+    async def run(self, context: Context) -> Sequence[str]:
+        folder = absolute(context.scene.softness.study_folder)
         page = folder / studies.REPORT
         to, report = self.destination(folder), report_set(folder, page)
         to.check(report)
 
-        def finish(_context: Context, result: Any) -> Sequence[str]:
-            files, verdict = result
-            to.write(report.holding(files))
-            if opens:
-                bpy.ops.wm.url_open(url=page.as_uri())
-            return [f"{verdict}. See {page}"]
+        files, verdict = await Job(report_study, folder, answer_files(folder), page)
 
-        return Job("report_study", folder=folder, answers=answer_files(folder), page=page), finish
+        to.write(report.holding(files))
+        if self.is_from_window:
+            bpy.ops.wm.url_open(url=page.as_uri())
+        return [f"{verdict}. See {page}"]

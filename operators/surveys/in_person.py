@@ -23,11 +23,16 @@ class SOFTNESS_OT_ask_in_person(KioskMode, Operator):
     def guest(self, context: Context) -> Visit:
         return Visit(absolute(context.scene.softness.survey_folder), context.scene.softness.visitor)
 
-    def begun(self) -> None:
+    def enter(self, context: Context) -> str:
+        status = super().enter(context)
+        self._face_the_question()
+        return status
+
+    def _face_the_question(self) -> None:
         if not self.kiosk.guest.finished:
             self.kiosk.look_from(np.array(self.kiosk.guest.question.towards_camera))
 
-    def handle(self, context: Context, event: Event) -> bool:
+    def on_guest_event(self, context: Context, event: Event) -> bool:
         action = None if event.is_repeat else teach_action(context, event)
         if action == "BACK":
             self.kiosk.guest.back()
@@ -35,5 +40,5 @@ class SOFTNESS_OT_ask_in_person(KioskMode, Operator):
             self.kiosk.guest.answer(action.lower())
         else:
             return False
-        self.begun()
+        self._face_the_question()
         return True

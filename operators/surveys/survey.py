@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator
@@ -11,13 +10,15 @@ from ...core.errors import count_of
 from ...core.io.replacing import kept_note
 from ...core.labels.cycles import without_cycles
 from ...core.labels.label import label_set
+from ...core.measures.jobs import evaluate
 from ...core.surveys import turk
 from ...core.surveys.folder import check_survey, write_survey, write_turk
+from ...core.surveys.jobs import import_answers, make_survey
 from ...core.surveys.results import label_sets, tables_set, take_in
 from ...core.surveys.survey import BATCH, BATCHES, MOST_BATCHES, PAGE, changed_since, id_for, read_survey
 from ...scene.blender.paths import absolute
 from ...scene.fingerprints import FORM, sources_of, unchanged_groups
-from ...scene.jobs import Job
+from ...scene.jobs.job import Job
 from ...scene.labels.labels import last_seen
 from ...scene.measures import path_of
 from ...scene.shapes.groups import all_groups
@@ -25,7 +26,7 @@ from ...scene.shapes.reading import read_shapes, refresh
 from ...scene.shapes.selected import selected_surfaces
 from ...scene.surveys.settings import chosen_most_wrong, forget_most_wrong
 from ..framework.browsing import FromFiles, IntoFolder
-from ..framework.jobs import Finish, JobAction, ShapeJob
+from ..framework.jobs import JobAction, ShapeJob
 from ..framework.replacing import Writing
 
 
@@ -47,7 +48,7 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
 
     new_folder = "survey"
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
+    async def run(self, context: Context) -> Sequence[str]:
         settings = context.scene.softness
         to = self.destination(folder := absolute(self.directory))
         refresh(groups := selected_surfaces(context))
@@ -59,19 +60,14 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
         survey_id = id_for([shape.surface for shape in shapes], labels, self.batches, self.seed)
         check_survey(to, survey_id, [shape.name for shape in shapes], bool(settings.base_url))
         sources = sources_of(context, groups, shapes, {*FORM, "labels"})
+        base_url = settings.base_url and turk.checked_url(settings.base_url)
 
-        def finish(context: Context, files: Any) -> Sequence[str]:
-            unchanged_groups(context, sources)
-            kept = write_survey(to, files)
-            context.scene.softness.survey_folder, context.scene.softness.survey_notes = str(folder), ""
-            return [f"Send {folder / PAGE} to your raters, and keep the rest", *kept_note("survey", kept)]
+        files = await Job(make_survey, shapes, labels, [""] * len(shapes), self.batches, self.seed, base_url)
 
-        design = {
-            "batches": self.batches,
-            "seed": self.seed,
-            "base_url": settings.base_url and turk.checked_url(settings.base_url),
-        }
-        return Job("make_survey", shapes=shapes, labels=labels, sources=[""] * len(shapes), **design), finish
+        unchanged_groups(context, sources)
+        kept = write_survey(to, files)
+        context.scene.softness.survey_folder, context.scene.softness.survey_notes = str(folder), ""
+        return [f"Send {folder / PAGE} to your raters, and keep the rest", *kept_note("survey", kept)]
 
 
 class SOFTNESS_OT_export_turk(Writing, Operator):
@@ -101,8 +97,8 @@ class SOFTNESS_OT_tally_answers(Writing, _OnSurvey, Operator):
     bl_label = "Tally"
     bl_description = "Mark all of the survey's answers again, and write its labels and agreement"
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
-        return _marking(self, context, [])
+    async def run(self, context: Context) -> Sequence[str]:
+        return await _mark(self, context, [])
 
 
 class SOFTNESS_OT_import_answers(FromFiles, _OnSurvey, Operator):
@@ -112,8 +108,8 @@ class SOFTNESS_OT_import_answers(FromFiles, _OnSurvey, Operator):
 
     filter_glob: StringProperty(default="*.json;*.csv", options={"HIDDEN"})
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
-        return _marking(self, context, self.paths)
+    async def run(self, context: Context) -> Sequence[str]:
+        return await _mark(self, context, self.paths)
 
 
 class SOFTNESS_OT_evaluate_on_survey(_OnSurvey, Operator):
@@ -121,31 +117,29 @@ class SOFTNESS_OT_evaluate_on_survey(_OnSurvey, Operator):
     bl_label = "Check the Measure"
     bl_description = "How often the active measure agrees with the survey's accepted answers"
 
-    def start(self, context: Context) -> tuple[Job, Finish]:
+    async def run(self, context: Context) -> Sequence[str]:
         settings = context.scene.softness
         shapes = label_sets(absolute(settings.survey_folder), chosen_most_wrong(settings))
 
-        def finish(context: Context, figures: Any) -> Sequence[str]:
-            pairs = count_of(figures["ordered_pairs"], "A/B answer")
-            lines = [f"The measure agrees with {figures['pair_accuracy'] or 0:.0%} of {pairs}"]
-            lines += ["It was trained on some of these shapes, which flatters it"] * bool(figures["trained_on"])
-            context.scene.softness.survey_notes = "\n".join(lines)
-            return lines
+        figures, trained_on = await Job(evaluate, shapes, path_of(settings.measure))
+        pairs = count_of(figures.ordered_pairs, "A/B answer")
+        lines = [f"The measure agrees with {figures.pair_accuracy or 0:.0%} of {pairs}"]
+        if trained_on:
+            lines.append("It was trained on some of these shapes, which flatters it")
+        context.scene.softness.survey_notes = "\n".join(lines)
+        return lines
 
-        return Job("evaluate", shapes=shapes, model=path_of(settings.measure)), finish
 
-
-def _marking(operator: Writing, context: Context, paths: list[Path]) -> tuple[Job, Finish]:
+async def _mark(operator: Writing, context: Context, paths: list[Path]) -> Sequence[str]:
     survey = read_survey(folder := absolute(context.scene.softness.survey_folder))
     to, most_wrong = operator.destination(folder, paths), chosen_most_wrong(context.scene.softness)
     to.check(tables_set(folder))
     surveyed = [group for group in all_groups(context) if group.name in {shape.name for shape in survey.shapes}]
     warnings = changed_since(survey, read_shapes(context, surveyed))
 
-    def finish(context: Context, intake: Any) -> Sequence[str]:
-        lines = take_in(to, paths, most_wrong, intake)
-        forget_most_wrong(context.scene.softness, most_wrong)
-        context.scene.softness.survey_notes = "\n".join([*lines, *warnings])
-        return [lines[0], *warnings]
+    intake = await Job(import_answers, folder, paths, most_wrong)
 
-    return Job("import_answers", folder=folder, paths=paths, most_wrong=most_wrong), finish
+    lines = take_in(to, paths, most_wrong, intake)
+    forget_most_wrong(context.scene.softness, most_wrong)
+    context.scene.softness.survey_notes = "\n".join([*lines, *warnings])
+    return [lines[0], *warnings]

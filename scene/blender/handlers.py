@@ -17,6 +17,8 @@ class Handlers:
     def register(self) -> None:
         for event, handler in self._by_event.items():
             getattr(bpy.app.handlers, event).append(handler)
+        if "load_post" not in self._by_event:
+            return
         if has_open_file():
             self._by_event["load_post"]()
         elif not bpy.app.background:
@@ -25,7 +27,7 @@ class Handlers:
     def unregister(self) -> None:
         for event, handler in self._by_event.items():
             getattr(bpy.app.handlers, event).remove(handler)
-        if bpy.app.timers.is_registered(self._by_event["load_post"]):
+        if "load_post" in self._by_event and bpy.app.timers.is_registered(self._by_event["load_post"]):
             bpy.app.timers.unregister(self._by_event["load_post"])
 
 

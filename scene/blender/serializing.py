@@ -1,7 +1,8 @@
 """Meshes on their way to and from a worker that is itself a Blender, with all their layers."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import bpy
@@ -36,12 +37,16 @@ def deserialize_meshes(blend: bytes) -> list[Mesh]:
     return list(loaded.meshes)
 
 
-def copy_of_file() -> Path:
-    """In Blender's temporary folder."""
+@contextmanager
+def copy_of_file() -> Iterator[Path]:
+    """The open .blend, saved in Blender's temporary folder for as long as it is needed."""
     path = Path(bpy.app.tempdir) / "softness_copy.blend"
-    path.unlink(missing_ok=True)  # Or Blender would keep it as a backup.
     try:
         bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False)
     except RuntimeError as error:
         raise SoftnessError(f"Cannot copy the file for the background job: {str(error).strip()}") from error
-    return path
+    try:
+        yield path
+    finally:
+        with suppress(OSError):  # Blender empties that folder when it quits.
+            path.unlink()

@@ -1,65 +1,69 @@
-"""The job that paints shapes, and writing its result."""
+"""Paint, from the objects in the scene to their maps."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from bpy.types import Context
 
 from ...core.fingerprint import Fingerprint
 from ...core.geometry.shape import Shape
+from ...core.maps.corrections import corrections_of
+from ...core.maps.jobs import measure_shapes
 from ...core.maps.painting import Painting
 from ...core.measures.score_range import ScoreRange
 from ..annotations.upkeep import changing_corrections
 from ..blender.meshes import outside_edit_mode
-from ..felt.live_grid import LiveGrid
 from ..fingerprints import MAP, ON_VERTICES, Source, fingerprint, sources_of, unchanged_groups
-from ..jobs import Job
+from ..jobs.job import Job
 from ..labels import labels
 from ..measures import analysis_cache, name_of, path_of
 from ..shapes.groups import Group
 from ..shapes.reading import read_shapes
 from . import maps, material, vertex_groups
 
-# Changes the corrections of the shapes, given each as it was and its map without any corrections.
+# Changes the corrections of the shapes, given each as it was and its painting.
 Correct = Callable[[list[Group], list[Shape], list[Painting]], None]
 
 
-def begin_painting(
+async def paint(
     context: Context, groups: Sequence[Group], measures: Sequence[str], correct: Correct | None = None
-) -> tuple[Job, Callable[[Context, Any], list[Group]]]:
-    """Also returns what writes the job's result, and gives the groups as they then are.
+) -> list[Group]:
+    """Give the shapes a map by each measure, named as in the settings. Returns the shapes as they are afterwards.
 
-    Nothing changes before that, so `correct` is called only then.
+    Nothing changes until the job is done, so `correct` is called only then.
     """
     for group in groups:
         maps.check_local(group, "paint it")
     models = [*map(path_of, measures)]
+
+    # Read the shapes.
     with outside_edit_mode(context):
         shapes = read_shapes(context, groups)
-        made_from = [each.made_from for each in sources_of(context, groups, shapes, {*MAP, *ON_VERTICES})]
+        sources = sources_of(context, groups, shapes, {*MAP, *ON_VERTICES})
     upright = [shape.upright(context.scene.softness.up_axis) for shape in shapes]
-    given = labels.label_sets(groups, upright)
-    # A map whose labels or measure change meanwhile is still written, and shows as stale.
-    sources = [Source(group.name, each.only(ON_VERTICES)) for group, each in zip(groups, made_from, strict=True)]
 
-    def write(context: Context, paintings: list[list[Painting]]) -> list[Group]:
-        with outside_edit_mode(context):
-            groups, fingerprints = unchanged_groups(context, sources, "Paint again"), made_from
-            if correct:
-                with changing_corrections(mesh for group in groups for mesh in group.meshes):
-                    correct(groups, shapes, [each[0] for each in paintings])
-                corrected = read_shapes(context, groups)
-                paintings = [[each[0].corrected(shape)] for each, shape in zip(paintings, corrected, strict=True)]
-                fingerprints = [
-                    _taken_again(context, *each, "corrections") for each in zip(groups, made_from, strict=True)
-                ]
-            write_paintings(context, groups, shapes, paintings, [*map(name_of, measures)], fingerprints)
-        show_the_map(context)
-        return groups
+    # Measure them, and follow their labels.
+    measured = await Job(measure_shapes, upright, labels.label_sets(groups, upright), models, analysis_cache())
 
-    measured = [shape.uncorrected for shape in upright] if correct else upright
-    return Job("paint", shapes=measured, labels=given, models=models, cache=analysis_cache()), write
+    with outside_edit_mode(context):
+        # A map whose labels or measure have changed meanwhile is still written, and shows as stale.
+        geometry = [Source(source.name, source.made_from.only(ON_VERTICES)) for source in sources]
+        groups, fingerprints = unchanged_groups(context, geometry, "Paint again"), [each.made_from for each in sources]
+
+        # Apply the corrections.
+        if correct:
+            with changing_corrections(mesh for group in groups for mesh in group.meshes):
+                correct(groups, shapes, [by_measure[0] for by_measure in measured])
+            measured = [
+                [replace(each, corrections=corrections_of(shape)) for each in by_measure]
+                for by_measure, shape in zip(measured, read_shapes(context, groups), strict=True)
+            ]
+            fingerprints = [_with_new_corrections(context, *each) for each in zip(groups, fingerprints, strict=True)]
+        paintings = [[each.corrected() for each in by_measure] for by_measure in measured]
+
+        # Write the maps.
+        write_paintings(context, groups, shapes, paintings, [*map(name_of, measures)], fingerprints)
+    return groups
 
 
 def write_paintings(
@@ -71,7 +75,7 @@ def write_paintings(
     fingerprints: Sequence[Fingerprint],
     shared: ScoreRange | None = None,
 ) -> None:
-    """As maps, and into the vertex groups and materials that follow them. See `maps.write_maps`."""
+    """Store them as maps, as `maps.write_maps` does, and update the vertex groups and materials that follow those."""
     owners = {mesh: obj for group in groups for mesh, obj in group.meshes.items()}.values()
     touched = vertex_groups.touch_ups(context, owners)
     fingerprints = [each.only(MAP) for each in fingerprints]
@@ -92,13 +96,5 @@ def accept_own_effect(context: Context, group: Group) -> None:
             maps.record_of(obj)["fingerprint"] = replace(before, meshes=[digest]).to_json()
 
 
-def show_the_map(context: Context) -> None:
-    """In place of the felt's classes or a comparison."""
-    settings = context.scene.softness
-    settings.show_map, LiveGrid.active = True, None
-    if settings.shows == "DIFFERENCE":
-        settings.shows = "SOFTNESS"
-
-
-def _taken_again(context: Context, group: Group, before: Fingerprint, facet: str) -> Fingerprint:
-    return replace(before, **{facet: getattr(fingerprint(context, group, {facet}), facet)})
+def _with_new_corrections(context: Context, group: Group, before: Fingerprint) -> Fingerprint:
+    return replace(before, corrections=fingerprint(context, group, {"corrections"}).corrections)

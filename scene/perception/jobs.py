@@ -1,24 +1,24 @@
-"""Slow work that needs Blender's Decimate, for a worker that is a Blender."""
+"""The jobs that need Blender's Decimate."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import bpy
 import numpy as np
 
 from ...core.errors import SoftnessError, about
-from ...core.geometry.shading import creased
 from ...core.geometry.surface import Surface
 from ...core.jobs.progress import Progress
-from ...core.perception.distances import Yardstick, distance_matrices
 from ...core.perception.metrics import METRICS
 from ...core.perception.palette import Palette, evenly_spaced, fewest_within, target_counts
 from ...core.perception.palette_files import palette_files
 from ...core.perception.study import new_study, study_bytes
 from ..blender.meshes import mesh_from, surface_of
 from ..blender.serializing import deserialize_meshes, serialize_meshes
-from .simplifier import Simplifier
+
+if TYPE_CHECKING:
+    from .simplifier import Simplifier
 
 _LEVELS_FOR_LODS, _FEWEST_DISTINCT = 40, 5
 
@@ -26,7 +26,9 @@ _LEVELS_FOR_LODS, _FEWEST_DISTINCT = 40, 5
 def even_lods(
     progress: Progress, name: str, blend: bytes, count: int, lightest: float, metric: str
 ) -> tuple[bytes, list[float]]:
-    """Heaviest first, and each one's distance from the one before."""
+    """`count` LODs of the serialized meshes, heaviest first, and each one's distance from the one before."""
+    from ...core.perception.distances import distance_matrices
+
     with about(name):
         simplifier, whole = _opened(blend)
         wanted = target_counts(simplifier.vertices, _LEVELS_FOR_LODS, lightest)
@@ -45,6 +47,9 @@ def even_lods(
 def lightest_lod(
     progress: Progress, name: str, blend: bytes, distance: float, metric: str
 ) -> tuple[bytes, list[float]]:
+    """The lightest mesh within that distance of the serialized meshes, and its own distance."""
+    from ...core.perception.distances import Yardstick
+
     with about(name):
         simplifier, whole = _opened(blend)
         yardstick, found = Yardstick(whole, metric), dict[int, float]()
@@ -61,11 +66,12 @@ def lightest_lod(
     return serialize_meshes([simplifier.mesh(fewest)]), [found[fewest]]
 
 
-def palette(progress: Progress, name: str, surface: Surface, levels: int) -> dict[str, bytes]:
+def make_palette(progress: Progress, name: str, surface: Surface, levels: int) -> dict[str, bytes]:
+    """The files of the surface's palette, by name."""
     return palette_files(_palette(name, surface, levels, progress))
 
 
-def study(
+def make_study(
     progress: Progress,
     models: list[tuple[str, Surface]],
     recipe: str,
@@ -74,16 +80,17 @@ def study(
     practice: int,
     seed: int,
 ) -> tuple[bytes, int]:
-    """Its file, and how many trials a participant gets."""
+    """A bisection study of the named surfaces: its file, and how many trials a participant gets."""
+    from ...core.geometry.shading import creased
+
     palettes = [_palette(name, surface, levels, step) for (name, surface), step in progress.each(models)]
     made = new_study([replace(each, levels=[*map(creased, each.levels)]) for each in palettes], trials, practice, seed)
     return study_bytes(made, recipe), len(made.trials)
 
 
-TASKS: list[Callable[..., Any]] = [even_lods, lightest_lod, palette, study]
+def _opened(blend: bytes) -> tuple["Simplifier", Surface]:
+    from .simplifier import Simplifier
 
-
-def _opened(blend: bytes) -> tuple[Simplifier, Surface]:
     bpy.ops.wm.read_homefile(use_empty=True)
     meshes = deserialize_meshes(blend)
     # Joining keeps slots apart only by their materials.
@@ -96,6 +103,9 @@ def _opened(blend: bytes) -> tuple[Simplifier, Surface]:
 
 
 def _palette(name: str, surface: Surface, count: int, progress: Progress) -> Palette:
+    from ...core.perception.distances import distance_matrices
+    from .simplifier import Simplifier
+
     with about(name):
         # Blender holds positions in single precision.
         middle = surface.bounds.mean(axis=0)

@@ -1,22 +1,22 @@
 """A session of guided labelling on one shape. It knows nothing of windows or keys."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import bpy
 import numpy as np
 from bpy.types import Context
 
-from ...core.arrays import Bools, Floats
+from ...core.arrays import Floats
 from ...core.errors import SoftnessError, about
 from ...core.geometry.shape import TO_Z_UP, Shape
 from ...core.labels.label import DEFAULT_RATER, Label, Place, label_set
 from ...core.labels.pairs import Answer
 from ...core.maps.display import Spans
 from ...core.maps.painting import Painting, range_of
+from ...core.teaching.jobs import Prepared, prepare_teaching
 from ..fingerprints import IN_PLACE, MAP, ON_VERTICES, change_since, fingerprint, sources_of, unchanged_groups
-from ..jobs import Job
+from ..jobs.job import Job
 from ..labels import labels
 from ..maps import maps
 from ..maps.paint import write_paintings
@@ -25,7 +25,6 @@ from ..shapes.groups import Group
 from ..shapes.reading import read_shapes
 
 if TYPE_CHECKING:
-    from ...core.teaching.posterior import BaseMap
     from ...core.teaching.questions import Question
 
 # A point this near to one that is labelled, as a share of the shape's diagonal, is that point.
@@ -50,20 +49,12 @@ class TeachingSession:
     # The one that the window shows.
     active: ClassVar["TeachingSession | None"] = None
 
-    def __init__(
-        self,
-        context: Context,
-        group: Group,
-        shape: Shape,
-        measure: str,
-        measured: Painting,
-        base_map: "BaseMap",
-        seen: Bools,
-    ) -> None:
+    def __init__(self, context: Context, group: Group, shape: Shape, measure: str, prepared: Prepared) -> None:
         from ...core.teaching.placing import Placer  # These two bring scipy, which Blender's start-up should not.
         from ...core.teaching.questions import Questioner
 
-        settings = context.scene.softness
+        settings, (base_map, scores, seen) = context.scene.softness, prepared
+        measured = Painting.of(shape, scores.values, scores.confidence, base_map.absolute, [])
         self.group, self.shape, self.measure = group, shape, measure
         self.to_world = np.array(TO_Z_UP[settings.up_axis], float).T
         self.points: list[Point] = []
@@ -190,7 +181,7 @@ class TeachingSession:
             painting = replace(
                 painting, whole=whole, contradicted=self._given.ids[self._posterior.contradicted].tolist()
             )
-        self.painting = painting.corrected(self.shape)
+        self.painting = painting.corrected()
 
     def _place(self, position: Floats) -> Place:
         distances = np.linalg.norm(self._given.ends.reshape(-1, 3) - position, axis=1)
@@ -200,19 +191,18 @@ class TeachingSession:
         return self._placer.place(position)
 
 
-def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any], TeachingSession]]:
-    """Start the job that measures the shape. Also returns what makes a session of its result."""
+async def start_session(context: Context, group: Group) -> TeachingSession:
+    """Measure the shape, and get ready to ask about it."""
     maps.check_local(group, "teach it")
     (shape,), settings = read_shapes(context, [group]), context.scene.softness
     with about(shape.name):
         shape.check_precision()
-    measure, up = settings.measure, settings.up_axis
+    measure = settings.measure
     sources = sources_of(context, [group], [shape], {*_SHAPE, "corrections", "measure"})
 
-    def begin(context: Context, prepared: Any) -> TeachingSession:
-        if context.mode != "OBJECT":
-            raise SoftnessError("Teach needs Object Mode. Press it again")
-        present = unchanged_groups(context, sources, "Press Teach again")
-        return TeachingSession(context, present[0], shape, name_of(measure), *prepared)
+    prepared = await Job(prepare_teaching, shape.upright(settings.up_axis), path_of(measure), analysis_cache())
 
-    return Job("prepare_teaching", shape=shape.upright(up), model=path_of(measure), cache=analysis_cache()), begin
+    if context.mode != "OBJECT":
+        raise SoftnessError("Teach needs Object Mode. Press it again")
+    (group,) = unchanged_groups(context, sources, "Press Teach again")
+    return TeachingSession(context, group, shape, name_of(measure), prepared)

@@ -1,4 +1,4 @@
-"""Turning a viewport to show an offered pair, and putting it back afterwards."""
+"""Turning a viewport to show an offered pair."""
 
 import time
 
@@ -9,7 +9,8 @@ from ...core.arrays import Floats
 from ...core.geometry.surface import Surface
 
 _SECONDS = 0.25
-_REMEMBERED = ("view_perspective", "view_rotation", "view_location", "view_distance")
+# What it changes of the view.
+VIEW = ("view_perspective", "view_rotation", "view_location", "view_distance")
 _SENSOR = 72  # mm: the viewport's lens sees this across its longer side
 
 
@@ -17,8 +18,6 @@ class TurningView:
     def __init__(self, area: Area, surface: Surface, to_world: Floats) -> None:
         self._area, self._view, self._surface = area, area.spaces.active.region_3d, surface
         self._upright = Matrix(to_world.tolist()).to_quaternion()
-        values = (getattr(self._view, name) for name in _REMEMBERED)
-        self._before = [value.copy() if hasattr(value, "copy") else value for value in values]
         self._turn: tuple[float, tuple[Quaternion, Vector, float], tuple[Quaternion, Vector, float]] | None = None
 
     def look_from(self, towards_camera: Floats) -> None:
@@ -43,7 +42,3 @@ class TurningView:
         self._view.view_distance = distance + eased * (end[2] - distance)
         if share == 1:
             self._turn = None
-
-    def restore(self) -> None:
-        for name, value in zip(_REMEMBERED, self._before, strict=True):
-            setattr(self._view, name, value)

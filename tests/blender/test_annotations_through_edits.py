@@ -17,11 +17,12 @@ from softness.core.annotations import snapshot
 from softness.core.labels.label import label_set
 from softness.core.labels.pairs import Answer
 from softness.scene.felt.zones import dabs_of
+from softness.scene.jobs.job import run_to_end
 from softness.scene.labels import notices
 from softness.scene.shapes.groups import all_groups
 from softness.scene.shapes.reading import read_shapes
 from softness.scene.surveys.point_rankings import point_rankings_of
-from softness.scene.teaching import session as teaching
+from softness.scene.teaching.session import start_session
 
 UP = np.array([0, 0, 1])
 
@@ -211,8 +212,7 @@ def test_answers_in_teach_survive_welding_a_glb(tmp_path):
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "sofa.glb"))
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "sofa.glb"))
-    job, begin = teaching.prepare(bpy.context, all_groups(bpy.context)[0])
-    session = begin(bpy.context, job.result())
+    session = run_to_end(start_session(bpy.context, all_groups(bpy.context)[0]))
     for _ in range(10):
         session.offer()
         session.answer(Answer.A)

@@ -19,7 +19,7 @@ from surveys import page_file
 from softness.cli.main import main
 from softness.core.errors import SoftnessError
 from softness.core.surveys.survey import read_survey
-from softness.scene.jobs import Job
+from softness.scene.jobs.job import Job
 
 MODEL = forms.STORED / "linear_1.safetensors"
 # By the name of a file that it writes into the folder out.

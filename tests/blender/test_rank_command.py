@@ -55,9 +55,9 @@ def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_n
 
     (library / "broken.glb").unlink()
     forms.stool(1)[0].export(library / "=stool.ply")
-    sent, start = [], batches._Worker.__init__
+    sent, start = [], batches._Batch.__init__
     monkeypatch.setattr(
-        batches._Worker, "__init__", lambda self, files, given: sent.extend(files) or start(self, files, given)
+        batches._Batch, "__init__", lambda self, work, files: sent.extend(files) or start(self, work, files)
     )
     (library / "out/ranking_2025.png").touch()  # The artist's own copy.
     code, again = rank(library)
@@ -76,14 +76,14 @@ def test_namesakes_far_apart_are_not_known_by_their_whole_paths(tmp_path, monkey
 
 def test_a_crash_costs_only_the_file_that_it_happened_on(library, monkeypatch):
     (library / "broken.glb").unlink()
-    killed, start = [], batches._Worker.__init__
+    killed, start = [], batches._Batch.__init__
 
-    def dying_once(self, files, given):
-        start(self, files, given)
+    def dying_once(self, work, files):
+        start(self, work, files)
         if not killed:
-            killed.append(os.kill(self.job.process.pid, signal.SIGKILL))
+            killed.append(os.kill(self.job.worker.process.pid, signal.SIGKILL))
 
-    monkeypatch.setattr(batches._Worker, "__init__", dying_once)
+    monkeypatch.setattr(batches._Batch, "__init__", dying_once)
     code, ranking = rank(library, "--jobs", "1")
     assert code == 1 and len(ranking) == 2 and "'=stool" in (library / "out/failed.csv").read_text()
 

@@ -14,11 +14,12 @@ from softness.cli.main import main
 from softness.core.errors import SoftnessError
 from softness.core.labels.pairs import Answer
 from softness.core.measures.model_file import read_model
+from softness.scene.jobs.job import run_to_end
 from softness.scene.maps import maps
 from softness.scene.shapes import groups
 from softness.scene.shapes.selected import selected_groups
 from softness.scene.teaching import conflicts
-from softness.scene.teaching.session import Point, TeachingSession, prepare
+from softness.scene.teaching.session import Point, TeachingSession, start_session
 
 
 @pytest.fixture
@@ -27,8 +28,7 @@ def obj():
 
 
 def begin():
-    job, start = prepare(bpy.context, selected_groups(bpy.context)[0])
-    return start(bpy.context, job.result())
+    return run_to_end(start_session(bpy.context, selected_groups(bpy.context)[0]))
 
 
 def answer_lower_is_softer(session, count, up=2):

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import bpy
@@ -7,11 +6,9 @@ import numpy as np
 import pytest
 import scenes
 
-from softness.core.errors import SoftnessError
 from softness.core.labels.pairs import Answer
 from softness.core.measures.kinds import KINDS
 from softness.core.measures.model_file import read_model
-from softness.scene.jobs import Job
 from softness.scene.labels.files import training_set
 
 
@@ -76,27 +73,3 @@ def test_training_without_labels_says_so_and_keeps_the_measure(stool):
     with pytest.raises(RuntimeError, match="no labels"):
         bpy.ops.softness.train(measure="LINEAR")
     assert bpy.context.scene.softness.measure == before
-
-
-def start_training():
-    return Job("train", kind="linear", shapes=[forms.labelled_stool(seed) for seed in range(6)])
-
-
-def test_a_job_is_another_process_that_reports_progress():
-    job, reports = start_training(), []
-    assert job.process.pid != os.getpid()
-    assert job.result(lambda *report: reports.append(report))[1][0] == "Learned from 240 labels on 6 shapes"
-    assert reports == sorted(reports, key=lambda report: report[0]) and reports[0] == (0, "Starting")
-
-
-def test_a_cancelled_job_leaves_no_process():
-    job = start_training()
-    job.close()
-    assert job.finished
-
-
-def test_a_killed_worker_is_an_error_with_a_cause():
-    job = start_training()
-    job.process.kill()
-    with pytest.raises(SoftnessError, match="stopped from outside"):
-        job.result()

@@ -13,7 +13,7 @@ from PIL import ImageGrab
 WIDTH, HEIGHT = 1280, 800
 FOLDER = Path("/tmp/softness")  # as Blender sees it
 ADD_ON = "sys.modules['bl_ext.user_default.softness']"
-JOB = f"{ADD_ON}.scene.jobs.Job.in_window"
+JOB = f"{ADD_ON}.scene.jobs.job.Job.in_window"
 PANELS = ["Paint", "Teach", "Fabricate", "Use the Map", "Train", "Ask Other People", "Compare and Simplify"]
 PANEL_HEIGHT = 27
 

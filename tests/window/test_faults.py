@@ -24,8 +24,8 @@ def paused_paint(window, call="paint('INVOKE_DEFAULT')"):
         errors = []
         {ADD_ON}.operators.framework.base.plainly = lambda error: errors.append(str(error)) or str(error)
         bpy.ops.softness.{call}
-        {JOB}.process.send_signal({signal.SIGSTOP})
-        {JOB}.process.pid
+        {JOB}.worker.process.send_signal({signal.SIGSTOP})
+        {JOB}.worker.process.pid
     """)
     window.move(400, 400)
     return worker
@@ -130,8 +130,8 @@ import bpy, os, sys
 bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=5)
 scene = {ADD_ON}.scene
 surface = scene.blender.meshes.surface_of(bpy.context.object.data)
-job = scene.jobs.BlenderJob("palette", name="Ball", levels=80, surface=surface)
-print("worker", job.process.pid, job._folder, flush=True)
+job = scene.jobs.job.Job(scene.perception.jobs.make_palette, "Ball", surface, 80)
+print("worker", job.worker.process.pid, job.worker.folder, flush=True)
 {leave}
 """
     said = subprocess.run(

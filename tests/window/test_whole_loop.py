@@ -86,13 +86,13 @@ def test_the_whole_loop(window, screenshot):
     # Train: the window answers while the job runs, and Cancel stops it.
     window.open_alone("Train")
     window.ask(f"""
-        job_class = {ADD_ON}.scene.jobs.Job
+        job_class = {ADD_ON}.scene.jobs.job.Job
         start_job = job_class.__init__
-        job_class.__init__ = lambda job, *task, **given: start_job(job, *task, **given) or job.process.send_signal(19)
+        job_class.__init__ = lambda job, *given: start_job(job, *given) or job.worker.process.send_signal(19)
         0
     """)  # This worker is paused as it starts, so that it cannot finish first.
     window.press("measure='LINEAR'")
-    worker = window.ask(f"job_class.__init__ = start_job\n{JOB}.process.pid")
+    worker = window.ask(f"job_class.__init__ = start_job\n{JOB}.worker.process.pid")
     screenshot("progress")
     window.press("softness.cancel", across=0.84)
     assert window.ask(
