@@ -1,7 +1,6 @@
 """The felt command."""
 
 from argparse import Namespace
-from dataclasses import fields
 
 from ..core.felt.folder import felt_set
 from ..core.felt.jobs import felt_files
@@ -10,12 +9,12 @@ from ..core.labels.label import label_set
 from ..scene.felt.orders import order_for
 from ..scene.jobs.job import Job
 from .inputs import with_labels
-from .options import destination
+from .options import destination, read_settings
 from .running import wait_for, warn
 
 
 def felt(options: Namespace) -> None:
-    settings = FeltSettings(**{field.name: getattr(options, field.name) for field in fields(FeltSettings)})
+    settings = read_settings(FeltSettings, options)
     to = destination(options, options.out)
     to.check(felt_set(to.folder, options.input.stem))
     ((file, labels),) = with_labels([options.input], options, every_file=True)

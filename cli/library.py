@@ -23,7 +23,7 @@ from ..scene.io.jobs import FileWork
 from ..scene.ranking.jobs import rank_file
 from .batches import named_files, on_all_cores, usable_cores, with_progress
 from .cluster import on_cluster
-from .options import destination
+from .options import destination, read_settings
 from .running import warn
 
 _KEPT, _TABLE, _FAILED = ".ranking", "ranking.csv", "failed.csv"
@@ -79,7 +79,7 @@ def export(options: Namespace) -> None:
     results = {options.out.resolve() / name for name, each in records if any(kind == KIND for kind, _ in each.sets)}
     files = named_files(options.inputs, options.out, results)
     stems, paths = file_stems([name for name, _ in files]), [path for _, path in files]
-    to, chosen = destination(options, options.out, paths), AssetOptions(options.format, options.carrier, options.size)
+    to, chosen = destination(options, options.out, paths), read_settings(AssetOptions, options)
     to.check(*map(chosen.file_set, stems))
     work, done = FileWork(export_file, chosen, options.model, options.up), []
     outcomes = on_all_cores(work, list(zip(stems, paths, strict=True)), options.jobs or usable_cores())

@@ -1,4 +1,4 @@
-"""Arguments that several commands take."""
+"""Flags for the settings that `core` declares, and what a command makes of its options."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from collections.abc import Callable, Iterable
@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..core.io.replacing import Destination
-from ..core.maps.settings import UP
-from ..core.measures.kinds import BUNDLED
-from ..core.settings import SEED, Setting, settings_of
+from ..core.settings import Setting, settings_of
 
 T = TypeVar("T")
 
@@ -44,21 +42,6 @@ def read_settings(kind: type[T], options: Namespace) -> T:
     return kind(**{name: getattr(options, name) for name in settings_of(kind)})
 
 
-def add_up(parser: ArgumentParser) -> None:
-    words = "the file's up axis (default: as Blender imports it)"
-    add_setting(parser, "--up", UP, default=None, metavar="AXIS", help=words)
-
-
-def add_model(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure")
-
-
-def add_replace(*parsers: ArgumentParser) -> None:
-    words = "also replace files that are in the way and are not Softness's own untouched output"
-    for parser in parsers:
-        parser.add_argument("--replace", action="store_true", help=words)
-
-
 def destination(options: Namespace, folder: Path, inputs: Iterable[Path] = ()) -> Destination:
     """Where a command writes. Every file that its arguments name is an input."""
     given = [
@@ -70,10 +53,6 @@ def destination(options: Namespace, folder: Path, inputs: Iterable[Path] = ()) -
     otherwise = "Choose another --out" if getattr(options, "out", None) else "Move it away"
     paths = [each for each in (*given, *inputs) if isinstance(each, Path)]
     return Destination(folder, options.replace, paths, f"{otherwise}, or add --replace")
-
-
-def add_seed(parser: ArgumentParser) -> None:
-    add_setting(parser, "--seed", SEED)
 
 
 def between(least: float, most: float) -> Callable[[str], float]:

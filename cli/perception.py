@@ -19,6 +19,7 @@ from ..core.perception.metrics import METRICS
 from ..core.perception.palette import check_palette
 from ..core.perception.palette_files import palette_set
 from ..core.perception.placing import placed_for_comparing
+from ..core.perception.settings import StudyDesign
 from ..core.perception.study import ANSWERS, FILE, REPORT, read_study
 from ..scene.assets.export import glb_with_map
 from ..scene.io.mesh_files import read_mesh_file
@@ -26,7 +27,7 @@ from ..scene.jobs.job import Job
 from ..scene.perception.jobs import even_lods, lightest_lod, make_palette, make_study
 from ..scene.perception.lods import add_lods, serialized_shape
 from .inputs import check_distinct
-from .options import destination
+from .options import destination, read_settings
 from .running import wait_for
 
 _COMPARED = "compared mesh"
@@ -89,13 +90,13 @@ def _make(options: Namespace) -> None:
     models = [(path.stem, read_mesh_file(path, options.up).upright.surface) for path in options.inputs]
     for model in models:
         check_palette(*model)
-    design = {name: getattr(options, name) for name in ("levels", "trials", "practice", "seed")}
+    design = read_settings(StudyDesign, options)
     to, recipe = destination(options, options.out), recipe_of(models, design)
     if trials := trials_if_made(to.folder, recipe):
         print(f"This study of {count_of(trials, 'trial')} is in {to.folder} already")
         return
     to.check(study_set(to.folder))
-    made, trials = wait_for(Job(make_study, models, recipe, **design))
+    made, trials = wait_for(Job(make_study, models, recipe, design))
     kept = write_study(to, made)
     print(f"Made a study of {count_of(trials, 'trial')} in {to.folder}", *kept_note("study", kept), sep="\n")
 

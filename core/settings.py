@@ -45,9 +45,6 @@ class Setting(Generic[T]):
                 raise SoftnessError(f"The {self.noun or self.label.lower()} must be {span}, not {number:g}")
 
 
-SEED = Setting(0, "Seed", "Another number draws other pairs", (0, 2**31))
-
-
 def settings_of(kind: type) -> dict[str, Setting[Any]]:
     """The declarations of a dataclass whose fields are all settings, by the fields' names."""
     return {each.name: each.metadata["setting"] for each in fields(kind)}
@@ -57,3 +54,10 @@ def check_limits(chosen: object) -> None:
     """Raises a SoftnessError for the first field of such a dataclass that is outside its limits."""
     for name, setting in settings_of(type(chosen)).items():
         setting.check(getattr(chosen, name))
+
+
+# Those that several features share. A feature's own are in its settings.py.
+SEED = Setting(0, "Seed", "Another number draws other pairs", (0, 2**31))
+REPLACE = Setting(
+    False, "Replace", "Also replace files that are in the way and are not Softness's own untouched output"
+)

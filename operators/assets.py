@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 import bpy
-from bpy.props import EnumProperty, IntProperty
 from bpy.types import Context, Operator
 
-from ..core.assets.options import CARRIERS, FORMATS, MOST_SIZE, SIZE, AssetOptions
+from ..core.assets.options import AssetOptions
 from ..core.errors import SoftnessError, count_of
 from ..core.geometry.shape import turn_upright
 from ..core.io.files import file_stems
 from ..scene.assets.jobs import export_assets
 from ..scene.blender.meshes import enter_object_mode
 from ..scene.blender.paths import absolute
+from ..scene.blender.properties import read_settings, with_settings
 from ..scene.blender.serializing import copy_of_file
 from ..scene.fingerprints import MAP, sources_of, unchanged_groups
 from ..scene.jobs.job import Job
@@ -24,29 +24,18 @@ from .framework.browsing import IntoFolder
 from .framework.jobs import ShapeJob
 
 
+@with_settings(AssetOptions)
 class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
     bl_idname = "softness.export_assets"
     bl_label = "Export for a Game"
     bl_description = "Write each selected shape as a file with its materials, its hierarchy and its softness"
     bl_options: set[str] = set()
 
-    format: EnumProperty(
-        name="Format",
-        description="One file for each shape",
-        items=[(name.upper(), name.upper(), f"A .{name} file") for name in FORMATS],
-    )
-    carrier: EnumProperty(
-        name="Softness In",
-        description="Where the score goes, as a plain linear number from 0 to 1",
-        items=[(name.upper(), name.title(), words) for name, words in CARRIERS.items()],
-    )
-    size: IntProperty(name="Image Size", description="In pixels", default=SIZE, min=16, max=MOST_SIZE)
-
     new_folder = "assets"
 
     async def run(self, context: Context) -> Sequence[str]:
         groups, settings = selected_surfaces(context), context.scene.softness
-        options = AssetOptions(self.format.lower(), self.carrier.lower(), self.size)
+        options = read_settings(AssetOptions, self)
         stems = file_stems([group.name for group in groups])
         to = self.destination(absolute(self.directory))
         to.check(*map(options.file_set, stems))

@@ -24,3 +24,4 @@ COLORMAP = Setting(
 )
 MOST_CLASSES = 7
 CLASSES = Setting(3, "Classes", "How many classes of softness there are, in the map and in the felt", (2, MOST_CLASSES))
+CORRECTION = Setting(0.75, "Softness", "0 is rigid and 1 a pillow", (0, 1))

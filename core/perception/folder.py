@@ -1,7 +1,8 @@
 """A study and its report as sets of files."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -10,13 +11,15 @@ from ..geometry.surface import Surface
 from ..io.manifest import Record, checksum, locked
 from ..io.replacing import EARLIER, Destination, FileSet
 from .answers import answer_files
+from .settings import StudyDesign
 from .study import FILE, FORMAT, REPORT, read_study
 
 _REPORT = "report"
 
 
-def recipe_of(models: Sequence[tuple[str, Surface]], design: Mapping[str, int]) -> str:
-    return checksum(json.dumps([[(name, surface.digest) for name, surface in models], design], sort_keys=True).encode())
+def recipe_of(models: Sequence[tuple[str, Surface]], design: StudyDesign) -> str:
+    digests = [(name, surface.digest) for name, surface in models]
+    return checksum(json.dumps([digests, asdict(design)], sort_keys=True).encode())
 
 
 def trials_if_made(folder: Path, recipe: str) -> int | None:

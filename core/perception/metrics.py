@@ -18,7 +18,6 @@ METRICS = {
     "mrms": Metric("Surface RMS", "The root mean square distance from one surface to the other", False),
     "mhaus": Metric("Hausdorff", "The greatest distance from one surface to the other", False),
 }
-DEFAULT_METRIC = "ssim"
 
 PIXELS = 400
 # Phong's terms, for a light at the camera and a black background.

@@ -8,10 +8,10 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import SoftnessError, about
 from ..geometry.surface import Surface
+from .settings import LEVELS
 
-LEVELS, LIGHTEST, HEAVIEST = 80, 0.02, 0.99
-MOST_LEVELS, MOST_PALETTE_TRIANGLES = 200, 200_000
-LODS, MOST_LODS, LIGHTEST_LOD = 3, 12, 0.05
+LIGHTEST, HEAVIEST = 0.02, 0.99
+MOST_PALETTE_TRIANGLES = 200_000
 FEWEST_VERTICES = 4
 
 
@@ -35,7 +35,7 @@ def check_palette(name: str, surface: Surface) -> None:
             )
 
 
-def target_counts(vertices: int, levels: int = LEVELS, lightest: float = LIGHTEST) -> list[int]:
+def target_counts(vertices: int, levels: int = LEVELS.default, lightest: float = LIGHTEST) -> list[int]:
     """Evenly spaced on a log scale. A small mesh has fewer than were asked for, as no two may be equal."""
     counts = np.rint(np.geomspace(max(lightest * vertices, FEWEST_VERTICES), HEAVIEST * vertices, levels)).astype(int)
     return [count for count in np.unique(counts).tolist() if FEWEST_VERTICES <= count < vertices]

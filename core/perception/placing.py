@@ -6,11 +6,6 @@ from ..arrays import Floats
 from ..errors import about
 from ..geometry.shape import Shape
 
-PLACINGS = {
-    "automatic": "Where they stand if they overlap. Shapes that stand side by side are brought together",
-    "unmoved": "Where they stand",
-    "centred": "With the middles of their bounding boxes together",
-}
 # Origins are the better guide, unless they leave the middles this share of the diagonal apart.
 _ORIGINS_AGREE = 0.1
 

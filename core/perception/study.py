@@ -15,8 +15,6 @@ from .palette import Palette
 
 FORMAT = Format("study", 1)
 FILE, ANSWERS, REPORT = "study.safetensors", "answers", "report.html"
-TRIALS, PRACTICE, MOST_TRIALS = 15, 2, 500  # for each model
-FEWEST_LEVELS = 8
 
 
 @dataclass(frozen=True)

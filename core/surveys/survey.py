@@ -19,7 +19,6 @@ from ..labels.pairs import LabelSet
 FORMAT = Format("survey", 1)
 KEY, PAGE, PICTURES, SHAPES = "survey.safetensors", "survey.html", "pictures", "shapes"
 BATCH, CONTROLS, QUALIFYING, QUALIFYING_RIGHT, MOST_WRONG = 50, 5, 5, 4, 2
-BATCHES, MOST_BATCHES = 2, 40
 INSTRUCTIONS = (
     "Think of the object as a real one, and of pushing a finger into it at A and then at B, along the short line."
     " Which of the two would feel softer, or would they feel the same? Go by your best guess."

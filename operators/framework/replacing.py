@@ -8,22 +8,20 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ...core.io.replacing import Destination, InTheWay
+from ...core.settings import REPLACE
 from ...scene.blender.paths import absolute
+from ...scene.blender.properties import property_for
 from .base import Action
 
 
 class Writing(Action):
     """List it before the other bases. From a button, a file that is in the way brings up the dialog."""
 
-    replace: BoolProperty(
-        name="Replace",
-        description="Also replace files that are in the way and are not Softness's own untouched output",
-        options={"SKIP_SAVE"},
-    )
+    replace: property_for(REPLACE, options={"SKIP_SAVE"})
 
     bl_idname: str
     options: Any

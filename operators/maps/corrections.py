@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from bpy.props import FloatProperty, StringProperty
+from bpy.props import StringProperty
 from bpy.types import Context, Object, Operator
 
 from ...core.arrays import Bools, transformed
@@ -12,8 +12,10 @@ from ...core.geometry.shape import Shape
 from ...core.geometry.surface import Surface
 from ...core.maps.corrections import scale_for, smoothed
 from ...core.maps.painting import Painting
+from ...core.maps.settings import CORRECTION
 from ...scene.blender.correction_layers import correct, set_apart
 from ...scene.blender.meshes import enter_object_mode, outside_edit_mode, selected_vertices
+from ...scene.blender.properties import property_for
 from ...scene.maps.paint import Correct, paint
 from ...scene.maps.vertex_groups import forget_touch_ups, read_groups, softness_in
 from ...scene.shapes.groups import Group
@@ -73,7 +75,7 @@ class SOFTNESS_OT_set_softness(_Correcting, Operator):
     bl_label = "Set"
     bl_description = "Give the selected vertices or objects this softness. It wins over labels"
 
-    value: FloatProperty(name="Softness", description="0 is rigid and 1 a pillow", min=0, max=1, default=0.75)
+    value: property_for(CORRECTION)
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:

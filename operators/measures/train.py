@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
-from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Operator, OperatorProperties
 
 from ...core.errors import SoftnessError
 from ...core.io.manifest import locked
 from ...core.measures.jobs import train
 from ...core.measures.kinds import KINDS, NO_LABELS
+from ...core.measures.settings import FROM_SCRATCH, MEASURE
 from ...core.surveys.results import label_sets
 from ...scene import measures
 from ...scene.blender.paths import absolute
+from ...scene.blender.properties import property_for
 from ...scene.jobs.job import Job
 from ...scene.labels import labels
 from ...scene.labels.files import training_set
@@ -26,16 +27,8 @@ class SOFTNESS_OT_train(Writing, JobAction, Operator):
     bl_idname = "softness.train"
     bl_label = "Train Softness"
 
-    measure: EnumProperty(
-        name="Measure",
-        description="The kind of measure to train",
-        items=[(kind.name.upper(), kind.name.title(), kind.summary) for kind in KINDS.values()],
-    )
-    from_scratch: BoolProperty(
-        name="From Scratch",
-        description="Start Field from random weights, or Personal without its earlier labels",
-        options={"SKIP_SAVE"},
-    )
+    measure: property_for(MEASURE)
+    from_scratch: property_for(FROM_SCRATCH, options={"SKIP_SAVE"})
 
     @classmethod
     def description(cls, _context: Context, properties: OperatorProperties) -> str:

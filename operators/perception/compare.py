@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from bpy.props import EnumProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import SoftnessError, count_of
 from ...core.perception.jobs import compare_shapes
-from ...core.perception.placing import PLACINGS, placed_for_comparing
+from ...core.perception.placing import placed_for_comparing
+from ...core.perception.settings import PLACING
 from ...scene.blender.meshes import enter_object_mode
+from ...scene.blender.properties import property_for
 from ...scene.felt.live_grid import LiveGrid
 from ...scene.fingerprints import IN_PLACE, ON_VERTICES, sources_of, unchanged_groups
 from ...scene.jobs.job import Job
@@ -23,12 +24,7 @@ class SOFTNESS_OT_compare(ShapeJob, Operator):
     bl_label = "Compare Two Shapes"
     bl_description = "Measure how different the two selected shapes look, and paint where they differ"
 
-    placing: EnumProperty(
-        name="Placing",
-        description="Where the two shapes are when they are compared",
-        items=[(name.upper(), name.title(), words) for name, words in PLACINGS.items()],
-        options={"SKIP_SAVE"},
-    )
+    placing: property_for(PLACING, options={"SKIP_SAVE"})
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:

@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 
-from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, FloatProperty
 from bpy.types import Context, Event, Operator
 
-from ...core.perception.palette import LIGHTEST_LOD, LODS, MOST_LODS
+from ...core.perception.settings import LIGHTEST_LOD, LODS, METRIC
 from ...scene.blender.meshes import outside_edit_mode
+from ...scene.blender.properties import property_for
 from ...scene.fingerprints import IN_PLACE, sources_of, unchanged_groups
 from ...scene.jobs.job import Job
 from ...scene.perception.jobs import even_lods, lightest_lod
 from ...scene.perception.lods import add_lods, serialized_shape
-from ...scene.perception.settings import metric_property
 from ...scene.shapes.reading import read_shapes
 from ...scene.shapes.selected import one_selected_group
 from ..framework.jobs import ShapeJob
 
 
 class _Simplifying(ShapeJob):
-    metric: metric_property()
+    metric: property_for(METRIC)
     beside: BoolProperty(name="Side by Side", description="Stand them in a row, and not on the shape", default=True)
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
@@ -45,15 +45,8 @@ class SOFTNESS_OT_make_lods(_Simplifying, Operator):
     bl_label = "Make LODs"
     bl_description = "Make lighter copies of the selected shape, each looking as different from the last as the others"
 
-    count: IntProperty(name="LODs", description="How many to make", default=LODS, min=1, max=MOST_LODS)
-    lightest: FloatProperty(
-        name="Lightest",
-        description="The last one's share of the vertices",
-        subtype="PERCENTAGE",
-        default=100 * LIGHTEST_LOD,
-        min=0.01,
-        max=90,
-    )
+    count: property_for(LODS)
+    lightest: property_for(LIGHTEST_LOD)
 
     measured_from = "the one before"
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import StringProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import count_of
@@ -12,9 +12,11 @@ from ...core.perception import study as studies
 from ...core.perception.answers import answer_files, merge_into
 from ...core.perception.folder import recipe_of, report_set, study_set, trials_if_made, write_study
 from ...core.perception.jobs import report_study
-from ...core.perception.palette import LEVELS, MOST_LEVELS, check_palette
+from ...core.perception.palette import check_palette
 from ...core.perception.palette_files import palette_set
+from ...core.perception.settings import LEVELS, StudyDesign
 from ...scene.blender.paths import absolute
+from ...scene.blender.properties import property_for, read_settings, with_settings
 from ...scene.fingerprints import FORM, sources_of, unchanged_groups
 from ...scene.jobs.job import Job
 from ...scene.perception.jobs import make_palette, make_study
@@ -26,27 +28,14 @@ from ..framework.replacing import Writing
 
 
 class _WithPalettes(IntoFolder, ShapeJob):
-    levels: IntProperty(
-        name="Levels",
-        description="Simplifications of each shape",
-        default=LEVELS,
-        min=studies.FEWEST_LEVELS,
-        max=MOST_LEVELS,
-    )
+    levels: property_for(LEVELS)
 
 
+@with_settings(StudyDesign, but=("levels",))
 class SOFTNESS_OT_make_study(_WithPalettes, Operator):
     bl_idname = "softness.make_study"
     bl_label = "New Study"
     bl_description = "Make a bisection study of the selected shapes, in a folder. Each shape takes a few minutes"
-
-    trials: IntProperty(
-        name="Trials", description="For each shape", default=studies.TRIALS, min=1, max=studies.MOST_TRIALS
-    )
-    practice: IntProperty(
-        name="Practice", description="For each shape; not scored", default=studies.PRACTICE, min=0, max=20
-    )
-    seed: IntProperty(name="Seed", description="Another number draws other pairs", min=0)
 
     new_folder = "study"
 
@@ -57,13 +46,13 @@ class SOFTNESS_OT_make_study(_WithPalettes, Operator):
         models = [(shape.name, shape.upright(context.scene.softness.up_axis).surface) for shape in shapes]
         for model in models:
             check_palette(*model)
-        design = {name: getattr(self, name) for name in ("levels", "trials", "practice", "seed")}
+        design = read_settings(StudyDesign, self)
         if trials := trials_if_made(folder, recipe := recipe_of(models, design)):
             context.scene.softness.study_folder = str(folder)
             return [f"This study of {count_of(trials, 'trial')} is in {folder} already"]
         to.check(study_set(folder))
 
-        made, count = await Job(make_study, models, recipe, **design)
+        made, count = await Job(make_study, models, recipe, design)
 
         unchanged_groups(context, sources)
         kept = write_study(to, made)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bpy.props import IntProperty, StringProperty
+from bpy.props import StringProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import count_of
@@ -11,12 +11,15 @@ from ...core.io.replacing import kept_note
 from ...core.labels.cycles import without_cycles
 from ...core.labels.label import label_set
 from ...core.measures.jobs import evaluate
+from ...core.settings import SEED
 from ...core.surveys import turk
 from ...core.surveys.folder import check_survey, write_survey, write_turk
 from ...core.surveys.jobs import import_answers, make_survey
 from ...core.surveys.results import label_sets, tables_set, take_in
-from ...core.surveys.survey import BATCH, BATCHES, MOST_BATCHES, PAGE, changed_since, id_for, read_survey
+from ...core.surveys.settings import BATCHES
+from ...core.surveys.survey import PAGE, changed_since, id_for, read_survey
 from ...scene.blender.paths import absolute
+from ...scene.blender.properties import property_for
 from ...scene.fingerprints import FORM, sources_of, unchanged_groups
 from ...scene.jobs.job import Job
 from ...scene.labels.labels import last_seen
@@ -41,10 +44,8 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
         "Write a web page that asks people about the selected shapes, into a folder. It needs 5 of your labels"
     )
 
-    batches: IntProperty(
-        name="Batches", description=f"Of {BATCH} pictures each", default=BATCHES, min=1, max=MOST_BATCHES
-    )
-    seed: IntProperty(name="Seed", description="Another number draws other pairs", min=0)
+    batches: property_for(BATCHES)
+    seed: property_for(SEED)
 
     new_folder = "survey"
 

@@ -13,6 +13,7 @@ from ...core.jobs.progress import Progress
 from ...core.perception.metrics import METRICS
 from ...core.perception.palette import Palette, evenly_spaced, fewest_within, target_counts
 from ...core.perception.palette_files import palette_files
+from ...core.perception.settings import StudyDesign
 from ...core.perception.study import new_study, study_bytes
 from ..blender.meshes import mesh_from, surface_of
 from ..blender.serializing import deserialize_meshes, serialize_meshes
@@ -72,19 +73,14 @@ def make_palette(progress: Progress, name: str, surface: Surface, levels: int) -
 
 
 def make_study(
-    progress: Progress,
-    models: list[tuple[str, Surface]],
-    recipe: str,
-    levels: int,
-    trials: int,
-    practice: int,
-    seed: int,
+    progress: Progress, models: list[tuple[str, Surface]], recipe: str, design: StudyDesign
 ) -> tuple[bytes, int]:
     """A bisection study of the named surfaces: its file, and how many trials a participant gets."""
     from ...core.geometry.shading import creased
 
-    palettes = [_palette(name, surface, levels, step) for (name, surface), step in progress.each(models)]
-    made = new_study([replace(each, levels=[*map(creased, each.levels)]) for each in palettes], trials, practice, seed)
+    palettes = [_palette(name, surface, design.levels, step) for (name, surface), step in progress.each(models)]
+    shaded = [replace(each, levels=[*map(creased, each.levels)]) for each in palettes]
+    made = new_study(shaded, design.trials, design.practice, design.seed)
     return study_bytes(made, recipe), len(made.trials)
 
 

@@ -1,19 +1,12 @@
 """The settings and results of comparing, as part of `scene.softness`."""
 
-from typing import Any
-
-from bpy.props import EnumProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.props import FloatProperty, PointerProperty, StringProperty
 from bpy.types import PropertyGroup
 
-from ...core.perception.metrics import DEFAULT_METRIC, METRICS
+from ...core.perception.metrics import METRICS
+from ...core.perception.settings import METRIC
 from ..blender.paths import PATH_OPTIONS
-
-
-def metric_property() -> Any:
-    items = [(name.upper(), metric.label, metric.description) for name, metric in METRICS.items()]
-    return EnumProperty(
-        name="Metric", description="How distance is measured", items=items, default=DEFAULT_METRIC.upper()
-    )
+from ..blender.properties import property_for
 
 
 class SoftnessDistances(PropertyGroup):
@@ -34,5 +27,5 @@ class PerceptionProperties:
         name="Study", description="The folder with a study and its answers", subtype="DIR_PATH", options=PATH_OPTIONS
     )
     participant: StringProperty(name="Name", description="A name or a code. The same one goes on where it left off")
-    fit_metric: metric_property()
+    fit_metric: property_for(METRIC)
     felt_fits: StringProperty(name="Fits", description="Each stack's distance from its shape, as JSON")

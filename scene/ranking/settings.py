@@ -3,6 +3,8 @@
 from bpy.props import CollectionProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup
 
+from ...core.maps.settings import CORRECTION
+from ..blender.properties import property_for
 from ..shapes.groups import all_groups
 from ..shapes.selected import select_groups
 
@@ -23,11 +25,4 @@ class RankingProperties:
         type=SoftnessRanked, name="Ranking", description="Shapes from the hardest to the softest"
     )
     ranked_index: IntProperty(name="Shape", description="Click a shape to select it", default=-1, update=_select_ranked)
-    correction: FloatProperty(
-        name="Softness",
-        description="What Set gives: 0 is rigid, 1 a pillow",
-        min=0,
-        max=1,
-        default=0.75,
-        subtype="FACTOR",
-    )
+    correction: property_for(CORRECTION, description="What Set gives: 0 is rigid, 1 a pillow", subtype="FACTOR")

@@ -1,12 +1,13 @@
 """The settings of surveys, as part of `scene.softness`."""
 
-from bpy.props import IntProperty, StringProperty
+from bpy.props import StringProperty
 from bpy.types import PropertyGroup
 
 from ...core.errors import SoftnessError
 from ...core.surveys.marking import remembered_most_wrong
-from ...core.surveys.survey import CONTROLS, MOST_WRONG
+from ...core.surveys.settings import BASE_URL, MOST_WRONG
 from ..blender.paths import PATH_OPTIONS, absolute
+from ..blender.properties import property_for
 
 _CHOSEN = "most_wrong"
 
@@ -28,7 +29,7 @@ def _get_most_wrong(settings: PropertyGroup) -> int:
     try:
         return remembered_most_wrong(absolute(settings.survey_folder))
     except (SoftnessError, OSError):  # Whatever marks the answers will name the cause.
-        return MOST_WRONG
+        return MOST_WRONG.default
 
 
 def _set_most_wrong(settings: PropertyGroup, value: int) -> None:
@@ -39,18 +40,8 @@ class SurveyProperties:
     survey_folder: StringProperty(
         name="Survey", description="The folder with a survey and its answers", subtype="DIR_PATH", options=PATH_OPTIONS
     )
-    base_url: StringProperty(
-        name="Pictures at", description="The https:// address to which you upload the survey's pictures"
-    )
-    most_wrong: IntProperty(
-        name="Controls Allowed Wrong",
-        description="A batch with more of its five controls wrong is rejected. Import and Tally save it in the survey",
-        default=MOST_WRONG,
-        min=0,
-        max=CONTROLS,
-        get=_get_most_wrong,
-        set=_set_most_wrong,
-    )
+    base_url: property_for(BASE_URL)
+    most_wrong: property_for(MOST_WRONG, get=_get_most_wrong, set=_set_most_wrong)
     visitor: StringProperty(name="Rater", description="A name or a code for the person who answers or ranks")
     survey_notes: StringProperty(name="Results", description="What the last import or check found")
     ndcg_notes: StringProperty(name="NDCG", description="Each rater's ranking against the map")

@@ -15,7 +15,7 @@ BELOW = {"core": [], "scene": ["core"], **{floor: ["core", "scene"] for floor in
 RUNGS = {
     "core": [
         "arrays errors fingerprint",
-        "geometry jobs",
+        "geometry jobs settings",
         "io",
         "labels perception",
         "measures surveys",
