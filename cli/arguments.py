@@ -25,12 +25,12 @@ def command_parser() -> ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module, add_arguments, summary in (
-        ("paint", "commands", _paint, "Write each mesh with its softness map, as DIR/STEM.ply"),
-        ("train", "commands", _train, "Learn a measure from labelled shapes"),
-        ("evaluate", "commands", _evaluate, "Score a measure against labels"),
+        ("paint", "maps", _paint, "Write each mesh with its softness map, as DIR/STEM.ply"),
+        ("train", "measures", _train, "Learn a measure from labelled shapes"),
+        ("evaluate", "measures", _evaluate, "Score a measure against labels"),
         ("felt", "felt", _felt, "Make a mesh from felt layers: cut files, an assembly guide and plan.json"),
-        ("rank", "library", _rank, "Sort meshes from the hardest to the softest, as DIR/ranking.csv and a picture"),
-        ("export", "library", _export, "Write each mesh for a game engine, with its softness"),
+        ("rank", "ranking", _rank, "Sort meshes from the hardest to the softest, as DIR/ranking.csv and a picture"),
+        ("export", "assets", _export, "Write each mesh for a game engine, with its softness"),
         ("survey", "surveys", _survey, "Ask other people, by a web page or Mechanical Turk"),
         ("compare", "perception", _compare, "Measure how different two meshes look, by six distances"),
         ("lod", "perception", _lod, "Make lighter meshes that look evenly spaced, as DIR/STEM_LOD1.glb, ..."),

@@ -36,7 +36,7 @@ def rank(library, *options):
 
 def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_new(library, capfd, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("softness.cli.library.A_SHEET", 2)
+        patch.setattr("softness.cli.ranking.A_SHEET", 2)
         rank(library)
     assert (library / "out/ranking_2.png").exists()
     code, ranking = rank(library)

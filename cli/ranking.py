@@ -1,4 +1,4 @@
-"""The commands for a library of files: rank and export. Blender runs only in their workers."""
+"""The rank command. Blender runs only in its workers."""
 
 import hashlib
 from argparse import Namespace
@@ -6,10 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile
 
-from ..core.assets.options import KIND, AssetOptions
 from ..core.errors import SoftnessError, count_of
-from ..core.io.files import file_stems, write_atomically
-from ..core.io.manifest import read_manifest
+from ..core.io.files import write_atomically
 from ..core.io.privacy import without_folders
 from ..core.io.replacing import FileSet
 from ..core.io.tables import table_bytes
@@ -18,13 +16,11 @@ from ..core.measures.model_file import read_model
 from ..core.measures.score_range import ScoreRange
 from ..core.ranking.entry import Entry
 from ..core.ranking.pictures import A_SHEET, contact_sheet
-from ..scene.assets.jobs import export_file
 from ..scene.io.jobs import FileWork
 from ..scene.ranking.jobs import rank_file
 from .batches import named_files, on_all_cores, usable_cores, with_progress
 from .cluster import on_cluster
-from .options import destination, read_settings
-from .running import warn
+from .options import destination
 
 _KEPT, _TABLE, _FAILED = ".ranking", "ranking.csv", "failed.csv"
 _KEY_SIZE, _KEPT_VERSION = 32, 2
@@ -71,29 +67,6 @@ def rank(options: Namespace) -> None:
     print(f"Ranked {count_of(len(names), 'shape')} in {options.out / _TABLE}")
     if failures:
         raise SoftnessError(f"{count_of(len(failures), 'file')} could not be ranked: see {options.out / _FAILED}")
-
-
-def export(options: Namespace) -> None:
-    read_model(options.model)
-    records = read_manifest(options.out).items()
-    results = {options.out.resolve() / name for name, each in records if any(kind == KIND for kind, _ in each.sets)}
-    files = named_files(options.inputs, options.out, results)
-    stems, paths = file_stems([name for name, _ in files]), [path for _, path in files]
-    to, chosen = destination(options, options.out, paths), read_settings(AssetOptions, options)
-    to.check(*map(chosen.file_set, stems))
-    work, done = FileWork(export_file, chosen, options.model, options.up), []
-    outcomes = on_all_cores(work, list(zip(stems, paths, strict=True)), options.jobs or usable_cores())
-    with to.gathering() as add:
-        for stem, outcome in with_progress(outcomes, len(files)):
-            if not isinstance(outcome, SoftnessError):
-                add(chosen.file_set(stem).holding(outcome[0]))
-                done.append((stem, outcome[1]))
-    for name, notes in done:
-        for note in notes:
-            warn(f"{name}: {note}")
-    print(f"Wrote {count_of(len(done), 'asset')} to {options.out}")
-    if len(done) < len(files):
-        raise SoftnessError(f"{count_of(len(files) - len(done), 'file')} could not be exported")
 
 
 def _pages(shapes: int) -> list[str]:
