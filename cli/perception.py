@@ -15,8 +15,7 @@ from ..core.maps.display import DEFAULT_COLORMAP, DIFFERENCE, colours_of
 from ..core.perception import answers
 from ..core.perception.folder import recipe_of, report_set, study_set, trials_if_made, write_study
 from ..core.perception.metrics import METRICS
-from ..core.perception.palette import check_palette
-from ..core.perception.palette_files import palette_set
+from ..core.perception.palette import check_palette, palette_set
 from ..core.perception.placing import placed_for_comparing
 from ..core.perception.study import ANSWERS, FILE, REPORT, read_study
 from ..scene.assets.export import glb_with_map

@@ -45,3 +45,12 @@ def matrix_taking(start: Floats, end: Floats, linear: Floats) -> Floats:
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = linear, end - linear @ start
     return matrix
+
+
+def spread(values: np.ndarray, known: Bools) -> np.ndarray:
+    """Every other cell takes the value of the nearest known one."""
+    from scipy import ndimage  # Blender imports this module at start-up.
+
+    if not known.any():
+        return values
+    return values[tuple(ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True))]

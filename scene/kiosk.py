@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Area, Context, Region
 
 from ..core.arrays import Floats
-from ..core.geometry.directions import upright_frames
+from ..core.geometry.views import upright_frames
 from ..core.perception.metrics import PIXELS
 
 _START_TURN, _START_TILT = math.radians(30), math.radians(20)

@@ -12,7 +12,7 @@ import pymeshlab
 
 from softness.core.geometry.surface import Surface
 from softness.core.perception.analysis import Estimate
-from softness.core.perception.gaps import Gauge, Samples
+from softness.core.perception.distances import Gauge, Samples
 from softness.core.perception.metrics import METRICS
 from softness.core.perception.observers import simulate
 from softness.core.perception.results import analyse

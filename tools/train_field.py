@@ -20,10 +20,9 @@ from softness.core.jobs.progress import SILENT
 from softness.core.labels.pairs import Pairs
 from softness.core.labels.table import Row, read_rows
 from softness.core.measures.field.analysis import analyse
-from softness.core.measures.field.lessons import Lesson
 from softness.core.measures.field.measure import FieldMeasure
 from softness.core.measures.field.network import ORDER_MEMBERS, SCALE_MEMBERS
-from softness.core.measures.field.training import Schedule, fit_familiarity, fit_softness, untrained
+from softness.core.measures.field.training import Lesson, Schedule, fit_familiarity, fit_softness, untrained
 from softness.core.measures.kinds import BUNDLED
 from softness.core.measures.model_file import TrainingReport, write_model
 

@@ -7,9 +7,8 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, spread
 from ..errors import SoftnessError
-from ..geometry.cells import spread
 from ..geometry.rays import Hits, RayCaster
 from ..geometry.sampling import sample_by_area
 from ..geometry.surface import Surface

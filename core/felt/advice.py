@@ -11,11 +11,10 @@ from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Bools
 from ..errors import count_of
-from .alignment import Pin
-from .pockets import NARROWEST_CARD
+from .pins import Pin
 from .settings import MOST_LAYERS, FeltSettings
 from .stack import Stack, layer_list
-from .treatments import Treated
+from .treatments import NARROWEST_CARD, Treated
 from .zones import Zones
 
 _USUAL_THICKNESSES = (20, 15, 10, 8, 6, 5, 4, 3, 2.5, 2, 1.5, 1, 0.8, 0.5, 0.3, 0.2, 0.1)

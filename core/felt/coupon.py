@@ -4,13 +4,11 @@ import numpy as np
 import shapely
 from shapely import LineString, MultiPolygon
 
-from .lettering import strokes_of
-from .marks import Spot
+from .marks import Spot, strokes_of
 from .pieces import Piece
-from .pockets import card_for
 from .settings import FeltSettings
 from .sheets import Sheet, on_sheets
-from .treatments import ClassOutcome
+from .treatments import ClassOutcome, card_for
 
 RULER, GAUGE_STRIPS = 100.0, 10
 _PATCH, _NAME_STRIP = 40.0, 8.0

@@ -75,7 +75,7 @@ def felt_fits(
 ) -> list[float | str]:
     """For each, the stack's distance from the shape, in its millimetres if a length, or why there is no such stack."""
     from ..perception.distances import Yardstick
-    from .skin import skin_of
+    from .preview import skin_of
     from .stack import build_stack
 
     yardstick, fits = Yardstick(surface, metric), list[float | str]()

@@ -1,4 +1,4 @@
-"""What is engraved on a piece. All of it lies under the next layer."""
+"""What is engraved on a piece, all of it under the next layer. Letters are single strokes, as cutters read no fonts."""
 
 from dataclasses import dataclass, replace
 
@@ -7,14 +7,24 @@ import shapely
 from shapely import Geometry, LineString, MultiPolygon, Polygon
 
 from ..arrays import Floats
-from .lettering import strokes_of, text_size
-from .nesting.placement import turned
-from .regions import grown, polygons_of
+from .regions import grown, polygons_of, turned
 
 _HEIGHTS = (5.0, 3.5, 2.5)
 # The next layer's outline is drawn this far inside, to be covered; a number keeps twice as far from any edge.
 INSET = 0.5
 _SHORTEST_STROKE = 2.0
+
+# A stroke goes through points of this keypad:  a b c / d e f / g h i / j k l / m n o
+_GLYPHS = {
+    "0": "bfilnjdb", "1": "dbn mo", "2": "dbfmo", "3": "achlnj", "4": "bjl fo", "5": "caghlnm", "6": "bdjnlhg",
+    "7": "acn", "8": "hdbfhjnlh", "9": "ihdbfln", "A": "mdbfo gi", "B": "mabfhlnm gh", "C": "cbdjno", "D": "mabflnm",
+    "E": "camo gh", "F": "cam gh", "G": "cbdjnoih", "H": "am co gi", "I": "ac bn mo", "J": "clnj", "K": "am cgo",
+    "L": "amo", "M": "mahco", "N": "maoc", "O": "macom", "P": "mabfhg", "Q": "macom ko", "R": "mabfhg ho",
+    "S": "cbdlnm", "T": "ac bn", "U": "amoc", "V": "anc", "W": "amhoc", "X": "ao cm", "Y": "ahc hn", "Z": "acmo",
+    "-": "gi", ".": "mn", "/": "cm", "%": "cm ad lo", " ": "",
+}  # fmt: skip
+_WIDTH, _ADVANCE, _UNDERLINE = 0.5, 0.78, -0.25
+_KEYPAD = {key: (index % 3 * _WIDTH / 2, 1 - index // 3 / 4) for index, key in enumerate("abcdefghijklmno")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,3 +78,24 @@ def _spot_in(text: str, room: MultiPolygon, heights: tuple[float, ...]) -> Spot 
     along_edge = float(np.arctan2(y, x) % np.pi - np.pi / 2)
     spots = (Spot(middle, height, angle) for height in heights for angle in (0.0, along_edge))
     return next((spot for spot in spots if room.contains(spot.box(text))), None)
+
+
+def text_size(text: str, height: float) -> Floats:
+    """With room for an underline."""
+    return height * np.array([_ADVANCE * (len(text) - 1) + _WIDTH, 1 - _UNDERLINE])
+
+
+def strokes_of(
+    text: str, middle: Floats, height: float, angle: float = 0.0, underlined: bool = False
+) -> list[LineString]:
+    """An underline tells 6 from 9."""
+    strokes = [
+        np.array([_KEYPAD[key] for key in stroke]) + np.array([_ADVANCE * place, 0])
+        for place, letter in enumerate(text.upper())
+        for stroke in _GLYPHS[letter].split()
+    ]
+    width = text_size(text, 1)[0]
+    if underlined:
+        strokes.append(np.array([[0, _UNDERLINE], [width, _UNDERLINE]]))
+    centre = np.array([width, 1 + _UNDERLINE * underlined]) / 2
+    return [LineString(turned((stroke - centre) * height, angle) + middle) for stroke in strokes]

@@ -6,12 +6,12 @@ import numpy as np
 import shapely
 from shapely import LineString, MultiPolygon, Polygon
 
-from .alignment import Pin
 from .marks import Spot, next_outline, pin_rings, spot_for
-from .pockets import card_for
+from .pins import Pin
 from .regions import NOTHING, grown, mirrored, polygons_of
 from .settings import FeltSettings
 from .stack import Stack
+from .treatments import card_for
 
 MIRRORED = "M"
 

@@ -6,11 +6,11 @@ import shapely
 
 from ..jobs.progress import SILENT, Progress
 from .advice import on_loose_pieces, on_pins, on_treatments
-from .alignment import Pin, place_pins
 from .coupon import coupon_sheets
 from .grid import Dabs
-from .nesting.nest import check_fit
+from .nesting import check_fit
 from .pieces import Piece, blank_pieces, card_pieces, finished_pieces, room_left
+from .pins import Pin, place_pins
 from .probing import Probe
 from .settings import FeltSettings
 from .sheets import Sheet, on_sheets, with_kerf

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, transformed
-from ..geometry.cells import spread
+from ..arrays import Floats, Ints, spread, transformed
 from ..geometry.connectivity import loose_parts
-from ..geometry.directions import sphere_directions
 from ..geometry.rays import RayCaster
 from ..geometry.sampling import sample_by_area
 from ..geometry.surface import Surface
+from ..geometry.views import sphere_directions
 from .grid import Grid
 
 # For positions in the shape's space: their softness from 0 to 1, and the least difference that is not noise.

@@ -1,5 +1,7 @@
 """Flat regions, and the operations on them that shapely lacks."""
 
+import math
+
 import numpy as np
 import shapely
 from shapely import Geometry, MultiPolygon, Polygon
@@ -61,3 +63,8 @@ def region_of_cells(cells: Bools, corner: Floats, cell: float) -> MultiPolygon:
 
 def mirrored(geometry: Geometry) -> Geometry:
     return shapely.transform(geometry, lambda points: points * [-1, 1])
+
+
+def turned(points: Floats, angle: float) -> Floats:
+    cosine, sine = math.cos(angle), math.sin(angle)
+    return points @ np.array([[cosine, sine], [-sine, cosine]])

@@ -7,8 +7,8 @@ import shapely
 from shapely import LinearRing, LineString, Polygon
 
 from ..jobs.progress import SILENT, Progress
-from .nesting.nest import nest
-from .nesting.placement import Placement
+from .nesting import nest
+from .packing import Placement
 from .pieces import Piece
 from .regions import TOLERANCE, polygons_of
 

@@ -1,4 +1,4 @@
-"""Giving each class its treatment, in the felt that nobody sees."""
+"""Giving each class its treatment, in the felt that nobody sees: holes, stripes or pockets for card."""
 
 import math
 from dataclasses import dataclass
@@ -7,17 +7,89 @@ import numpy as np
 import shapely
 from shapely import MultiPolygon, Polygon
 
-from .perforation import Pattern
-from .pockets import pockets_in
-from .regions import grown, polygons_of
+from ..arrays import Floats
+from .regions import NOTHING, covers, grown, polygons_of, wider_than, with_room_for
 from .settings import MOST_CUTOUTS, PERFORATIONS, TREATMENTS, FeltSettings
 from .stack import Stack
 from .zones import Zones
+
+_DENSEST_HOLES = math.pi / math.sqrt(12)
+_SLOT_LENGTH = 7  # in widths
 
 # Of the felt in a perforated class: for the hardest and the softest, and for one alone.
 _LEAST_SHARE, _MOST_SHARE, _LONE_SHARE = 0.22, 0.5, 0.4
 # A class with room for fewer cutouts than this does not hold the harder classes back.
 FEWEST_TO_COUNT = 10
+
+NARROWEST_CARD = 6.0
+_CLEARANCE = 0.25  # on each side of a card
+_MENDS = 4
+
+
+@dataclass(frozen=True)
+class Pattern:
+    kind: str  # one of PERFORATIONS
+    width: float  # of a hole or a slot
+    pitch: float  # from one to the next beside it
+    bridge: float
+    least_width: float
+
+    @classmethod
+    def removing(cls, share: float, kind: str, settings: FeltSettings, enlarged: float = 1.0) -> "Pattern":
+        """The finest pattern that takes that share of the felt and keeps its bridges."""
+        least_width = settings.kerf + 1.5
+        filled = math.sqrt(share / _DENSEST_HOLES) if kind == "holes" else share / 0.87  # Slots have ties and ends.
+        width = enlarged * max(settings.bridge * filled / (1 - filled), least_width + (1.5 if kind == "holes" else 0.5))
+        return cls(kind, width, width / filled, settings.bridge, least_width)
+
+    @property
+    def area_each(self) -> float:
+        return self.pitch * (self.pitch * math.sqrt(0.75) if self.kind == "holes" else self._step)
+
+    def cut(self, region: MultiPolygon, layer: int) -> list[Polygon]:
+        """Neighbouring layers are out of step, so that felt always lies on felt."""
+        if region.is_empty:
+            return []
+        return self._holes(region, layer) if self.kind == "holes" else self._stripes(region, layer)
+
+    @property
+    def _step(self) -> float:
+        return _SLOT_LENGTH * self.width + self.bridge
+
+    def _holes(self, region: MultiPolygon, layer: int) -> list[Polygon]:
+        steps = self.pitch * np.array([1, math.sqrt(0.75)])
+        centres = _lattice(np.array(region.bounds), steps, layer % 2 * steps * [0.5, 1 / 3])
+        centres = centres[covers(region, centres)]
+        # Holes shrink towards the border, so that a small zone is as open as a large one.
+        radii, near = np.full(len(centres), self.width / 2), ~covers(grown(region, -0.51 * self.width), centres)
+        radii[near] = np.minimum(radii[near], shapely.distance(region.boundary, shapely.points(centres[near])))
+        kept = radii >= self.least_width / 2
+        return list(shapely.buffer(shapely.points(centres[kept]), radii[kept], quad_segs=6))
+
+    def _stripes(self, region: MultiPolygon, layer: int) -> list[Polygon]:
+        if (inner := grown(region, -0.51 * self.width)).is_empty:
+            return []
+        axes = [1, 0] if layer % 2 else [0, 1]
+        bounds = np.reshape(inner.bounds, (2, 2))[:, axes].ravel()
+        middles = _lattice(bounds, np.array([self._step, self.pitch]), np.zeros(2))
+        half = np.array([[-0.5, 0], [0.5, 0]]) * (_SLOT_LENGTH - 1) * self.width
+        lines = shapely.linestrings((middles[:, None] + half)[..., axes])
+        shapely.prepare(inner)
+        lines = lines[shapely.intersects(inner, lines)]
+        crossing = ~shapely.contains(inner, lines)
+        lines[crossing] = shapely.intersection(lines[crossing], inner)
+        # Of a slot that the border cuts in two, only the longer part is kept: they might be too close.
+        parts, line_of = shapely.get_parts(lines, return_index=True)
+        longest_first = np.argsort(-shapely.length(parts), kind="stable")
+        kept = parts[longest_first[np.unique(line_of[longest_first], return_index=True)[1]]]
+        return list(shapely.buffer(kept, self.width / 2, quad_segs=5))
+
+
+def _lattice(bounds: Floats, steps: Floats, shift: Floats) -> Floats:
+    """(N, 2) points that cover the bounds, with every other row moved by half a step."""
+    low, high = np.floor(bounds[:2] / steps) - 2, np.ceil(bounds[2:] / steps) + 1
+    columns, rows = np.mgrid[low[0] : high[0], low[1] : high[1]].reshape(2, -1)
+    return np.column_stack([columns + rows % 2 / 2, rows]) * steps + shift
 
 
 @dataclass(frozen=True)
@@ -108,3 +180,41 @@ def _perforate(
         if _area(rooms[number]) >= FEWEST_TO_COUNT * patterns[number].area_each:
             most = removed or most
     return patterns, cutouts
+
+
+def pockets_in(regions: list[MultiPolygon], settings: FeltSettings) -> list[tuple[int, Polygon]]:
+    """Each pocket with its lowest layer. A column gets one, as near the top as its region in each layer allows."""
+    pockets: list[tuple[int, Polygon]] = []
+    taken, depth = NOTHING, settings.pocket_layers
+    for layer in reversed(range(len(regions) - depth + 1)):
+        room = polygons_of(shapely.intersection_all(regions[layer : layer + depth]))
+        if not room.is_empty and (found := sound_pockets(polygons_of(room - taken), settings.bridge)):
+            pockets += [(layer, pocket) for pocket in found]
+            taken = polygons_of(taken | grown(MultiPolygon(found), 1.02 * settings.bridge))
+    return pockets
+
+
+def card_for(pocket: Polygon) -> list[Polygon]:
+    return with_room_for(grown(pocket, -_CLEARANCE), NARROWEST_CARD / 2)[0]
+
+
+def sound_pockets(room: MultiPolygon, bridge: float) -> list[Polygon]:
+    reach = 0.51 * bridge
+    pockets = grown(wider_than(room, NARROWEST_CARD + bridge), -0.02 * bridge)
+    for _ in range(_MENDS):
+        if not (weak := [*_ties(pockets), *_slivers(pockets, bridge)]):
+            break
+        pockets = wider_than(pockets - grown(shapely.union_all(weak), reach), NARROWEST_CARD)
+    weak = shapely.union_all(_slivers(pockets, bridge))
+    return [each for each in pockets.geoms if not each.interiors and not each.dwithin(weak, 0.01)]
+
+
+def _ties(pockets: MultiPolygon) -> list[shapely.Geometry]:
+    """For each island, the shortest line to the felt around its pocket."""
+    return [shapely.shortest_line(ring, each.exterior) for each in pockets.geoms for ring in each.interiors]
+
+
+def _slivers(pockets: MultiPolygon, bridge: float) -> list[Polygon]:
+    """Felt between pockets, or reaching into one, that is narrower than a bridge."""
+    closed = grown(grown(pockets, bridge / 2), -bridge / 2)
+    return list(polygons_of(closed - grown(pockets, 0.03 * bridge)).geoms)

@@ -1,13 +1,18 @@
-"""Which vertices are one point, and which are one loose part."""
+"""How a mesh hangs together: welded vertices, loose parts, shared edges, and whether it is closed."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from ..arrays import Ints
+from ..arrays import Bools, Ints
 from .surface import Surface
 
 _WELD_STEPS = 2**20
+
+# Faces are taken this many at a time, which keeps the temporary arrays in the processor's cache.
+CHUNK = 1 << 14
 
 
 def cell_keys(surface: Surface, steps: int = _WELD_STEPS) -> Ints:
@@ -38,3 +43,64 @@ def coarsened(surface: Surface, steps: int) -> tuple[Surface, Ints]:
     )
     first, second, third = (triangles := merged[surface.triangles]).T
     return Surface(vertices, triangles[(first != second) & (second != third) & (third != first)]), merged
+
+
+@dataclass(frozen=True)
+class SharedEdges:
+    """The edges that have exactly two faces."""
+
+    faces: Ints  # (E, 2)
+    starts: Ints  # (E, 2): the vertex at which each face's side of the edge starts
+    ends: Ints  # (E, 2)
+
+
+def shared_edges(surface: Surface) -> SharedEdges:
+    starts = surface.triangles.ravel().astype(np.int64)
+    ends = np.roll(surface.triangles, -1, axis=1).ravel().astype(np.int64)
+    keys = np.minimum(starts, ends) * len(surface.vertices) + np.maximum(starts, ends)
+    order = np.argsort(keys, kind="stable")
+    runs = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    twice = runs[np.diff(runs, append=len(keys)) == 2]
+    sides = np.column_stack([order[twice], order[twice + 1]])
+    return SharedEdges(sides // 3, starts[sides], ends[sides])
+
+
+def is_closed(surface: Surface) -> bool:
+    """Whether every edge is walked as often one way as the other."""
+    return not _edge_sums(surface).sum()
+
+
+def closed_parts(surface: Surface, part_of_face: Ints) -> Bools:
+    sums = np.zeros(part_of_face.max() + 1, np.uint64)
+    np.add.at(sums, part_of_face, _edge_sums(surface))
+    return np.asarray(sums == 0)
+
+
+def joined_parts(surface: Surface) -> Ints:
+    """The part of each vertex. Unlike in `loose_parts`, a seam divides."""
+    triangles, count = surface.triangles, len(surface.vertices)
+    # Hanging every vertex from a lower neighbour first leaves few faces that still join two trees.
+    root = np.arange(count, dtype=np.int32)
+    for start in range(0, len(triangles), CHUNK):
+        first, second, third = triangles[start : start + CHUNK].T
+        lowest = np.minimum(np.minimum(first, second), third)
+        for corner in (first, second, third):
+            root[corner] = np.minimum(root[corner], lowest)
+    while not np.array_equal(higher := root[root], root):
+        root = higher
+    trees = np.cumsum(root == np.arange(count), dtype=np.int32)[root] - 1
+    first, second, third = trees[triangles].T
+    across = (first != second) | (first != third)
+    links = np.tile(first[across], 2), np.r_[second[across], third[across]]
+    graph = csr_array((np.ones(len(links[0]), bool), links), shape=(trees.max() + 1,) * 2)
+    return np.asarray(connected_components(graph, directed=False)[1][trees])
+
+
+def _edge_sums(surface: Surface) -> Ints:
+    """For each face, the sum of a random number for each edge, which the same edge walked backwards cancels."""
+    numbers = np.random.default_rng(0).integers(0, 2**64, (len(surface.vertices), 2), np.uint64)
+    sums = np.empty(len(surface.triangles), np.uint64)
+    for start in range(0, len(sums), CHUNK):
+        (a, u), (b, v), (c, w) = numbers.take(surface.triangles[start : start + CHUNK].T, axis=0).transpose(0, 2, 1)
+        sums[start : start + CHUNK] = (b - a) * (w - u) - (c - a) * (v - u)
+    return sums

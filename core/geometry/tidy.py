@@ -1,4 +1,4 @@
-"""The form that a person sees, whatever the vertex order, seams and winding of the mesh."""
+"""The form that a person sees, and its shading, whatever the vertex order, seams and winding of the mesh."""
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -6,14 +6,16 @@ from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Floats, Ints, dot
 from ..errors import SoftnessError
-from .connectivity import cell_keys
-from .directions import sphere_directions
-from .edges import shared_edges
+from .connectivity import cell_keys, shared_edges
 from .rays import RayCaster
 from .sampling import sample_by_area
 from .surface import Surface
+from .views import sphere_directions
 
 _VOTING_RAYS = 60_000
+
+# Faces that meet at more than this many degrees keep a crisp edge, as a box's do.
+CREASE = 75
 
 
 def tidy(surface: Surface) -> Surface:
@@ -81,3 +83,22 @@ def _turned_outward(surface: Surface, sheets: Ints) -> Surface:
     outward = openness + 0.01 * np.tanh(1e3 * bulge) + 1e-4 * sheet_mean(dot(surface.face_normals, away))
     triangles = np.where((outward < 0)[sheets, None], surface.triangles[:, ::-1], surface.triangles)
     return Surface(surface.vertices, triangles)
+
+
+def creased(surface: Surface) -> Surface:
+    """Welded at seams and split at creases, so that `vertex_normals` shade it alike however it was stored."""
+    surface = wound_alike(surface)
+    edges = shared_edges(surface)
+    smooth = dot(*surface.face_normals[edges.faces.T]) > np.cos(np.radians(CREASE))
+    faces = edges.faces[smooth]
+    # The corners that two smooth neighbours have at each end of their edge become one vertex.
+    links = [
+        3 * faces + (surface.triangles[faces] == end[smooth, :1, None]).argmax(axis=2)
+        for end in (edges.starts, edges.ends)
+    ]
+    first, second = np.concatenate(links).T
+    graph = coo_array((np.ones(len(first), bool), (first, second)), shape=(surface.triangles.size,) * 2)
+    count, vertex_of = connected_components(graph, directed=False)
+    vertices = np.empty((count, 3))
+    vertices[vertex_of] = surface.vertices[surface.triangles.ravel()]
+    return Surface(vertices, vertex_of.reshape(-1, 3))

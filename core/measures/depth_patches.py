@@ -7,11 +7,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import KDTree
 
 from ..arrays import Bools, Floats
-from ..geometry.directions import sphere_directions
 from ..geometry.rays import RayCaster
 from ..geometry.sampling import sample_by_area
 from ..geometry.surface import Surface, SurfacePoints
-from ..geometry.views import View
+from ..geometry.views import View, sphere_directions
 from .pointwise import Descriptions
 
 VIEWS = 24

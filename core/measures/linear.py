@@ -8,7 +8,7 @@ from ..arrays import Floats
 from ..geometry.surface import Surface
 from ..jobs.progress import Progress
 from ..labels.pairs import Pairs
-from .folds import folds
+from .evaluation import folds
 from .linear_features import FEATURE_COUNT, LinearFeatures
 from .measure import Scores
 from .pointwise import Describer, Descriptions, PointwiseMeasure

@@ -8,11 +8,11 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial.distance import cdist
 
-from ..arrays import Floats, Ints, unit
-from ..geometry.curvature import curvatures
-from ..geometry.directions import upright_frames
+from ..arrays import Floats, Ints, dot, unit
+from ..geometry.connectivity import shared_edges
 from ..geometry.sampling import sample_by_area
 from ..geometry.surface import Surface, SurfacePoints
+from ..geometry.views import upright_frames
 
 D2_BINS, D2_RANGE = 32, 2.0
 AZIMUTHS, POLAR_ANGLES = 8, 4
@@ -88,3 +88,22 @@ def _histograms(in_bins: Floats, bins: int) -> Floats:
     """One histogram of length 1 for each row. What lies past the last bin counts in it."""
     cells = np.minimum(in_bins.astype(np.intp), bins - 1) + np.arange(len(in_bins))[:, None] * bins
     return unit(np.bincount(cells.ravel(), minlength=len(in_bins) * bins).reshape(-1, bins).astype(float))
+
+
+def curvatures(surface: Surface) -> tuple[Floats, Floats]:
+    """Gaussian and mean curvature at each vertex of a tidy surface. Convex is positive."""
+    count = len(surface.vertices)
+    areas = np.maximum(surface.sum_at_vertices(np.repeat(surface.face_areas, 3)) / 3, 1e-300)
+
+    edges = shared_edges(surface)
+    starts, ends = edges.starts[:, 0], edges.ends[:, 0]
+    along = surface.vertices[ends] - surface.vertices[starts]
+    left, right = surface.face_normals[edges.faces.T]
+    bends = np.arctan2(dot(np.cross(left, right), unit(along)), dot(left, right)) * np.linalg.norm(along, axis=1)
+    mean = np.bincount(np.r_[starts, ends], np.r_[bends, bends], count) / 4 / areas
+
+    # The angle deficit means nothing on a rim, or where more than two faces share an edge.
+    faces_around = np.bincount(surface.triangles.ravel(), minlength=count)
+    interior = np.bincount(np.r_[starts, ends], minlength=count) == faces_around
+    gaussian = interior * (2 * np.pi - surface.sum_at_vertices(surface.corner_angles)) / areas
+    return gaussian, mean

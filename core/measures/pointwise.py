@@ -11,17 +11,37 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Ints, ranges
-from ..geometry.form import Form
+from ..geometry.nearest import Locator
+from ..geometry.sampling import sample_by_area
 from ..geometry.surface import Surface, SurfacePoints
+from ..geometry.tidy import tidy
 from ..jobs.progress import SILENT, Progress
 from ..labels.pairs import Pairs
 from .measure import Measure, Scores
+
+_MEAN_RADIUS = 0.5
 
 _CHUNK = 1024
 # Past this many points, the measure is taken at an even selection and blended between.
 MOST_MEASURED = 40_000
 # How far apart opposite normals count, so that the two faces of a thin part do not blend.
 _NORMAL_WEIGHT = 0.02
+
+
+class Form:
+    """The surface moved to its centre of area, and scaled to a mean distance of 0.5 from there."""
+
+    def __init__(self, surface: Surface) -> None:
+        surface = tidy(surface)
+        self._centre = np.average(surface.face_centres, axis=0, weights=surface.face_areas)
+        samples = sample_by_area(surface, 50_000)[0].interpolate(surface.vertices)
+        self._scale = _MEAN_RADIUS / np.linalg.norm(samples - self._centre, axis=1).mean()
+        self.surface = Surface((surface.vertices - self._centre) * self._scale, surface.triangles)
+        self._locator = Locator(self.surface)
+
+    def locate(self, positions: Floats) -> SurfacePoints:
+        """The points of `self.surface` nearest to positions given in the original's space."""
+        return self._locator.locate((positions - self._centre) * self._scale)
 
 
 @dataclass(frozen=True, eq=False)

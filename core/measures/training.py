@@ -8,8 +8,7 @@ import numpy as np
 from ..errors import SoftnessError, about
 from ..jobs.progress import SILENT, Progress
 from ..labels.pairs import Answer, LabelledShape, Pairs
-from .evaluation import rightness
-from .folds import folds, has_shapes_to_spare
+from .evaluation import folds, has_shapes_to_spare, rightness
 from .kinds import NO_LABELS
 from .measure import Measure
 from .model_file import TrainingReport

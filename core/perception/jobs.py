@@ -13,8 +13,7 @@ from ..jobs.progress import Progress
 
 def compare(progress: Progress, first: Shape, second: Shape) -> tuple[dict[str, float], list[Floats]]:
     """The six distances, and for each shape how far its shown and then its unmodified vertices are from the other."""
-    from .distances import distances_between
-    from .gaps import Gauge
+    from .distances import Gauge, distances_between
 
     distances = distances_between(first.surface, second.surface, progress=progress.part(0, 0.9))
     return distances, [

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from .analysis import deviations
 from .answers import Choice, Participant
-from .bisection import deviations
 from .study import Study
 
 _MISS = 0.1  # as a share of the distance between the fixed models

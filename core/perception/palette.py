@@ -1,4 +1,4 @@
-"""A model's simplifications, and choosing among them."""
+"""A model's simplifications: choosing among them, and their files."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,10 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import SoftnessError, about
 from ..geometry.surface import Surface
+from ..io.ply import ply_bytes
+from ..io.replacing import FileSet
+from ..io.tables import table_bytes
+from .metrics import METRICS
 
 LEVELS, LIGHTEST, HEAVIEST = 80, 0.02, 0.99
 MOST_LEVELS, MOST_PALETTE_TRIANGLES = 200, 200_000
@@ -72,3 +76,23 @@ def fewest_within(vertices: int, is_within: Callable[[int], bool]) -> int | None
         middle = int(np.clip(np.sqrt(failing * passing), failing + 1, passing - 1))
         failing, passing = (failing, middle) if is_within(middle) else (middle, passing)
     return passing
+
+
+def palette_set(shape_name: str, levels: int) -> FileSet:
+    names = [*(f"{name}.ply" for name in _level_names(levels)), *(f"{metric}.csv" for metric in METRICS)]
+    return FileSet("palette", shape_name, names, alone=True)
+
+
+def palette_files(palette: Palette) -> dict[str, bytes]:
+    names = _level_names(len(palette.levels))
+    files = {f"{name}.ply": ply_bytes(level, {}) for name, level in zip(names, palette.levels, strict=True)}
+    for metric, matrix in palette.distances.items():
+        rows = zip(names, palette.vertex_counts.tolist(), matrix.tolist(), strict=True)
+        files[f"{metric}.csv"] = table_bytes(
+            ["level", "vertices", *names], [[name, count, *row] for name, count, row in rows]
+        )
+    return files
+
+
+def _level_names(count: int) -> list[str]:
+    return [f"level_{number:03}" for number in range(1, count + 1)]

@@ -10,8 +10,8 @@ import numpy as np
 from ..errors import SoftnessError, count_of
 from ..labels.pairs import Answer, LabelSet
 from .in_person import PAIRS_A_SHAPE
-from .sights import DIRECTIONS, Sight, Spotter
 from .survey import BATCH, CONTROLS, QUALIFYING, Question, Survey, SurveyedShape, id_for
+from .visibility import DIRECTIONS, Sight, Spotter
 
 _FEWEST_A_SHAPE = 3 * PAIRS_A_SHAPE
 

@@ -31,8 +31,8 @@ def make_survey(
     from .design import design
     from .page import page_html
     from .pictures import Photographer, examples
-    from .sights import Spotter
     from .survey import KEY, PAGE, PICTURES, SHAPES, SurveyedShape, survey_bytes
+    from .visibility import Spotter
 
     spotters, surveyed, stems = [], [], file_stems([shape.name for shape in shapes])
     for (shape, stem, source), _ in progress.part(0, 0.2, "Choosing pairs").each(

@@ -7,10 +7,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ..arrays import Floats, unit
-from ..geometry.directions import sphere_directions
 from ..geometry.surface import Surface
-from ..geometry.views import View
-from .sights import Spotter
+from ..geometry.views import View, sphere_directions
+from .visibility import Spotter
 
 SIDE = 640
 _DRAWN = 1024  # Scaling down smooths the edges.

@@ -17,9 +17,22 @@ from ..labels.pairs import Answer, LabelledShape
 from ..labels.spots import as_position
 from ..labels.table import Row, RowEnd, rows_bytes
 from .answers import RAW, RawAnswer, raw_bytes, read_raw, read_returned, with_new
-from .marking import MARKING, VERDICTS, marking_bytes, read_verdicts, remembered_most_wrong, verdicts_bytes
+from .marking import (
+    ACCEPTED,
+    MARKING,
+    UNFINISHED,
+    VERDICTS,
+    Agreement,
+    Batch,
+    accepted,
+    agreement,
+    marked,
+    marking_bytes,
+    read_verdicts,
+    remembered_most_wrong,
+    verdicts_bytes,
+)
 from .survey import KEY, Survey, read_survey
-from .tally import ACCEPTED, UNFINISHED, Agreement, Batch, accepted, agreement, marked
 
 LABELS, AGREEMENT = "labels.csv", "agreement.csv"
 TABLES = (LABELS, AGREEMENT, VERDICTS)

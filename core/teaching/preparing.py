@@ -15,8 +15,7 @@ from ..measures.field.measure import FieldMeasure
 from ..measures.kinds import BUNDLED
 from ..measures.measure import Measure, Scores
 from ..measures.model_file import read_model
-from .basis import by_kind, by_place
-from .posterior import BaseMap
+from .posterior import BaseMap, by_kind, by_place
 from .questions import VIEWS
 
 _LEAST_FACING = 0.25

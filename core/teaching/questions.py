@@ -7,7 +7,7 @@ from scipy.linalg import solve_triangular
 from scipy.special import entr, ndtr
 
 from ..arrays import Bools, Floats, Ints, unit
-from ..geometry.directions import sphere_directions
+from ..geometry.views import sphere_directions
 from .posterior import BaseMap, Posterior
 
 # The directions from which a pair may be shown. Few people look at furniture from below.

@@ -12,8 +12,7 @@ from ...core.io.replacing import kept_note
 from ...core.perception import study as studies
 from ...core.perception.answers import answer_files, merge_into
 from ...core.perception.folder import recipe_of, report_set, study_set, trials_if_made, write_study
-from ...core.perception.palette import LEVELS, MOST_LEVELS, check_palette
-from ...core.perception.palette_files import palette_set
+from ...core.perception.palette import LEVELS, MOST_LEVELS, check_palette, palette_set
 from ...scene.blender.paths import absolute
 from ...scene.fingerprints import FORM, sources_of, unchanged_groups
 from ...scene.jobs import BlenderJob, Job

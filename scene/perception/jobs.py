@@ -8,13 +8,12 @@ import bpy
 import numpy as np
 
 from ...core.errors import SoftnessError, about
-from ...core.geometry.shading import creased
 from ...core.geometry.surface import Surface
+from ...core.geometry.tidy import creased
 from ...core.jobs.progress import Progress
 from ...core.perception.distances import Yardstick, distance_matrices
 from ...core.perception.metrics import METRICS
-from ...core.perception.palette import Palette, evenly_spaced, fewest_within, target_counts
-from ...core.perception.palette_files import palette_files
+from ...core.perception.palette import Palette, evenly_spaced, fewest_within, palette_files, target_counts
 from ...core.perception.study import new_study, study_bytes
 from ..blender.meshes import mesh_from, surface_of
 from ..blender.serializing import deserialize_meshes, serialize_meshes

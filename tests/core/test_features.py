@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 import trimesh
 
-from softness.core.geometry.form import Form
 from softness.core.geometry.surface import SurfacePoints
 from softness.core.measures import depth_patches
 from softness.core.measures.depth_patches import DepthPatches, as_images, is_stand_in
 from softness.core.measures.linear_features import LinearFeatures
+from softness.core.measures.pointwise import Form
 
 
 @pytest.fixture(scope="module")

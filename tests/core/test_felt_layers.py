@@ -9,8 +9,8 @@ from felt import block, stack, without_faces
 
 from softness.core.errors import SoftnessError
 from softness.core.felt.advice import on_loose_pieces
-from softness.core.felt.loops import chained
 from softness.core.felt.settings import FeltSettings
+from softness.core.felt.slicing import chained
 
 
 def inside_out(mesh):

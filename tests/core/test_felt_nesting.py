@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from shapely import affinity
 
 from softness.core.errors import SoftnessError
-from softness.core.felt.nesting.nest import length_used, nest
+from softness.core.felt.nesting import length_used, nest
 from softness.core.felt.plan import lay_out
 
 CORNER = shapely.box(0, 0, 90, 12) | shapely.box(0, 0, 12, 70)

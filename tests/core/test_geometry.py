@@ -6,14 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from softness.core.errors import SoftnessError
-from softness.core.geometry.curvature import curvatures
-from softness.core.geometry.directions import sphere_directions
 from softness.core.geometry.nearest import Locator
 from softness.core.geometry.rays import RayCaster
 from softness.core.geometry.sampling import sample_by_area
 from softness.core.geometry.surface import Surface
 from softness.core.geometry.tidy import tidy
-from softness.core.geometry.views import View
+from softness.core.geometry.views import View, sphere_directions
+from softness.core.measures.linear_features import curvatures
 
 
 def test_vertex_normals_agree_with_trimesh():

@@ -17,8 +17,7 @@ from softness.core.errors import SoftnessError
 from softness.core.io.replacing import Destination, InTheWay
 from softness.core.jobs.progress import SILENT
 from softness.core.perception import answers
-from softness.core.perception.analysis import f_ratio
-from softness.core.perception.bisection import a_posteriori, a_priori, deviations
+from softness.core.perception.analysis import a_posteriori, a_priori, deviations, f_ratio
 from softness.core.perception.debiasing import debiased
 from softness.core.perception.folder import report_set, trials_if_made, write_study
 from softness.core.perception.jobs import report_study

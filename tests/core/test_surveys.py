@@ -25,8 +25,8 @@ from softness.core.measures.evaluation import ndcg_of_ranks
 from softness.core.surveys.design import design
 from softness.core.surveys.in_person import Visit
 from softness.core.surveys.results import label_sets, take_in
-from softness.core.surveys.sights import Spotter
 from softness.core.surveys.survey import read_survey
+from softness.core.surveys.visibility import Spotter
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from real_window import ADD_ON, FOLDER, JOB, bring_in, run_job
 
 from softness.core.geometry.views import View, ball_around
 from softness.core.perception.answers import answer_files, read_answers
-from softness.core.perception.pictures import Sitter
+from softness.core.perception.distances import Sitter
 from softness.core.perception.study import read_study
 
 KIOSK = f"{ADD_ON}.scene.kiosk.Kiosk.active"

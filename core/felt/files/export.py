@@ -13,10 +13,8 @@ from ...io.manifest import checksum
 from ...jobs.progress import SILENT, Progress
 from ..folder import FORMAT, PLAN, VERSION, identity
 from ..plan import Cutting, FeltPlan
-from .dxf import sheet_dxf
+from .cut_sheets import sheet_dxf, sheet_pdf, sheet_svg
 from .guide import guide_pdf
-from .svg import sheet_svg
-from .tiles import sheet_pdf
 
 
 def files_of(shape: Shape, plan: FeltPlan, cutting: Cutting, progress: Progress = SILENT) -> dict[str, bytes]:

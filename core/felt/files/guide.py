@@ -15,8 +15,8 @@ from ..pieces import MIRRORED, Piece
 from ..plan import Cutting, FeltPlan
 from ..settings import PAPERS, TREATMENTS
 from ..sheets import Sheet
+from .cut_sheets import OVERLAP
 from .pictures import bounds_of, classes_picture, layer_picture, sheet_pictures, stack_picture
-from .tiles import OVERLAP
 
 _STYLES = getSampleStyleSheet()
 _BORDER, _WIDTH = 14 * mm, 176 * mm

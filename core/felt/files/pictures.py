@@ -17,7 +17,7 @@ from ..pieces import Piece
 from ..plan import FeltPlan
 from ..regions import polygons_of
 from ..sheets import Sheet
-from .drawing import draw_lines, draw_region
+from .cut_sheets import draw_lines, draw_region
 
 _FELT, _FELT_SIDE, _BELOW, _CARD, _EDGE, _GUIDE = "#f1d9a7", "#b8975a", "#e4e4e4", "#a9825a", "#333333", "#3060d0"
 LEGIBLE = 5.0  # points

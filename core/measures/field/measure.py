@@ -16,7 +16,6 @@ from ..measure import Measure, Scores
 from . import network
 from .analysis import FEATURE_COUNT, Analysis, analyse, analyse_once
 from .cloud import Cloud
-from .lessons import Lesson
 from .network import MEMBERS, ORDER_MEMBERS, SCALE_MEMBERS, TOP_GRADE, WIDTH
 
 _EVERY_NTH_HEARD = 4
@@ -82,7 +81,7 @@ class FieldMeasure(Measure[FieldExample]):
 
     @classmethod
     def fit(cls, examples: Sequence[FieldExample], pairs: Pairs, progress: Progress, start: Self | None = None) -> Self:
-        from .training import Schedule, fit_softness, untrained
+        from .training import Lesson, Schedule, fit_softness, untrained
 
         lessons = []
         firsts = np.cumsum([0, *(len(example.nearest) for example in examples)])

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..geometry.directions import sphere_directions
 from ..geometry.nearest import Locator
 from ..geometry.rays import RayCaster
 from ..geometry.sampling import sample_by_area
-from ..geometry.shading import creased
 from ..geometry.surface import Surface, SurfacePoints
-from ..geometry.views import ball_around
+from ..geometry.tidy import creased
+from ..geometry.views import ball_around, sphere_directions
 
 DIRECTIONS = sphere_directions(32)
 _FROM_ABOVE = DIRECTIONS[:, 2] > -0.1  # Few people look at furniture from below.

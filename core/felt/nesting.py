@@ -7,13 +7,11 @@ import numpy as np
 import shapely
 from shapely import Polygon
 
-from ...arrays import Floats
-from ...errors import SoftnessError
-from ...jobs.progress import SILENT, Progress
-from ..settings import MOST_SHEETS
-from .by_boxes import pack_boxes
-from .by_shapes import Stamp, nest_stamps, stamps_of
-from .placement import Placement, boxes, tightest_turn
+from ..arrays import Floats
+from ..errors import SoftnessError
+from ..jobs.progress import SILENT, Progress
+from .packing import Placement, Stamp, nest_stamps, pack_boxes, stamps_of
+from .settings import MOST_SHEETS
 
 _MOST_CELLS, _FINEST_CELL = 400_000, 0.4
 # How many pieces are placed in all, over the tries. Counting work and not seconds gives the same layout every time.
@@ -112,3 +110,20 @@ def _turns(stamps: list[Stamp], allowed: str) -> list[Stamp]:
     if allowed == "square":
         return square
     return [stamp for stamp in square if (stamp.size[0] > stamp.size[1]) == (allowed == "along")] or square
+
+
+def boxes(shape: Polygon) -> tuple[Floats, Floats]:
+    """Turns worth trying, and the (N, 2) width and height of the shape at each."""
+    hull = shapely.get_coordinates(shape.convex_hull)
+    x, y = np.diff(shapely.get_coordinates(shapely.oriented_envelope(shape))[:2], axis=0)[0]
+    angles = np.r_[0, np.pi / 2, -np.arctan2(y, x) + np.radians(np.arange(180))]
+    cosines, sines = np.cos(angles), np.sin(angles)
+    sides = [np.ptp(hull @ np.array(axis), axis=0) for axis in ([cosines, -sines], [sines, cosines])]
+    return angles, np.column_stack(sides)
+
+
+def tightest_turn(shape: Polygon, room: Floats) -> float | None:
+    """The turn that gives the least box within the room, if any does."""
+    angles, sizes = boxes(shape)
+    areas = np.where((sizes <= room + 1e-6).all(axis=1), sizes.prod(axis=1).round(3), np.inf)
+    return float(angles[areas.argmin()]) if np.isfinite(areas.min()) else None

@@ -1,1 +1,0 @@
-"""Placing pieces on sheets."""
