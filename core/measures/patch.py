@@ -17,7 +17,7 @@ from .measure import Scores
 from .pointwise import Describer, Descriptions, PointwiseMeasure
 
 # Two 3 x 3 convolutions with stride 2 take the 15 x 15 patches to 7 x 7 and 3 x 3.
-FIRST, SECOND, HIDDEN = 24, 48, 96
+WIDTHS = FIRST, SECOND, HIDDEN = 24, 48, 96
 _CHUNK = 2048
 
 
@@ -41,7 +41,7 @@ class PatchMeasure(PointwiseMeasure):
     def fit_points(cls, descriptions: Descriptions, pairs: Pairs, progress: Progress) -> Self:
         from .patch_training import fit_network
 
-        return cls(fit_network(descriptions, pairs, progress))
+        return cls(fit_network(descriptions, pairs, WIDTHS, progress))
 
     def score(self, descriptions: Descriptions) -> Scores:
         rows = descriptions.rows

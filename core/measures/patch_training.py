@@ -8,7 +8,6 @@ from ..arrays import Floats, Ints
 from ..jobs.progress import Progress
 from ..labels.pairs import Pairs
 from .depth_patches import CHANNELS, as_images
-from .patch import FIRST, HIDDEN, SECOND
 from .pointwise import Descriptions
 from .rank_svm import shortfalls
 
@@ -21,12 +20,12 @@ _STRENGTH = 1000
 
 
 class PatchNetwork(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, first: int, second: int, hidden: int) -> None:
         super().__init__()
-        self.first = nn.Conv2d(CHANNELS, FIRST, 3, stride=2)
-        self.second = nn.Conv2d(FIRST, SECOND, 3, stride=2)
-        self.hidden = nn.Linear(SECOND * 3 * 3, HIDDEN)
-        self.out = nn.Linear(HIDDEN, 1, bias=False)  # A bias would cancel in every gap.
+        self.first = nn.Conv2d(CHANNELS, first, 3, stride=2)
+        self.second = nn.Conv2d(first, second, 3, stride=2)
+        self.hidden = nn.Linear(second * 3 * 3, hidden)
+        self.out = nn.Linear(hidden, 1, bias=False)  # A bias would cancel in every gap.
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
         layer = self.second(self.first(images.permute(0, 3, 1, 2)).relu()).relu()
@@ -36,10 +35,12 @@ class PatchNetwork(nn.Module):
         return {name: tensor.numpy() for name, tensor in self.state_dict().items()}
 
 
-def fit_network(descriptions: Descriptions, pairs: Pairs, progress: Progress) -> dict[str, Floats]:
+def fit_network(
+    descriptions: Descriptions, pairs: Pairs, widths: tuple[int, int, int], progress: Progress
+) -> dict[str, Floats]:
     torch.manual_seed(0)
     random = np.random.default_rng(0)
-    network = PatchNetwork()
+    network = PatchNetwork(*widths)
     steps = int(np.clip(_EPOCHS * len(pairs) / _PAIRS_A_STEP, _FEWEST_STEPS, _MOST_STEPS))
     optimiser = torch.optim.Adam(network.parameters(), weight_decay=1 / _STRENGTH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, total_steps=steps)

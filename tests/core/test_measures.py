@@ -16,7 +16,7 @@ from softness.core.measures import pointwise
 from softness.core.measures.kinds import KINDS
 from softness.core.measures.measure import Scores
 from softness.core.measures.model_file import read_model, write_model
-from softness.core.measures.patch import PatchMeasure
+from softness.core.measures.patch import WIDTHS, PatchMeasure
 from softness.core.measures.training import train
 
 
@@ -68,7 +68,7 @@ def test_numpy_scores_as_torch_does():
     from softness.core.measures.patch_training import PatchNetwork
 
     rows = np.random.default_rng(0).integers(-127, 128, (20, ROW_LENGTH), np.int8)
-    network = PatchNetwork()
+    network = PatchNetwork(*WIDTHS)
     expected = network(torch.from_numpy(as_images(rows))).detach().numpy()
     assert np.allclose(PatchMeasure(network.arrays()).forward(rows), expected, atol=1e-5)
 
