@@ -16,8 +16,8 @@ def workers():
 @pytest.fixture
 def warm(stool):
     bpy.ops.softness.paint()
-    assert len(found := workers()) == 1
-    return found
+    assert len(workers()) == 1
+    return workers()
 
 
 def test_a_second_paint_has_the_same_worker(warm):
