@@ -11,8 +11,7 @@ from ...core.errors import SoftnessError, about
 from ...core.geometry.surface import Surface
 from ...core.jobs.progress import Progress
 from ...core.perception.metrics import METRICS
-from ...core.perception.palette import Palette, evenly_spaced, fewest_within, target_counts
-from ...core.perception.palette_files import palette_files
+from ...core.perception.palette import Palette, evenly_spaced, fewest_within, palette_files, target_counts
 from ...core.perception.settings import StudyDesign
 from ...core.perception.study import new_study, study_bytes
 from ..blender.meshes import mesh_from, surface_of
