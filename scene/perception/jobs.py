@@ -75,7 +75,7 @@ def make_study(
     progress: Progress, models: list[tuple[str, Surface]], recipe: str, design: StudyDesign
 ) -> tuple[bytes, int]:
     """A bisection study of the named surfaces: its file, and how many trials a participant gets."""
-    from ...core.geometry.shading import creased
+    from ...core.geometry.tidy import creased
 
     palettes = [_palette(name, surface, design.levels, step) for (name, surface), step in progress.each(models)]
     shaded = [replace(each, levels=[*map(creased, each.levels)]) for each in palettes]
