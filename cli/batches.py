@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from ..core.errors import SoftnessError
 from ..core.io.mesh_formats import mesh_files_in
-from ..core.io.privacy import tells_too_much
+from ..core.io.privacy import is_near_root
 from ..core.jobs.messages import read_message
 from ..scene.jobs import BlenderJob
 
@@ -49,7 +49,7 @@ def named_files(inputs: Sequence[Path], out: Path, results: Collection[Path] = (
         raise SoftnessError(f"The only mesh files are in {out}, where the results go")
     stems, top = Counter(path.stem for path in paths), Path(os.path.commonpath([path.parent for path in paths]))
     long_names = {path: path.relative_to(top).parts for path in paths if stems[path.stem] > 1}
-    if tells_too_much(top):  # Then only as many folders as tell them apart.
+    if is_near_root(top):  # Then only as many folders as tell them apart.
         depth = next(n for n in count(1) if len({parts[-n:] for parts in long_names.values()}) == len(long_names))
         long_names = {path: parts[-depth:] for path, parts in long_names.items()}
     return [("/".join(long_names.get(path, [path.stem])), path) for path in paths]

@@ -10,7 +10,7 @@ from ..core.io.mesh_formats import mesh_files_in
 from ..core.io.replacing import FileSet
 from ..core.labels.label import Label, for_training, label_set
 from ..core.labels.pairs import LabelledShape
-from ..core.maps.display import Spans
+from ..core.maps.display import ScaleRanges
 from ..core.maps.ply import painted_ply
 from ..core.measures.folder import trained_set
 from ..core.measures.kinds import KINDS
@@ -42,7 +42,7 @@ def _painted(file: MeshFile, labels: list[Label], options: Namespace) -> bytes:
     )
     scores, confidence = np.concatenate(painting.shown, axis=1)
     span = ScoreRange.of(scores)
-    scale = Spans(painting.absolute, span, span).on(options.scale)[1]
+    scale = ScaleRanges(painting.absolute, span, span).on(options.scale)[1]
     return painted_ply(file.shape.surface, scores, confidence, scale, options.classes, options.colormap)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..core.errors import SoftnessError, count_of
-from ..core.labels.label import Label, beyond
+from ..core.labels.label import Label, labels_not_in
 from ..core.labels.matching import labels_from, rows_by_shape
 from ..core.labels.table import read_rows
 from ..scene.io.mesh_files import MeshFile, read_mesh_file
@@ -33,7 +33,7 @@ def with_labels(paths: Sequence[Path], options: Namespace, every_file: bool) -> 
             unclaimed -= set(own)
             if own or every_file:
                 stored = file.labels if every_file else []
-                files.append((file, stored + beyond(stored, labels_from(own, file.shape))))
+                files.append((file, stored + labels_not_in(stored, labels_from(own, file.shape))))
     if len(unclaimed) == len(set(rows)):
         example = rows[0].shape
         raise SoftnessError(f"{options.labels.name} has labels for shapes such as {example}, but none for these files")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from ..core.errors import SoftnessError, plainly
+from ..core.errors import SoftnessError, error_message
 from ..core.maps import display
 from ..core.measures.kinds import KINDS
 from .felt_options import add_felt_options
@@ -31,7 +31,7 @@ def main(arguments: Sequence[str]) -> int:
     try:
         getattr(module, options.command)(options)
     except (SoftnessError, OSError) as error:
-        print(f"softness: {plainly(error)}", file=sys.stderr)
+        print(f"softness: {error_message(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from ..core.errors import SoftnessError
 from ..core.io.mesh_formats import mesh_files_in
-from ..core.io.privacy import way_to
+from ..core.io.privacy import relative_path
 from ..core.io.replacing import kept_note
 from ..core.labels.cycles import without_cycles
 from ..core.labels.label import label_set
 from ..core.surveys import turk
 from ..core.surveys.folder import check_survey, write_survey, write_turk
-from ..core.surveys.results import LABELS, tables_set, take_in
+from ..core.surveys.results import LABELS, import_into, tables_set
 from ..core.surveys.survey import PAGE, changed_since, id_for, read_survey
 from ..scene.io.mesh_files import read_mesh_file
 from .inputs import check_distinct, with_labels
@@ -36,7 +36,7 @@ def _make(options: Namespace) -> None:
     check_survey(
         to, id_for([each.surface for each in shapes], labels, **design), [each.name for each in shapes], bool(base_url)
     )
-    sources = [way_to(path, to.folder, Path()) for path in paths]
+    sources = [relative_path(path, to.folder, Path()) for path in paths]
     files = run_task("make_survey", shapes=shapes, labels=labels, sources=sources, base_url=base_url, **design)
     kept = write_survey(to, files)
     print(f"Send {options.out / PAGE} to your raters, and keep the rest", *kept_note("survey", kept), sep="\n")
@@ -62,6 +62,6 @@ def _import(options: Namespace) -> None:
         except SoftnessError as error:  # The survey has its own copy, so the answers still count.
             warn(str(error))
     warnings = changed_since(made, shapes)
-    print(*take_in(to, options.files, options.most_wrong), f"Wrote {options.folder / LABELS}", sep="\n")
+    print(*import_into(to, options.files, options.most_wrong), f"Wrote {options.folder / LABELS}", sep="\n")
     for warning in warnings:
         warn(warning)

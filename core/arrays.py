@@ -47,7 +47,7 @@ def matrix_taking(start: Floats, end: Floats, linear: Floats) -> Floats:
     return matrix
 
 
-def spread(values: np.ndarray, known: Bools) -> np.ndarray:
+def fill_nearest(values: np.ndarray, known: Bools) -> np.ndarray:
     """Every other cell takes the value of the nearest known one."""
     from scipy import ndimage  # Blender imports this module at start-up.
 

@@ -9,7 +9,7 @@ class SoftnessError(Exception):
 
 
 @contextmanager
-def about(name: str) -> Iterator[None]:
+def error_context(name: str) -> Iterator[None]:
     """Say which shape an error is about."""
     try:
         yield
@@ -17,7 +17,7 @@ def about(name: str) -> Iterator[None]:
         raise SoftnessError(f"{name}: {error}") from error
 
 
-def plainly(error: SoftnessError | OSError) -> str:
+def error_message(error: SoftnessError | OSError) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"Cannot use {error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bpy.props import FloatProperty
 from bpy.types import Context, Event, Operator
 
-from ..core.errors import SoftnessError, about, count_of
+from ..core.errors import SoftnessError, count_of, error_context
 from ..core.ranking.entry import mean_softness
 from ..scene.blender.meshes import enter_object_mode
 from ..scene.maps import maps
@@ -31,7 +31,7 @@ class _Ranking(WithMap):
     def ranked(self, context: Context, groups: list[Group]) -> list[tuple[float, Group]]:
         settings, ranked = context.scene.softness, []
         for group in groups:
-            with about(group.name):
+            with error_context(group.name):
                 ranked.append((mean_softness(*in_world(context, group.objects)), group))
         ranked.sort(key=lambda each: each[0])
         settings.ranking.clear()

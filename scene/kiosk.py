@@ -45,7 +45,7 @@ class Layout:
 
 
 class Kiosk:
-    """`guest` is a study's StudySession or a survey's Visit."""
+    """`guest` is a study's StudySession or a survey's InPersonSession."""
 
     active: ClassVar["Kiosk | None"] = None
 

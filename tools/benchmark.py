@@ -22,7 +22,7 @@ from softness.core.arrays import Floats
 from softness.core.io.files import write_atomically
 from softness.core.labels.pairs import Pairs
 from softness.core.labels.table import Row, read_rows, rows_bytes
-from softness.core.measures.evaluation import evaluate, ndcg, rightness
+from softness.core.measures.evaluation import accuracy_by_pair, evaluate, ndcg
 from softness.core.measures.kinds import KINDS
 
 SET_SIZE, SETS_A_SHAPE = 15, 20
@@ -84,7 +84,7 @@ def paper_figures(bench: Path, maps: Path, folds: dict[str, str], rows: list[Row
         if own := [(row.a.vertex, row.b.vertex, row.answer) for row in rows if row.shape == shape]:
             pairs = Pairs.from_answers(np.array(own)[:, :2], np.array(own)[:, 2])
             judged[shape] = pairs, softness_map
-            right.extend(rightness(pairs[~pairs.same].gaps(softness_map)))
+            right.extend(accuracy_by_pair(pairs[~pairs.same].gaps(softness_map)))
             confidence.extend(painted["softness_confidence"][pairs[~pairs.same].points].min(axis=1))
         for vertices, grades in graded_sets(mesh, np.load(bench / "grades" / f"{shape}.npy"), random):
             ndcgs.append(ndcg(grades, softness_map[vertices]))

@@ -12,7 +12,7 @@ import pymeshlab
 
 from softness.core.geometry.surface import Surface
 from softness.core.perception.analysis import Estimate
-from softness.core.perception.distances import Gauge, Samples
+from softness.core.perception.distances import DistanceField, SurfaceSamples
 from softness.core.perception.metrics import METRICS
 from softness.core.perception.observers import simulate
 from softness.core.perception.results import analyse
@@ -51,7 +51,9 @@ def against_meshlab(path: Path, model: str) -> None:
     for _ in range(3):
         start = time.perf_counter()
         pair = [Surface(*each) for each in arrays]
-        ours = [Samples(pair[source], SAMPLES).gaps_to(Gauge(pair[1 - source])) for source in (0, 1)]
+        ours = [
+            SurfaceSamples(pair[source], SAMPLES).distances_to(DistanceField(pair[1 - source])) for source in (0, 1)
+        ]
         seconds[0].append((middle := time.perf_counter()) - start)
         sampling = {"samplevert": False, "sampleface": True, "samplenum": SAMPLES}
         theirs = [

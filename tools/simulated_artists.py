@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from softness.core.arrays import Bools, Floats, Ints
 from softness.core.labels.pairs import Answer
-from softness.core.measures.evaluation import rightness
+from softness.core.measures.evaluation import accuracy_by_pair
 from softness.core.teaching.posterior import BaseMap
 from softness.core.teaching.questions import Questioner
 
@@ -87,4 +87,6 @@ def session(subject: Subject, artist: Artist, answers: int, offered: bool) -> Fl
     vertices = base_map.cloud.surface.vertices
     nearest = vertices[KDTree(vertices).query(base_map.cloud.places[asked])[1]]
     untouched = (KDTree(nearest).query(vertices[artist.ordered])[0] > 0).all(axis=1)
-    return rightness(np.array(gaps)[:, untouched]).mean(axis=1) if untouched.any() else np.full(len(gaps), np.nan)
+    return (
+        accuracy_by_pair(np.array(gaps)[:, untouched]).mean(axis=1) if untouched.any() else np.full(len(gaps), np.nan)
+    )

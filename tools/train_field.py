@@ -22,7 +22,13 @@ from softness.core.labels.table import Row, read_rows
 from softness.core.measures.field.analysis import analyse
 from softness.core.measures.field.measure import FieldMeasure
 from softness.core.measures.field.network import ORDER_MEMBERS, SCALE_MEMBERS
-from softness.core.measures.field.training import Lesson, Schedule, fit_familiarity, fit_softness, untrained
+from softness.core.measures.field.training import (
+    Schedule,
+    TrainingShape,
+    fit_familiarity,
+    fit_softness,
+    initial_weights,
+)
 from softness.core.measures.kinds import BUNDLED
 from softness.core.measures.model_file import TrainingReport, write_model
 
@@ -42,8 +48,8 @@ class Studied:
 
     name: str
     pairs: int
-    lessons: list[Lesson]
-    strange: list[Floats]
+    dataset: list[TrainingShape]
+    outliers: list[Floats]
     fingerprints: list[list[float]]
 
 
@@ -76,16 +82,16 @@ def study(bench: Path, fused: Path) -> list[Studied]:
 
 def train(shapes: Sequence[Studied], out: Path) -> None:
     print(f"Training on {len(shapes)} shapes", flush=True)
-    lessons = [lesson for shape in shapes for lesson in shape.lessons]
-    known = [lesson.analysis.features for lesson in lessons]
-    weights = fit_softness(untrained(known), lessons, SCALE, SILENT)
+    dataset = [item for shape in shapes for item in shape.dataset]
+    known = [item.analysis.features for item in dataset]
+    weights = fit_softness(initial_weights(known), dataset, SCALE, SILENT)
     random = np.random.default_rng(0)
     no_pairs = Pairs.from_answers(np.empty((0, 2), int), np.empty(0, int))
     bottles = [bottle(random) for _ in range(MADE_UP_BOTTLES)]
-    ordered = [lesson for lesson in lessons if not lesson.same.all()]
-    ordered += [_lesson(surface, no_pairs, grades, random) for surface, grades in bottles]
+    ordered = [item for item in dataset if not item.same.all()]
+    ordered += [_training_shape(surface, no_pairs, grades, random) for surface, grades in bottles]
     weights = fit_softness(weights, ordered, ORDER, SILENT)
-    weights = fit_familiarity(weights, known, [each for shape in shapes for each in shape.strange], SILENT)
+    weights = fit_familiarity(weights, known, [each for shape in shapes for each in shape.outliers], SILENT)
     fingerprints = [each for shape in shapes for each in shape.fingerprints]
     names, pairs = [shape.name for shape in shapes], sum(shape.pairs for shape in shapes)
     # Its accuracy comes from benchmark.py, which leaves whole folds out.
@@ -94,7 +100,7 @@ def train(shapes: Sequence[Studied], out: Path) -> None:
 
 
 def _study(name: str, forms: Sequence[tuple[Path, list[Row], int]], random: np.random.Generator) -> Studied:
-    lessons, surfaces = [], []
+    dataset, surfaces = [], []
     for folder, rows, copies in forms:
         mesh: Any = trimesh.load(folder / "shapes" / f"{name}.ply", process=False)
         surfaces.append(Surface(np.array(mesh.vertices), np.array(mesh.faces)))
@@ -102,20 +108,22 @@ def _study(name: str, forms: Sequence[tuple[Path, list[Row], int]], random: np.r
         own = np.array([(row.a.vertex, row.b.vertex, row.answer) for row in rows if row.shape == name], int)
         pairs = Pairs.from_answers(own.reshape(-1, 3)[:, :2], own.reshape(-1, 3)[:, 2])
         for stretch in [np.zeros(3), *random.uniform(-_MOST_STRETCH, _MOST_STRETCH, (copies, 3))]:
-            lessons.append(
-                _lesson(Surface(surfaces[-1].vertices * np.exp(stretch), surfaces[-1].triangles), pairs, grades, random)
+            dataset.append(
+                _training_shape(
+                    Surface(surfaces[-1].vertices * np.exp(stretch), surfaces[-1].triangles), pairs, grades, random
+                )
             )
-    strange = [out_of_distribution.tumbled(surfaces[int(random.random() < 0.3)], random)]
-    strange += [out_of_distribution.made_up(random) for _ in range(_MADE_UP)]
-    features = [analyse(surface, _TRAINING_PROBES // 2).features for surface in strange]
-    return Studied(name, len(lessons[0].same), lessons, features, [surface.invariants for surface in surfaces])
+    outliers = [out_of_distribution.tumbled(surfaces[int(random.random() < 0.3)], random)]
+    outliers += [out_of_distribution.made_up(random) for _ in range(_MADE_UP)]
+    features = [analyse(surface, _TRAINING_PROBES // 2).features for surface in outliers]
+    return Studied(name, len(dataset[0].same), dataset, features, [surface.invariants for surface in surfaces])
 
 
-def _lesson(surface: Surface, pairs: Pairs, face_grades: Floats, random: np.random.Generator) -> Lesson:
+def _training_shape(surface: Surface, pairs: Pairs, face_grades: Floats, random: np.random.Generator) -> TrainingShape:
     analysis, ends = analyse(surface, _TRAINING_PROBES, seed=int(random.integers(2**31))), pairs.points.ravel()
     nearest, weights = analysis.cloud.blend(surface.vertices[ends], analysis.cloud.vertex_parts[ends])
     by_pair = len(pairs), 2, nearest.shape[1]
-    return Lesson(
+    return TrainingShape(
         analysis, nearest.reshape(by_pair), weights.reshape(by_pair), pairs.same, face_grades[analysis.probes.faces]
     )
 

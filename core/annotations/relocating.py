@@ -73,7 +73,7 @@ def on_kept_faces(
     return carried
 
 
-def seated(spots: Sequence[Spot], mesh: Snapshot) -> list[Spot]:
+def on_one_face(spots: Sequence[Spot], mesh: Snapshot) -> list[Spot]:
     """Each on one face. One inside a quad is not, once that has bent and is split the other way."""
     surface, points = mesh.surface, points_of(spots)
     numbers, positions = np.arange(len(surface.vertices)), points.interpolate(surface.vertices)

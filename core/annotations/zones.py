@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..teaching.placing import Placer
 
 
-def pinned(placer: "Placer", shape: Shape, drawn: Dabs, directions: Floats, first: int) -> dict[str, list[Dab]]:
+def pin_dabs(placer: "Placer", shape: Shape, drawn: Dabs, directions: Floats, first: int) -> dict[str, list[Dab]]:
     """By part. `drawn` and its (N, 3) stacking directions are in the world; `first` is the first one's order."""
     parts, dabs = {part.name: part for part in shape.parts}, defaultdict[str, list[Dab]](list)
     rows = zip(drawn.centres, directions, drawn.radii.tolist(), drawn.levels.tolist(), strict=True)

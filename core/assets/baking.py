@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from ..arrays import Floats, Ints, spread
+from ..arrays import Floats, Ints, fill_nearest
 from ..errors import SoftnessError
 from ..geometry.rays import Hits, RayCaster
 from ..geometry.sampling import sample_by_area
@@ -106,4 +106,4 @@ def _texels(chart: Chart, size: int) -> tuple[np.ndarray, Floats]:
 def _filled(found: np.ndarray, values: Floats, otherwise: float) -> Floats:
     image = np.full(found.shape, otherwise)
     image[found] = values
-    return spread(image, found)
+    return fill_nearest(image, found)

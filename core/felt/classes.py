@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 
-def adapted(limits: Sequence[float], treatments: Sequence[str], count: int) -> tuple[list[float], list[str]]:
+def for_class_count(limits: Sequence[float], treatments: Sequence[str], count: int) -> tuple[list[float], list[str]]:
     """Either may be empty, and then stays so. As far as can be, each softness keeps its treatment."""
     had = len(limits) + 1 if limits else len(treatments)
     if len(treatments) not in (0, had):
-        return adapted(limits, (), count)[0], adapted((), treatments, count)[1]
+        return for_class_count(limits, (), count)[0], for_class_count((), treatments, count)[1]
     if not had:
         return [], []
     bounds, names = [0.0, *(limits or np.arange(1, had) / had), 1.0], list(treatments)

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from shapely import LineString, MultiPolygon
 
-from .marks import Spot, strokes_of
+from .marks import NameSpot, strokes_of
 from .pieces import Piece
 from .settings import FeltSettings
 from .sheets import Sheet, on_sheets
@@ -19,7 +19,7 @@ def coupon_sheets(classes: list[ClassOutcome], settings: FeltSettings) -> list[S
     felt, cards = [_ruler(), *_gauge(settings.kerf)], []
     edge = min(max(settings.bridge, 4), 10)
     room = shapely.box(edge, _NAME_STRIP, _PATCH - edge, _PATCH + _NAME_STRIP - edge)
-    blank, spot = shapely.box(0, 0, _PATCH, _PATCH + _NAME_STRIP), Spot(np.array([_PATCH, _NAME_STRIP]) / 2, 3, 0)
+    blank, spot = shapely.box(0, 0, _PATCH, _PATCH + _NAME_STRIP), NameSpot(np.array([_PATCH, _NAME_STRIP]) / 2, 3, 0)
     for number, outcome in enumerate(classes, 1):
         name = f"{number} {outcome.treatment}"
         if outcome.pattern:
@@ -43,10 +43,10 @@ def _ruler() -> Piece:
     ticks = [LineString([(x, 1), (x, 3 + 1.5 * (x % 5 == 0) + 1.5 * (x % 10 == 0))]) for x in range(int(RULER) + 1)]
     figures = [line for x in range(0, int(RULER) + 1, 10) for line in strokes_of(str(x), np.array([x, 9]), 3)]
     outline = shapely.box(-5, 0, RULER + 5, 20)
-    return Piece("ruler mm", outline, guides=[*ticks, *figures], spot=Spot(np.array([RULER / 2, 15.5]), 3, 0))
+    return Piece("ruler mm", outline, guides=[*ticks, *figures], spot=NameSpot(np.array([RULER / 2, 15.5]), 3, 0))
 
 
 def _gauge(kerf: float) -> list[Piece]:
     """Strips whose paths are a tenth of the ruler wide, whatever kerf is set: each comes out one real kerf narrower."""
     strip = shapely.box(0, 0, RULER / GAUGE_STRIPS - kerf, 20)
-    return [Piece("K", strip, spot=Spot(np.array(strip.centroid.coords[0]), 3, 0))] * GAUGE_STRIPS
+    return [Piece("K", strip, spot=NameSpot(np.array(strip.centroid.coords[0]), 3, 0))] * GAUGE_STRIPS

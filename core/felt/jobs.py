@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import SoftnessError, about
+from ..errors import SoftnessError, error_context
 from ..geometry.shape import Shape
 from ..geometry.surface import Surface
 from ..jobs.progress import Progress
@@ -23,7 +23,7 @@ from .stack_mesh import StackMesh
 if TYPE_CHECKING:
     from .plan import FeltPlan
 
-# Smaller differences are noise: on the absolute scale, and in the ranking loss's margin for a measure without one.
+# Smaller differences are noise: on the absolute scale, and in the RankSVM loss's margin for a measure without one.
 _LEAST_STEP, _LEAST_SHARE_OF_MARGIN = 0.15, 0.4
 
 
@@ -46,7 +46,7 @@ def felt(progress: Progress, order: FeltOrder) -> tuple[dict[str, bytes], list[s
     from .plan import lay_out
 
     plan = plan_for(order, progress.part(0, 0.5))
-    with about(order.shape.name):
+    with error_context(order.shape.name):
         cutting = lay_out(plan, progress.part(0.5, 0.8, "Nesting"))
     files = files_of(order.shape, plan, cutting, progress.part(0.8, 1, "Drawing the sheets"))
     return files, [outcome_of(plan, cutting), *plan.notes]
@@ -66,7 +66,7 @@ def felt_grid(progress: Progress, order: FeltOrder) -> Grid:
     turn = np.eye(4)
     turn[:3, :3] = order.settings.rotation
     step = progress.part(0, 1, "Measuring softness")
-    with about(order.shape.name):
+    with error_context(order.shape.name):
         return probe(order.shape.surface, turn, lambda positions: _softness(order, positions, step)).grid
 
 
@@ -74,16 +74,16 @@ def felt_fits(
     progress: Progress, surface: Surface, mm_per_unit: float, candidates: list[FeltSettings], metric: str
 ) -> list[float | str]:
     """For each, the stack's distance from the shape, in its millimetres if a length, or why there is no such stack."""
-    from ..perception.distances import Yardstick
+    from ..perception.distances import ReferenceDistance
     from .preview import skin_of
     from .stack import build_stack
 
-    yardstick, fits = Yardstick(surface, metric), list[float | str]()
+    distance_to, fits = ReferenceDistance(surface, metric), list[float | str]()
     for settings, _ in progress.part(0, 1, "Trying stacks").each(candidates):
         try:
             stack = build_stack(surface, mm_per_unit, settings)
             in_mm = 1 if METRICS[metric].from_pictures else stack.length / surface.extents.max()
-            fits.append(float(in_mm * yardstick(skin_of(stack))))
+            fits.append(float(in_mm * distance_to(skin_of(stack))))
         except SoftnessError as error:
             fits.append(str(error))
     return fits
@@ -97,7 +97,7 @@ def plan_for(order: FeltOrder, progress: Progress, for_sheets: bool = True) -> "
     from .probing import probe
     from .stack import build_stack
 
-    with about(order.shape.name):
+    with error_context(order.shape.name):
         progress.part(0, 0.2, "Slicing")
         stack = build_stack(order.shape.surface, order.mm_per_unit, order.settings)
         if for_sheets:

@@ -28,7 +28,7 @@ _KEYPAD = {key: (index % 3 * _WIDTH / 2, 1 - index // 3 / 4) for index, key in e
 
 
 @dataclass(frozen=True, eq=False)
-class Spot:
+class NameSpot:
     """Where a piece's number goes."""
 
     middle: Floats
@@ -42,11 +42,11 @@ class Spot:
     def strokes(self, text: str) -> list[LineString]:
         return strokes_of(text, self.middle, self.height, self.angle, underlined=True)
 
-    def mirrored(self) -> "Spot":
+    def mirrored(self) -> "NameSpot":
         return replace(self, middle=self.middle * [-1, 1], angle=-self.angle)
 
 
-def spot_for(text: str, covered: Geometry, wanted_for_treatment: Geometry) -> Spot | None:
+def spot_for(text: str, covered: Geometry, wanted_for_treatment: Geometry) -> NameSpot | None:
     """The roomiest place in what is covered, and if it can be, not where a treatment goes."""
     if covered.area < text_size(text, _HEIGHTS[-1]).prod():
         return None
@@ -70,13 +70,13 @@ def pin_rings(holes: list[Polygon], felt: Polygon, above: MultiPolygon, bridge: 
     return [ring for ring in rings if above.contains(ring) and felt.contains(ring)]
 
 
-def _spot_in(text: str, room: MultiPolygon, heights: tuple[float, ...]) -> Spot | None:
+def _spot_in(text: str, room: MultiPolygon, heights: tuple[float, ...]) -> NameSpot | None:
     if room.is_empty:
         return None
     middle, nearest_edge = shapely.get_coordinates(shapely.maximum_inscribed_circle(room, 0.2))
     x, y = nearest_edge - middle
     along_edge = float(np.arctan2(y, x) % np.pi - np.pi / 2)
-    spots = (Spot(middle, height, angle) for height in heights for angle in (0.0, along_edge))
+    spots = (NameSpot(middle, height, angle) for height in heights for angle in (0.0, along_edge))
     return next((spot for spot in spots if room.contains(spot.box(text))), None)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from shapely import LineString, MultiPolygon, Polygon
 
-from .marks import Spot, next_outline, pin_rings, spot_for
+from .marks import NameSpot, next_outline, pin_rings, spot_for
 from .pins import Pin
 from .regions import NOTHING, grown, mirrored, polygons_of
 from .settings import FeltSettings
@@ -25,7 +25,7 @@ class Piece:
     layer: int = 0  # from 0. A card's is the lowest of its pocket
     cutouts: list[Polygon] = field(default_factory=list)  # pin holes, perforations and pockets
     guides: list[LineString] = field(default_factory=list)
-    spot: Spot | None = None  # for its name
+    spot: NameSpot | None = None  # for its name
     is_mirrored: bool = False
 
     @property

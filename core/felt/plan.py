@@ -11,7 +11,7 @@ from .grid import Dabs
 from .nesting import check_fit
 from .pieces import Piece, blank_pieces, card_pieces, finished_pieces, room_left
 from .pins import Pin, place_pins
-from .probing import Probe
+from .probing import ProbedShape
 from .settings import FeltSettings
 from .sheets import Sheet, on_sheets, with_kerf
 from .stack import Stack
@@ -48,7 +48,7 @@ def check_sheets(stack: Stack, settings: FeltSettings) -> None:
     check_fit(outlines * (1 + settings.mirrored_pair), settings.sheet, settings.gap, stack.length, "felt")
 
 
-def plan_felt(stack: Stack, probed: Probe, dabs: Dabs, settings: FeltSettings) -> FeltPlan:
+def plan_felt(stack: Stack, probed: ProbedShape, dabs: Dabs, settings: FeltSettings) -> FeltPlan:
     zones = zones_of(probed, dabs, stack, settings)
     rooms, pins = treatable(stack, zones, settings), place_pins(stack, settings)
     blanks = blank_pieces(stack, pins, rooms, settings)

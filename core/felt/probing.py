@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, spread, transformed
+from ..arrays import Floats, Ints, fill_nearest, transformed
 from ..geometry.connectivity import loose_parts
 from ..geometry.rays import RayCaster
 from ..geometry.sampling import sample_by_area
@@ -22,7 +22,7 @@ _LOOKS = sphere_directions(12)
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
+class ProbedShape:
     """In the grid's space."""
 
     grid: Grid
@@ -36,7 +36,7 @@ class Probe:
     parts: Ints
 
 
-def probe(surface: Surface, from_shape: Floats, softness_at: SoftnessAt) -> Probe:
+def probe(surface: Surface, from_shape: Floats, softness_at: SoftnessAt) -> ProbedShape:
     surface.check_has_area()
     surface = Surface(transformed(surface.vertices, from_shape), surface.triangles)
     rays, part_of_face = RayCaster(surface), loose_parts(surface)[surface.triangles[:, 0]]
@@ -56,7 +56,7 @@ def probe(surface: Surface, from_shape: Floats, softness_at: SoftnessAt) -> Prob
     heights, softness, top_parts = np.full(shape, np.nan), np.full(shape, np.median(values)), np.full(shape, -1)
     heights.flat[hits.found], softness.flat[hits.found] = tops[:, 2], values[: len(tops)]
     top_parts.flat[hits.found] = part_of_face[hits.faces]
-    grid = Grid(from_shape, corner, cell, heights, spread(softness, top_parts >= 0), least_step)
-    return Probe(
+    grid = Grid(from_shape, corner, cell, heights, fill_nearest(softness, top_parts >= 0), least_step)
+    return ProbedShape(
         grid, surface, rays, part_of_face, top_parts, points[seen], values[len(tops) :], part_of_face[faces[seen]]
     )

@@ -96,11 +96,11 @@ def _sections(surface: Surface, crossings: _Crossings, heights: Floats) -> list[
     surplus = crossings.count_at_points(1) - crossings.count_at_points(0)
     ends, starts = (np.repeat(np.arange(len(points)), (sign * surplus).clip(min=0)) for sign in (1, -1))
     added = [
-        bridges(points, ends[planes[ends] == plane], starts[planes[starts] == plane])
+        closing_segments(points, ends[planes[ends] == plane], starts[planes[starts] == plane])
         for plane in np.unique(planes[ends])
     ]
     segments = np.concatenate([crossings.segments, *added])
-    loops, loop_of = chained(points, segments)
+    loops, loop_of = closed_loops(points, segments)
     plane_of = np.zeros(len(loops), int)
     plane_of[loop_of] = planes[segments[:, 0]]
 
@@ -134,7 +134,7 @@ def _section(
     return merged(cells, solid)
 
 
-def bridges(points: Floats, ends: Ints, starts: Ints) -> Ints:
+def closing_segments(points: Floats, ends: Ints, starts: Ints) -> Ints:
     """(N, 2) segments that join every loose end to a loose start, as short as they can be together."""
     joined = []
     while len(ends) > _MOST_ENDS_AT_ONCE:
@@ -148,7 +148,7 @@ def bridges(points: Floats, ends: Ints, starts: Ints) -> Ints:
     return np.concatenate([*joined, np.column_stack([ends[from_end], starts[to_start]])])
 
 
-def chained(points: Floats, segments: Ints) -> tuple[np.ndarray, Ints]:
+def closed_loops(points: Floats, segments: Ints) -> tuple[np.ndarray, Ints]:
     """Closed lines, and the line of each segment. As many segments must leave each point as reach it."""
     count = len(segments)
     if not count:

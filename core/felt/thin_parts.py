@@ -14,7 +14,7 @@ from ..geometry.sampling import sample_by_areas
 from ..geometry.surface import Surface
 from ..geometry.tidy import tidy
 from .regions import NOTHING, TOLERANCE, covers, grown, mitred, polygons_of, wider_than
-from .slicing import cells_of, chained, merged, slice_tidy, winding
+from .slicing import cells_of, closed_loops, merged, slice_tidy, winding
 
 _SAMPLES = 60_000
 _ON_OUTLINE = 5 * TOLERANCE
@@ -160,7 +160,7 @@ def shadow(surface: Surface, low: float, high: float) -> Shadow:
     # With every face wound anticlockwise from above, the edges between faces cancel and only a few loops are left.
     triangles = np.where(surface.area_vectors[faces, 2:] < 0, triangles[:, ::-1], triangles)
     points, segments = _uncancelled(_clipped(surface.vertices[triangles], low, high))
-    loops = chained(points[:, :2], segments)[0]
+    loops = closed_loops(points[:, :2], segments)[0]
     cells = cells_of(loops)
     region = merged(cells, winding(loops, cells) != 0) if len(cells) else NOTHING
     return Shadow(region, shapely.multilinestrings(loops) if len(loops) else NOTHING)

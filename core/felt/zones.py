@@ -8,11 +8,11 @@ import shapely
 from scipy import ndimage
 from shapely import MultiPolygon
 
-from ..arrays import Bools, Floats, Ints, spread
+from ..arrays import Bools, Floats, Ints, fill_nearest
 from ..geometry.rays import RayCaster
 from ..geometry.surface import Surface
 from .grid import Dabs, Grid
-from .probing import DOWN, Probe
+from .probing import DOWN, ProbedShape
 from .regions import covers, polygons_of, region_of_cells
 from .settings import FeltSettings
 from .stack import Stack
@@ -44,7 +44,7 @@ class Zones:
         return polygons_of(shapely.union_all(chosen))
 
 
-def zones_of(probe: Probe, dabs: Dabs, stack: Stack, settings: FeltSettings) -> Zones:
+def zones_of(probe: ProbedShape, dabs: Dabs, stack: Stack, settings: FeltSettings) -> Zones:
     grid = probe.grid
     limits = tuple(settings.limits) or grid.automatic_limits(settings.classes)
     classes = grid.classes(limits, dabs)
@@ -73,7 +73,7 @@ def _first_run(centres: Floats, stack: Stack) -> tuple[Floats, Floats]:
     return top, bottom
 
 
-def soft_floor(probe: Probe, classes: Ints) -> Floats:
+def soft_floor(probe: ProbedShape, classes: Ints) -> Floats:
     """(X, Y): the height at which something firmer begins under each cell; 0 if nothing does."""
     floor = np.zeros(classes.shape)
     for number in np.unique(classes[probe.grid.on_shape]):
@@ -83,7 +83,7 @@ def soft_floor(probe: Probe, classes: Ints) -> Floats:
     return floor
 
 
-def _firmer_part(probe: Probe, cells: Bools) -> Floats:
+def _firmer_part(probe: ProbedShape, cells: Bools) -> Floats:
     """For each of the cells, the height of the first other loose part below that looks firmer."""
     grid, floor = probe.grid, np.zeros(cells.sum())
     seen = np.unique(probe.parts)
@@ -106,14 +106,14 @@ def _firmer_part(probe: Probe, cells: Bools) -> Floats:
     return floor
 
 
-def _firmer_skin(probe: Probe, cells: Bools) -> Floats:
+def _firmer_skin(probe: ProbedShape, cells: Bools) -> Floats:
     """(X, Y). A scan has no surface between a cushion and its base, but its sides turn firm at that height."""
     grid = probe.grid
-    heights = spread(grid.heights, grid.on_shape)
+    heights = fill_nearest(grid.heights, grid.on_shape)
     cliffs = ndimage.morphological_gradient(heights, 3) > _CLIFF_CELLS * grid.cell
     patches = ndimage.label(cells & ~cliffs)[0]
     patches[np.bincount(patches.ravel())[patches] < _FEWEST_CELLS] = 0
-    patches = np.where(cells, spread(patches, patches > 0), 0)
+    patches = np.where(cells, fill_nearest(patches, patches > 0), 0)
 
     floor, under = np.zeros(cells.shape), grid.cells_of(probe.points)
     for number in np.unique(patches[patches > 0]):

@@ -85,7 +85,7 @@ def _turned_outward(surface: Surface, sheets: Ints) -> Surface:
     return Surface(surface.vertices, triangles)
 
 
-def creased(surface: Surface) -> Surface:
+def split_at_creases(surface: Surface) -> Surface:
     """Welded at seams and split at creases, so that `vertex_normals` shade it alike however it was stored."""
     surface = wound_alike(surface)
     edges = shared_edges(surface)

@@ -7,17 +7,17 @@ from pathlib import Path
 _FOLDERS = re.compile(r"""(?<![\w.:/\\])(?:[A-Za-z]:)?[/\\]+(?:[^\s/\\'"][^/\\'"\n]*[/\\]+)+""")
 
 
-def tells_too_much(folder: Path) -> bool:
+def is_near_root(folder: Path) -> bool:
     """Whether a path from this folder would be all but absolute."""
     return folder == folder.parent or folder in Path.home().resolve().parents
 
 
-def way_to(path: Path, *starts: Path) -> str:
+def relative_path(path: Path, *starts: Path) -> str:
     """From the first of the folders that is near it, or else only its name."""
     path = path.resolve()
     for start in map(Path.resolve, starts):
         shared = next((each for each in (start, *start.parents) if each in path.parents), None)
-        if shared and not tells_too_much(shared):
+        if shared and not is_near_root(shared):
             return Path(os.path.relpath(path, start)).as_posix()
     return path.name
 

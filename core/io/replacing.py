@@ -70,7 +70,7 @@ class InTheWay(SoftnessError):
         super().__init__(f"{folder} has {self.cause}. {remedy}")
 
 
-class Overtaken(SoftnessError):
+class WriteConflict(SoftnessError):
     """A file that was to be added to has changed since it was read."""
 
 
@@ -182,7 +182,7 @@ class _Change:
         found, record = checksum_at(path), self._records.pop(name, None)
         new = checksum(made.files[name]) if name in made.files else None
         if name in made.extends and found != made.extends[name]:
-            raise Overtaken(f"{path} was changed by something else meanwhile. Try again")
+            raise WriteConflict(f"{path} was changed by something else meanwhile. Try again")
         untouched = record if record and record.checksum == found else None
         sharers = {owner for owner in (untouched.sets if untouched else ()) if owner[0] == made.kind and not made.alone}
         sharers.discard(made.name)

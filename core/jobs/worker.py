@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import SoftnessError, plainly
+from ..errors import SoftnessError, error_message
 from .messages import PROGRESS, REQUEST, RESULT, read_message, write_message
 from .progress import Progress
 
@@ -34,7 +34,7 @@ def main(tasks: Mapping[str, Callable[..., Any]], folder: Path, parent: int) -> 
     try:
         result = {"value": tasks[request["task"]](Progress(report), **request["arguments"])}
     except (SoftnessError, OSError) as error:
-        result = {"error": plainly(error)}
+        result = {"error": error_message(error)}
     except MemoryError:
         result = {"error": "There is not enough memory for this job"}
     try:

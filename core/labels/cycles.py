@@ -22,13 +22,13 @@ def in_cycles(labels: tuple[Label, ...]) -> frozenset[int]:
     steps = np.concatenate([pairs.points, pairs.points[pairs.same, ::-1]])
     graph = coo_array((np.ones(len(steps)), tuple(steps.T)), shape=(len(numbers),) * 2)
     first, second = csgraph.connected_components(graph, connection="strong")[1][points].T
-    conflictd = (first == second) & np.isin(first, first[(first == second) & ~pairs.same])
+    conflicted = (first == second) & np.isin(first, first[(first == second) & ~pairs.same])
     # A "same" that only hangs off a ring is no part of it.
     while True:
-        uses = np.bincount(points[conflictd].ravel(), minlength=len(numbers))
-        if not (loose := conflictd & (uses[points] == 1).any(axis=1)).any():
-            return frozenset(label.id for label, found in zip(labels, conflictd, strict=True) if found)
-        conflictd &= ~loose
+        uses = np.bincount(points[conflicted].ravel(), minlength=len(numbers))
+        if not (loose := conflicted & (uses[points] == 1).any(axis=1)).any():
+            return frozenset(label.id for label, found in zip(labels, conflicted, strict=True) if found)
+        conflicted &= ~loose
 
 
 def without_cycles(labels: Sequence[Label]) -> list[Label]:

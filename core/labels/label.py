@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import transformed
-from ..errors import about
+from ..errors import error_context
 from ..geometry.shape import Shape
 from .pairs import Answer, LabelledShape, LabelSet
 from .spots import Position, Spot, as_position, points_of
@@ -43,7 +43,7 @@ class Label:
         return self.points[:: 1 if self.answer == Answer.A else -1], self.rater
 
 
-def beyond(existing: Sequence[Label], arriving: Iterable[Label]) -> list[Label]:
+def labels_not_in(existing: Sequence[Label], arriving: Iterable[Label]) -> list[Label]:
     """The arriving labels that are not there already, by id or by meaning. An answer given twice counts twice."""
     unmatched = {label.id: label for label in existing}
     taken, meanings = set(unmatched), Counter(label.meaning for label in existing)
@@ -72,6 +72,6 @@ def label_set(shape: Shape, labels: Sequence[Label]) -> LabelSet:
 
 
 def for_training(shape: Shape, labels: Sequence[Label]) -> LabelledShape:
-    with about(shape.name):
+    with error_context(shape.name):
         shape.check_precision()
     return LabelledShape(**vars(label_set(shape, labels)), name=shape.name, surface=shape.surface)

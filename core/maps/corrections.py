@@ -16,7 +16,7 @@ def corrections_of(shape: Shape) -> Floats | None:
     return np.concatenate([*map(_shown, shape.parts), *unmodified])
 
 
-def overruled(scores: Floats, corrections: Floats, scale: ScoreRange) -> Floats:
+def apply_corrections(scores: Floats, corrections: Floats, scale: ScoreRange) -> Floats:
     """`scale` is the scores that a softness of 0 and of 1 stand for."""
     weighted, weights = corrections.T
     return (1 - weights) * scores + weights * scale.low + weighted * (scale.high - scale.low)

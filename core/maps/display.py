@@ -50,7 +50,7 @@ COLORMAPS = {
 
 
 @dataclass(frozen=True)
-class Spans:
+class ScaleRanges:
     """The ranges of scores that one measure's map of a shape can be shown on."""
 
     absolute: bool  # whether the measure's 0 and 1 mean the same on every shape

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry.shape import Shape
 from ..measures.score_range import ScoreRange
-from .corrections import corrections_of, overruled, scale_for
+from .corrections import apply_corrections, corrections_of, scale_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Painting:
         if (corrections := corrections_of(shape)) is None:
             return self
         scores, confidence = self.whole
-        scores = overruled(scores, corrections, scale_for(scores[: sum(self.shown_counts)], self.absolute))
+        scores = apply_corrections(scores, corrections, scale_for(scores[: sum(self.shown_counts)], self.absolute))
         return replace(self, whole=np.array([scores, np.maximum(confidence, corrections[:, 1])], np.float32))
 
     @property

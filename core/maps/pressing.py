@@ -38,7 +38,7 @@ class Dent:
         return self.moving[..., :3] + amount * self.push
 
 
-def amount_after(held: float, released: float | None) -> float:
+def press_amount(held: float, released: float | None) -> float:
     """How far in it is, from the seconds that it was held and that have passed since."""
     sunk = 1 - math.exp(-held / _SINK_SECONDS)
     if released is None:

@@ -10,7 +10,7 @@ from ..geometry.shape import Shape
 from ..jobs.progress import Progress
 from ..labels.pairs import LabelSet
 from ..measures.measure import Measure, Scores
-from .corrections import corrections_of, overruled, scale_for
+from .corrections import apply_corrections, corrections_of, scale_for
 from .painting import Painting
 
 
@@ -32,7 +32,7 @@ def scores_at(
     from ..geometry.nearest import Locator
 
     there = Locator(shape.surface).locate(positions).interpolate(corrections)
-    corrected = overruled(scores, there, scale_for(at_vertices, measure.absolute))
+    corrected = apply_corrections(scores, there, scale_for(at_vertices, measure.absolute))
     return corrected, corrected - scores
 
 

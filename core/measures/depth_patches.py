@@ -11,7 +11,7 @@ from ..geometry.rays import RayCaster
 from ..geometry.sampling import sample_by_area
 from ..geometry.surface import Surface, SurfacePoints
 from ..geometry.views import View, sphere_directions
-from .pointwise import Descriptions
+from .pointwise import Descriptors
 
 VIEWS = 24
 SIDE = 15
@@ -40,7 +40,7 @@ class DepthPatches:
         self._views = [View(towards, np.zeros(3), pixels * PIXEL / 2, pixels) for towards in sphere_directions(VIEWS)]
         self._images = [self._depth_image(view) for view in self._views]
 
-    def __call__(self, points: SurfacePoints) -> Descriptions:
+    def __call__(self, points: SurfacePoints) -> Descriptors:
         positions = points.interpolate(self._surface.vertices)
         seen = self._seen(positions)
         hidden = ~seen.any(axis=1)
@@ -56,7 +56,7 @@ class DepthPatches:
             rows[view_rows[sees], PATCH_VALUES] = round(FULL * view.towards_camera[2])
         counts = seen.sum(axis=1)
         rows[:, -1] = np.repeat(hidden, counts)
-        return Descriptions(rows, counts)
+        return Descriptors(rows, counts)
 
     def _depth_image(self, view: View) -> Floats:
         hits = view.render(self._rays)

@@ -28,7 +28,7 @@ class Evaluation:
     welch_p: float | None
 
 
-def rightness(gaps: Floats) -> Floats:
+def accuracy_by_pair(gaps: Floats) -> Floats:
     """1 where the softer end scores higher, 0 where it scores lower, and a half for a tie."""
     return (np.sign(gaps) + 1) / 2
 
@@ -46,8 +46,8 @@ def evaluate(shapes: Sequence[tuple[Pairs, Floats]]) -> Evaluation:
         shapes=len(shapes),
         ordered_pairs=len(ordered),
         same_pairs=len(same),
-        accuracy=_mean(np.array([rightness(gaps).mean() for gaps in by_shape if len(gaps)])),
-        pair_accuracy=_mean(rightness(ordered)),
+        accuracy=_mean(np.array([accuracy_by_pair(gaps).mean() for gaps in by_shape if len(gaps)])),
+        pair_accuracy=_mean(accuracy_by_pair(ordered)),
         same_gap=_mean(same),
         same_gap_std=_std(same),
         ordered_gap=_mean(ordered),

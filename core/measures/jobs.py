@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import about, count_of
+from ..errors import count_of, error_context
 from ..geometry.shape import Shape
 from ..jobs.progress import Progress
 from ..labels.pairs import Answer, LabelledShape, LabelSet, Pairs
@@ -53,7 +53,7 @@ def paint(
     for (shape, given), step in progress.part(0, 1, "Measuring softness").each([*zip(shapes, labels, strict=True)]):
         paintings.append([])
         for measure, part in step.each(measures):
-            with about(shape.name):
+            with error_context(shape.name):
                 paintings[-1].append(painting_of(measure, shape, given, part, cache))
     return paintings
 
@@ -63,7 +63,7 @@ def prepare_teaching(progress: Progress, shape: Shape, model: Path, cache: Path 
     from ..teaching.preparing import base_map_for, seen_from_views
 
     measure, progress = read_model(model)[0], progress.part(0, 1, "Measuring softness")
-    with about(shape.name):
+    with error_context(shape.name):
         base_map, scores = base_map_for(measure, shape.surface, shape.unmodified_vertices, progress, cache)
     painting = Painting.of(shape, scores.values, scores.confidence, measure.absolute, [])
     return [painting, base_map, seen_from_views(base_map.cloud)]
@@ -76,7 +76,7 @@ def evaluate(progress: Progress, shapes: list[LabelledShape], model: Path) -> di
     measure, report = read_model(model)
     judged = []
     for shape, step in progress.part(0, 1, "Measuring softness").each(shapes):
-        with about(shape.name):
+        with error_context(shape.name):
             scores = measure.sample(shape.surface, shape.ends.reshape(-1, 3), step)
         at_vertices, at_ends = np.split(scores.values, [len(shape.surface.vertices)])
         softness = ScoreRange.of(at_vertices)(at_ends)

@@ -11,8 +11,8 @@ from ..labels.pairs import Pairs
 from .evaluation import folds
 from .linear_features import FEATURE_COUNT, LinearFeatures
 from .measure import Scores
-from .pointwise import Describer, Descriptions, PointwiseMeasure
-from .rank_svm import RankSVM, shortfalls
+from .pointwise import Describer, Descriptors, PointwiseMeasure
+from .rank_svm import RankSVM, residuals
 
 # Candidates for C times the number of pairs.
 _STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)
@@ -29,18 +29,18 @@ class LinearMeasure(PointwiseMeasure):
     @staticmethod
     def describer(surface: Surface) -> Describer:
         features = LinearFeatures(surface)
-        return lambda points: Descriptions(features(points), np.ones(len(points), int))
+        return lambda points: Descriptors(features(points), np.ones(len(points), int))
 
     @classmethod
-    def fit_points(cls, descriptions: Descriptions, pairs: Pairs, progress: Progress) -> Self:
-        labelled = descriptions.rows[np.unique(pairs.points)]
+    def fit_points(cls, descriptors: Descriptors, pairs: Pairs, progress: Progress) -> Self:
+        labelled = descriptors.rows[np.unique(pairs.points)]
         mean, spread = labelled.mean(axis=0), np.maximum(labelled.std(axis=0), _LEAST_SPREAD)
-        differences = pairs.gaps(descriptions.rows) / spread
+        differences = pairs.gaps(descriptors.rows) / spread
         c = _choose_c(differences, pairs, progress)
         return cls({"mean": mean, "spread": spread, "w": RankSVM(differences, pairs.same, c).minimise()})
 
-    def score(self, descriptions: Descriptions) -> Scores:
-        values = (descriptions.rows - self.weights["mean"]) / self.weights["spread"] @ self.weights["w"]
+    def score(self, descriptors: Descriptors) -> Scores:
+        values = (descriptors.rows - self.weights["mean"]) / self.weights["spread"] @ self.weights["w"]
         # The labelled points average 0. Confidence is how clearly a point lies to one side of that.
         return Scores(values, np.tanh(2 * np.abs(values)))
 
@@ -54,5 +54,5 @@ def _choose_c(differences: Floats, pairs: Pairs, progress: Progress) -> float:
     for out, _ in progress.each(splits):
         for index, strength in enumerate(_STRENGTHS):
             w = RankSVM(differences[~out], pairs.same[~out], strength / len(pairs[~out])).minimise()
-            losses[index] += np.sum(shortfalls(differences[out] @ w, pairs.same[out]) ** 2)
+            losses[index] += np.sum(residuals(differences[out] @ w, pairs.same[out]) ** 2)
     return _STRENGTHS[losses.argmin()] / len(pairs)

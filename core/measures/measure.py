@@ -53,7 +53,7 @@ class Measure(ABC, Generic[Example]):
     @classmethod
     @abstractmethod
     def fit(cls, examples: Sequence[Example], pairs: Pairs, progress: Progress, start: Self | None = None) -> Self:
-        """Minimise the ranking loss. Points are numbered through the examples. A kind may go on from `start`."""
+        """Minimise the RankSVM loss. Points are numbered through the examples. A kind may go on from `start`."""
 
     @abstractmethod
     def score_example(self, example: Example) -> Floats:

@@ -14,7 +14,7 @@ from ..jobs.progress import Progress
 from ..labels.pairs import Pairs
 from .depth_patches import CHANNELS, DepthPatches, as_images, is_stand_in
 from .measure import Scores
-from .pointwise import Describer, Descriptions, PointwiseMeasure
+from .pointwise import Describer, Descriptors, PointwiseMeasure
 
 # Two 3 x 3 convolutions with stride 2 take the 15 x 15 patches to 7 x 7 and 3 x 3.
 WIDTHS = FIRST, SECOND, HIDDEN = 24, 48, 96
@@ -38,20 +38,20 @@ class PatchMeasure(PointwiseMeasure):
         return DepthPatches(surface)
 
     @classmethod
-    def fit_points(cls, descriptions: Descriptions, pairs: Pairs, progress: Progress) -> Self:
+    def fit_points(cls, descriptors: Descriptors, pairs: Pairs, progress: Progress) -> Self:
         from .patch_training import fit_network
 
-        return cls(fit_network(descriptions, pairs, WIDTHS, progress))
+        return cls(fit_network(descriptors, pairs, WIDTHS, progress))
 
-    def score(self, descriptions: Descriptions) -> Scores:
-        rows = descriptions.rows
+    def score(self, descriptors: Descriptors) -> Scores:
+        rows = descriptors.rows
         by_view = np.concatenate([self.forward(rows[start : start + _CHUNK]) for start in range(0, len(rows), _CHUNK)])
-        values = descriptions.mean_by_point(by_view)
+        values = descriptors.mean_by_point(by_view)
         # Confidence is how well the views agree, against the loss's margin of 1. One imagined view
         # that is a margin off keeps a point with a single view from counting as certain.
-        squares = descriptions.mean_by_point((by_view - np.repeat(values, descriptions.counts)) ** 2)
-        variance = squares + 1 / descriptions.counts
-        return Scores(values, ~is_stand_in(rows)[descriptions.starts] / (1 + 4 * variance))
+        squares = descriptors.mean_by_point((by_view - np.repeat(values, descriptors.counts)) ** 2)
+        variance = squares + 1 / descriptors.counts
+        return Scores(values, ~is_stand_in(rows)[descriptors.starts] / (1 + 4 * variance))
 
     def forward(self, rows: np.ndarray) -> Floats:
         """The network's output for each row."""

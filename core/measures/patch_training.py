@@ -8,8 +8,8 @@ from ..arrays import Floats, Ints
 from ..jobs.progress import Progress
 from ..labels.pairs import Pairs
 from .depth_patches import CHANNELS, as_images
-from .pointwise import Descriptions
-from .rank_svm import shortfalls
+from .pointwise import Descriptors
+from .rank_svm import residuals
 
 _PAIRS_A_STEP = 64
 _VIEWS_A_POINT = 3
@@ -36,7 +36,7 @@ class PatchNetwork(nn.Module):
 
 
 def fit_network(
-    descriptions: Descriptions, pairs: Pairs, widths: tuple[int, int, int], progress: Progress
+    descriptors: Descriptors, pairs: Pairs, widths: tuple[int, int, int], progress: Progress
 ) -> dict[str, Floats]:
     torch.manual_seed(0)
     random = np.random.default_rng(0)
@@ -46,11 +46,11 @@ def fit_network(
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, total_steps=steps)
     for step in range(steps):
         batch = pairs[random.integers(len(pairs), size=_PAIRS_A_STEP)]
-        images = as_images(descriptions.rows[_some_views(descriptions, batch.points.ravel(), random)])
+        images = as_images(descriptors.rows[_some_views(descriptors, batch.points.ravel(), random)])
         mirrored = random.random(len(images)) < 0.5
         images[mirrored] = images[mirrored, :, ::-1]
         softer, harder = network(torch.from_numpy(images)).reshape(-1, 2, _VIEWS_A_POINT).mean(dim=2).T
-        loss = shortfalls(softer - harder, torch.from_numpy(batch.same)).square().mean()
+        loss = residuals(softer - harder, torch.from_numpy(batch.same)).square().mean()
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -59,7 +59,7 @@ def fit_network(
     return network.arrays()
 
 
-def _some_views(descriptions: Descriptions, points: Ints, random: np.random.Generator) -> Ints:
+def _some_views(descriptors: Descriptors, points: Ints, random: np.random.Generator) -> Ints:
     """For each point, rows spread evenly over its views. Their mean estimates the mean of all."""
     along = (random.random((len(points), 1)) + np.arange(_VIEWS_A_POINT)) / _VIEWS_A_POINT
-    return (descriptions.starts[points, None] + (along * descriptions.counts[points, None]).astype(int)).ravel()
+    return (descriptors.starts[points, None] + (along * descriptors.counts[points, None]).astype(int)).ravel()

@@ -20,7 +20,7 @@ from .rank_svm import RankSVM
 from .score_range import within_0_and_1
 
 _COLUMNS = 1 + MEMBERS * WIDTH
-# How freely the field's own score, and then its impressions, may be reweighted.
+# How freely the field's own score, and then its embeddings, may be reweighted.
 _SPREADS = np.r_[0.3, np.full(_COLUMNS - 1, 3.0)]
 _C = 1.0
 
@@ -85,4 +85,4 @@ class PersonalMeasure(FieldMeasure):
 
 
 def _columns(field: FieldMeasure, analysis: Analysis, scores: Floats) -> Floats:
-    return np.column_stack([TOP_GRADE * scores, field.impressions(analysis)])
+    return np.column_stack([TOP_GRADE * scores, field.embeddings(analysis)])

@@ -28,7 +28,7 @@ MOST_MEASURED = 40_000
 _NORMAL_WEIGHT = 0.02
 
 
-class Form:
+class NormalisedSurface:
     """The surface moved to its centre of area, and scaled to a mean distance of 0.5 from there."""
 
     def __init__(self, surface: Surface) -> None:
@@ -45,59 +45,59 @@ class Form:
 
 
 @dataclass(frozen=True, eq=False)
-class Descriptions:
+class Descriptors:
     """A measure's inputs: one or more rows for each point, point after point."""
 
     rows: np.ndarray  # (R, D)
     counts: Ints  # (N,), each at least 1
 
     @classmethod
-    def joined(cls, parts: Sequence["Descriptions"]) -> "Descriptions":
+    def joined(cls, parts: Sequence["Descriptors"]) -> "Descriptors":
         return cls(np.concatenate([part.rows for part in parts]), np.concatenate([part.counts for part in parts]))
 
     @cached_property
     def starts(self) -> Ints:
         return np.cumsum(self.counts) - self.counts
 
-    def __getitem__(self, points: Ints) -> "Descriptions":
-        return Descriptions(self.rows[ranges(self.starts[points], self.counts[points])], self.counts[points])
+    def __getitem__(self, points: Ints) -> "Descriptors":
+        return Descriptors(self.rows[ranges(self.starts[points], self.counts[points])], self.counts[points])
 
     def mean_by_point(self, by_row: Floats) -> Floats:
         return np.add.reduceat(by_row, self.starts) / self.counts
 
 
-Describer = Callable[[SurfacePoints], Descriptions]
+Describer = Callable[[SurfacePoints], Descriptors]
 
 
-class PointwiseMeasure(Measure[Descriptions]):
+class PointwiseMeasure(Measure[Descriptors]):
     @staticmethod
     @abstractmethod
     def describer(surface: Surface) -> Describer:
-        """Analyse the surface of a `Form` once, for any number of points on it."""
+        """Analyse the surface of a `NormalisedSurface` once, for any number of points on it."""
 
     @classmethod
     @abstractmethod
-    def fit_points(cls, descriptions: Descriptions, pairs: Pairs, progress: Progress) -> Self: ...
+    def fit_points(cls, descriptors: Descriptors, pairs: Pairs, progress: Progress) -> Self: ...
 
     @abstractmethod
-    def score(self, descriptions: Descriptions) -> Scores: ...
+    def score(self, descriptors: Descriptors) -> Scores: ...
 
     @classmethod
-    def examine(cls, surface: Surface, positions: Floats) -> Descriptions:
-        form = Form(surface)
+    def examine(cls, surface: Surface, positions: Floats) -> Descriptors:
+        form = NormalisedSurface(surface)
         return cls.describer(form.surface)(form.locate(positions))
 
     @classmethod
-    def fit(cls, examples: Sequence[Descriptions], pairs: Pairs, progress: Progress, start: Self | None = None) -> Self:
-        return cls.fit_points(Descriptions.joined(examples), pairs, progress)
+    def fit(cls, examples: Sequence[Descriptors], pairs: Pairs, progress: Progress, start: Self | None = None) -> Self:
+        return cls.fit_points(Descriptors.joined(examples), pairs, progress)
 
-    def score_example(self, example: Descriptions) -> Floats:
+    def score_example(self, example: Descriptors) -> Floats:
         return self.score(example).values
 
     def sample(
         self, surface: Surface, others: Floats, progress: Progress = SILENT, cache: Path | None = None
     ) -> Scores:
-        form = Form(surface)
+        form = NormalisedSurface(surface)
         tidy, points = form.surface, form.locate(np.concatenate([surface.vertices, others]))
         if len(points) <= MOST_MEASURED:
             return self._measured(tidy, points, progress)

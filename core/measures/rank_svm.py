@@ -1,4 +1,4 @@
-"""The ranking loss of Lau et al. (equation 1), and its exact minimum for a linear function.
+"""The RankSVM loss of Lau et al. (equation 1), and its exact minimum for a linear function.
 
     L(w) = |w|^2 / 2  +  C * sum over ordered pairs of max(0, 1 - gap)^2  +  C * sum over same pairs of gap^2
 
@@ -17,7 +17,7 @@ from ..arrays import Bools, Floats
 _MOST_STEPS = 200
 
 
-def shortfalls(gaps: Any, same: Any) -> Any:
+def residuals(gaps: Any, same: Any) -> Any:
     """What the loss squares for each pair. Takes numpy arrays or torch tensors."""
     return (1 - gaps).clip(min=0) * ~same - gaps * same
 
@@ -35,10 +35,10 @@ class RankSVM:
         return self.offsets + self.differences @ w
 
     def loss(self, w: Floats) -> float:
-        return float(w @ w / 2 + self.c * np.sum(shortfalls(self.gaps(w), self.same) ** 2))
+        return float(w @ w / 2 + self.c * np.sum(residuals(self.gaps(w), self.same) ** 2))
 
     def gradient(self, w: Floats) -> Floats:
-        return w - 2 * self.c * shortfalls(self.gaps(w), self.same) @ self.differences
+        return w - 2 * self.c * residuals(self.gaps(w), self.same) @ self.differences
 
     def hessian(self, w: Floats) -> Floats:
         active = self.differences[self.same | (self.gaps(w) < 1)]
@@ -59,7 +59,7 @@ class RankSVM:
         gaps, change = self.gaps(w), self.differences @ step
 
         def slope(length: float) -> float:
-            return (w + length * step) @ step - 2 * self.c * shortfalls(gaps + length * change, self.same) @ change
+            return (w + length * step) @ step - 2 * self.c * residuals(gaps + length * change, self.same) @ change
 
         longest = 2.0
         while slope(longest) < 0:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import SoftnessError, about
+from ..errors import SoftnessError, error_context
 from ..jobs.progress import SILENT, Progress
 from ..labels.pairs import Answer, LabelledShape, Pairs
-from .evaluation import folds, has_shapes_to_spare, rightness
+from .evaluation import accuracy_by_pair, folds, has_shapes_to_spare
 from .kinds import NO_LABELS
 from .measure import Measure
 from .model_file import TrainingReport
@@ -41,7 +41,7 @@ def train(
     for out, step in progress.part(0.25, split, "Checking accuracy").each(checks):
         trial = kind.fit(examples, pairs[~out], step, start)
         scores = np.concatenate([trial.score_example(example) for example in examples])
-        right.extend(rightness(pairs[out & testable].gaps(scores)))
+        right.extend(accuracy_by_pair(pairs[out & testable].gaps(scores)))
 
     measure = kind.fit(examples, pairs, progress.part(split, 1, "Learning"), start)
     known = [*(earlier[1].fingerprints if earlier else []), *(shape.surface.invariants for shape in shapes)]
@@ -58,7 +58,7 @@ def _examine(kind: type[Measure[Any]], shapes: Sequence[LabelledShape], progress
     examples, pairs, first_point = [], [], 0
     for number, (shape, _) in enumerate(progress.each(shapes)):
         positions, points = np.unique(shape.ends.reshape(-1, 3), axis=0, return_inverse=True)
-        with about(shape.name):
+        with error_context(shape.name):
             examples.append(kind.examine(shape.surface, positions))
         pairs.append(Pairs.from_answers(points.reshape(-1, 2) + first_point, shape.answers, number, shape.ids))
         first_point += len(positions)

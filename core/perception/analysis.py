@@ -58,13 +58,13 @@ def places_in(trial: Trial, levels: list[int]) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class Answered:
+class AnsweredTrial:
     trial: Trial
     places: Ints  # among the trial's choices, one for each participant who answered it
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class ScoredTrial:
     """One trial by one metric, with a value for each participant."""
 
     deviations: Floats
@@ -84,21 +84,21 @@ class Estimate:
         return self.low > 0 or self.high < 0
 
 
-def answered_trials(study: Study, participants: Sequence[Participant]) -> list[Answered]:
+def answered_trials(study: Study, participants: Sequence[Participant]) -> list[AnsweredTrial]:
     """Practice does not count."""
     answered = []
     for index, trial in enumerate(study.trials):
         levels = [each.choices[index].level for each in participants if index in each.choices]
         if levels and not trial.practice:
-            answered.append(Answered(trial, places_in(trial, levels)))
+            answered.append(AnsweredTrial(trial, places_in(trial, levels)))
     if not answered:
         raise SoftnessError("The study has no answers yet, apart from practice")
     return answered
 
 
-def score(answered: Answered, distances: Floats) -> Scored | None:
+def score(answered: AnsweredTrial, distances: Floats) -> ScoredTrial | None:
     by_choice = deviations(distances, answered.trial)
-    return None if by_choice is None else Scored(by_choice[answered.places], a_priori(by_choice)[answered.places])
+    return None if by_choice is None else ScoredTrial(by_choice[answered.places], a_priori(by_choice)[answered.places])
 
 
 def estimate(by_trial: Sequence[float]) -> Estimate | str:
@@ -121,7 +121,7 @@ def f_ratio(groups: Sequence[Floats]) -> Figure:
 
 
 class MetricAnalysis:
-    def __init__(self, study: Study, answered: Sequence[Answered], metric: str) -> None:
+    def __init__(self, study: Study, answered: Sequence[AnsweredTrial], metric: str) -> None:
         self.by_trial = [score(each, study.models[each.trial.model].distances[metric]) for each in answered]
         self._by_model = [
             [scored for each, scored in zip(answered, self.by_trial, strict=True) if each.trial.model == model]
@@ -166,7 +166,7 @@ class MetricAnalysis:
 
     @property
     def _a_posteriori(self) -> list[Floats | str]:
-        def fitted(scored: Scored) -> Floats:
+        def fitted(scored: ScoredTrial) -> Floats:
             """NaN where nothing varies, and infinite for a single answer."""
             return np.array([a_posteriori(scored.deviations) if len(scored.deviations) > 1 else np.inf], float)
 
@@ -177,7 +177,7 @@ class MetricAnalysis:
 
         return [each if isinstance(each, str) else usable(each) for each in self._values(fitted)]
 
-    def _values(self, of: Callable[[Scored], Floats]) -> list[Floats | str]:
+    def _values(self, of: Callable[[ScoredTrial], Floats]) -> list[Floats | str]:
         """By model."""
         return [
             _NO_ANSWERS
@@ -189,7 +189,7 @@ class MetricAnalysis:
         ]
 
 
-def ranking(analyses: dict[str, MetricAnalysis]) -> list[tuple[str, float, bool]]:
+def metrics_by_likelihood(analyses: dict[str, MetricAnalysis]) -> list[tuple[str, float, bool]]:
     """Best first by the a priori likelihood: the metric, its mean, and whether the best is not clearly better."""
     by_trial = {name: values for name, each in analyses.items() if (values := each.log_likelihoods) is not None}
     order = sorted(by_trial, key=lambda name: -by_trial[name].mean())

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from ..arrays import Floats
-from .analysis import Answered, Estimate, Scored, estimate, score
+from .analysis import AnsweredTrial, Estimate, ScoredTrial, estimate, score
 from .palette import Palette
 from .study import Study
 
@@ -33,12 +33,12 @@ def debiased(palette: Palette, metric: str, exponent: float) -> Floats:
     return np.asarray(palette.distances[metric] * (np.minimum.outer(counts, counts) / counts.max()) ** exponent)
 
 
-def fit_debiasing(study: Study, answered: Sequence[Answered], metric: str) -> Debiasing | str:
-    def scores(trials: Sequence[Answered], exponent: float) -> list[Scored]:
+def fit_debiasing(study: Study, answered: Sequence[AnsweredTrial], metric: str) -> Debiasing | str:
+    def scores(trials: Sequence[AnsweredTrial], exponent: float) -> list[ScoredTrial]:
         matrices = [debiased(palette, metric, exponent) for palette in study.models]
         return [scored for each in trials if (scored := score(each, matrices[each.trial.model]))]
 
-    def fit(trials: Sequence[Answered]) -> float:
+    def fit(trials: Sequence[AnsweredTrial]) -> float:
         def loss(exponent: float) -> float:
             """The squared bias. Of two exponents that remove it, the milder wins."""
             bias = np.mean([each.deviations.mean() for each in scores(trials, exponent)])

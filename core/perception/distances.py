@@ -13,7 +13,7 @@ from ..arrays import Floats, unit
 from ..geometry.rays import RayCaster
 from ..geometry.sampling import sample_by_area
 from ..geometry.surface import Surface
-from ..geometry.tidy import creased
+from ..geometry.tidy import split_at_creases
 from ..geometry.views import View, ball_around
 from ..jobs.progress import SILENT, Progress
 from .metrics import AMBIENT, DIFFUSE, METRICS, PIXELS, SHININESS, SPECULAR
@@ -41,18 +41,18 @@ def distance_matrices(
 
     if seen:
         step = progress.part(0, split, "Comparing pictures")
-        sitters, views = [Sitter(surface) for surface in surfaces], views_of(surfaces)
+        renderers, views = [PhongRenderer(surface) for surface in surfaces], views_of(surfaces)
         for view, _ in step.each(views):
-            for name, matrix in picture_distances(np.array([each.picture(view) for each in sitters]), seen).items():
+            for name, matrix in picture_distances(np.array([each.picture(view) for each in renderers]), seen).items():
                 matrices[name] += matrix / len(views)
     if measured:
         step = progress.part(split, 1, "Comparing surfaces")
         count = _SAMPLES_FOR_A_PAIR if len(surfaces) == 2 else _SAMPLES_FOR_MANY
-        samples = [Samples(surface, count) for surface in surfaces]
+        samples = [SurfaceSamples(surface, count) for surface in surfaces]
         for target, _ in step.each(range(len(surfaces))):
-            gauge = Gauge(surfaces[target])
+            field = DistanceField(surfaces[target])
             for source in (each for each in range(len(surfaces)) if each != target):
-                gaps = samples[source].gaps_to(gauge)
+                gaps = samples[source].distances_to(field)
                 for name in measured:
                     matrices[name][source, target] = gaps[name]
     # Each is the larger of the two directions.
@@ -65,24 +65,27 @@ def distances_between(
     return {name: float(matrix[0, 1]) for name, matrix in distance_matrices([first, second], metrics, progress).items()}
 
 
-class Yardstick:
+class ReferenceDistance:
     """One metric's distance from a fixed surface to many others, which are all framed as it is."""
 
     def __init__(self, surface: Surface, metric: str) -> None:
         self._metric = metric
         if METRICS[metric].from_pictures:
-            sitter = Sitter(surface)
-            self._pictures = [(view, sitter.picture(view)) for view in views_of([surface])]
+            renderer = PhongRenderer(surface)
+            self._pictures = [(view, renderer.picture(view)) for view in views_of([surface])]
         else:
-            self._gauge, self._samples = Gauge(surface), Samples(surface, _SAMPLES_FOR_A_PAIR)
+            self._field, self._samples = DistanceField(surface), SurfaceSamples(surface, _SAMPLES_FOR_A_PAIR)
 
     def __call__(self, other: Surface) -> float:
         metric = self._metric
         if not METRICS[metric].from_pictures:
-            both_ways = self._samples.gaps_to(Gauge(other)), Samples(other, _SAMPLES_FOR_A_PAIR).gaps_to(self._gauge)
+            both_ways = (
+                self._samples.distances_to(DistanceField(other)),
+                SurfaceSamples(other, _SAMPLES_FOR_A_PAIR).distances_to(self._field),
+            )
             return max(gaps[metric] for gaps in both_ways)
-        sitter = Sitter(other)
-        pairs = (np.array([picture, sitter.picture(view)]) for view, picture in self._pictures)
+        renderer = PhongRenderer(other)
+        pairs = (np.array([picture, renderer.picture(view)]) for view, picture in self._pictures)
         return float(np.mean([picture_distances(pair, [metric])[metric][0, 1] for pair in pairs]))
 
 
@@ -92,11 +95,11 @@ def views_of(surfaces: Sequence[Surface]) -> list[View]:
     return [View(direction, centre, radius, PIXELS) for direction in DIRECTIONS]
 
 
-class Sitter:
+class PhongRenderer:
     """A surface that is ready to have its picture taken."""
 
     def __init__(self, surface: Surface) -> None:
-        self._surface = creased(surface)
+        self._surface = split_at_creases(surface)
         self._rays = RayCaster(self._surface)
 
     def picture(self, view: View) -> Floats:
@@ -147,7 +150,7 @@ def _blurred(pictures: Floats) -> Floats:
     return np.asarray(ndimage.gaussian_filter(pictures, _SIGMA, radius=_RADIUS, axes=(-2, -1))[..., inner, inner])
 
 
-class Gauge:
+class DistanceField:
     """Exact distances to a surface."""
 
     def __init__(self, surface: Surface) -> None:
@@ -160,7 +163,7 @@ class Gauge:
         return np.sqrt(self._tree.squared_distance(*self._mesh, np.ascontiguousarray(positions, float))[0])
 
 
-class Samples:
+class SurfaceSamples:
     """Points spread by area for the means. The greatest distance also takes the corners, and a coarse mesh's edges."""
 
     def __init__(self, surface: Surface, count: int) -> None:
@@ -175,7 +178,7 @@ class Samples:
             points.append((starts + _ALONG_EDGES * (ends - starts)).reshape(-1, 3))
         self._points = np.concatenate(points)
 
-    def gaps_to(self, gauge: Gauge) -> dict[str, float]:
-        gaps = gauge.distances(self._points)
+    def distances_to(self, field: DistanceField) -> dict[str, float]:
+        gaps = field.distances(self._points)
         by_area = gaps[: self._count]
         return {"mmn": float(by_area.mean()), "mrms": float(np.sqrt(np.mean(by_area**2))), "mhaus": float(gaps.max())}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..errors import SoftnessError, about
+from ..errors import SoftnessError, error_context
 from ..geometry.surface import Surface
 from ..io.ply import ply_bytes
 from ..io.replacing import FileSet
@@ -30,7 +30,7 @@ class Palette:
 
 
 def check_palette(name: str, surface: Surface) -> None:
-    with about(name):
+    with error_context(name):
         surface.check_has_area()
         if len(surface.triangles) > MOST_PALETTE_TRIANGLES:
             raise SoftnessError(

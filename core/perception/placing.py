@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import about
+from ..errors import error_context
 from ..geometry.shape import Shape
 
 PLACINGS = {
@@ -18,7 +18,7 @@ _ORIGINS_AGREE = 0.1
 def placed_for_comparing(first: Shape, second: Shape, placing: str, by_origins: Floats) -> Shape:
     """The second shape, itself if it need not move. `by_origins` is the shift that brings its origin to the first's."""
     for shape in (first, second):
-        with about(shape.name):
+        with error_context(shape.name):
             shape.surface.check_has_area()
     fixed, other = first.surface.bounds, second.surface.bounds
     spare = 0.02 * first.surface.diagonal

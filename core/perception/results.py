@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from .analysis import Estimate, Figure, MetricAnalysis, answered_trials, ranking
+from .analysis import Estimate, Figure, MetricAnalysis, answered_trials, metrics_by_likelihood
 from .answers import Participant
 from .debiasing import Debiasing, fit_debiasing
 from .metrics import METRICS
 from .study import Study
 
 # Fields that have another name in the JSON.
-_KEYS = {"debiasing": "corrections"}
+_KEYS = {"best_first": "ranking", "debiasing": "corrections"}
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Results:
     simulated: list[str]  # the metric of each simulated observer
     trials: int
     answers: int
-    ranking: list[tuple[str, float, bool]]
+    metrics_by_likelihood: list[tuple[str, float, bool]]
     a_priori: dict[str, list[Figure]]  # by model
     a_posteriori: dict[str, list[Figure]]
     f_ratios: dict[str, dict[str, Figure]]
@@ -33,9 +33,9 @@ class Results:
     debiasing: dict[str, Debiasing | str]
 
     def verdict(self) -> str:
-        if not self.ranking:
+        if not self.best_first:
             return "No metric can be scored, as each puts some trial's fixed models at zero distance"
-        best, *others = [METRICS[name].label for name, _, level in self.ranking if level]
+        best, *others = [METRICS[name].label for name, _, level in self.best_first if level]
         whose = "the simulated observers'" if len(self.simulated) == self.participants else "the partly simulated"
         whose = whose if self.simulated else "the"
         tied = f"; not clearly better than {', '.join(others)}" if others else ""
@@ -66,7 +66,7 @@ def analyse(study: Study, participants: Sequence[Participant]) -> Results:
         [each.simulates for each in counted if each.simulates],
         len(answered),
         sum(len(each.places) for each in answered),
-        ranking(analyses),
+        metrics_by_likelihood(analyses),
         {metric: each.a_priori for metric, each in analyses.items()},
         {metric: each.a_posteriori for metric, each in analyses.items()},
         {metric: each.f_ratios for metric, each in analyses.items()},

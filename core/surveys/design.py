@@ -11,7 +11,7 @@ from ..errors import SoftnessError, count_of
 from ..labels.pairs import Answer, LabelSet
 from .in_person import PAIRS_A_SHAPE
 from .survey import BATCH, CONTROLS, QUALIFYING, Question, Survey, SurveyedShape, id_for
-from .visibility import DIRECTIONS, Sight, Spotter
+from .visibility import DIRECTIONS, PairFinder, VisiblePair
 
 _FEWEST_A_SHAPE = 3 * PAIRS_A_SHAPE
 
@@ -21,29 +21,33 @@ class _Known:
     """One of the artist's labels, with its softer end as A."""
 
     shape: int
-    sights: list[Sight]
+    pair_views: list[VisiblePair]
     same: bool
 
 
 def design(
-    shapes: list[SurveyedShape], spotters: Sequence[Spotter], labels: Sequence[LabelSet], batches: int, seed: int
+    shapes: list[SurveyedShape], finders: Sequence[PairFinder], labels: Sequence[LabelSet], batches: int, seed: int
 ) -> Survey:
     """The same shapes, labels and seed give the same survey."""
     random, questions = np.random.default_rng(seed), list[Question]()
-    known = _known(spotters, labels, random)
+    known = _known(finders, labels, random)
     if len(shapes) > (open_count := batches * (BATCH - CONTROLS)):
         raise SoftnessError(f"{len(shapes)} shapes need {-(-len(shapes) // (BATCH - CONTROLS))} batches or more")
     survey_id = id_for([shape.surface for shape in shapes], labels, batches, seed)
 
-    def ask(shape: int, sight: Sight, expected: str = "") -> str:
+    def ask(shape: int, pair_view: VisiblePair, expected: str = "") -> str:
         # The letter keeps a spreadsheet from taking the id for a number.
-        name = "q" + hashlib.sha256(f"{survey_id} {len(questions)} {sight.points.tolist()}".encode()).hexdigest()[:10]
-        questions.append(Question(name, shape, sight.points.tolist(), DIRECTIONS[sight.view].tolist(), expected))
+        name = (
+            "q" + hashlib.sha256(f"{survey_id} {len(questions)} {pair_view.points.tolist()}".encode()).hexdigest()[:10]
+        )
+        questions.append(
+            Question(name, shape, pair_view.points.tolist(), DIRECTIONS[pair_view.view].tolist(), expected)
+        )
         return name
 
     def check(label: _Known, turn: int, swapped: bool) -> str:
-        sight = label.sights[turn % min(len(label.sights), 3)]
-        return ask(label.shape, sight.swapped() if swapped else sight, "same" if label.same else "ab"[swapped])
+        pair_view = label.pair_views[turn % min(len(label.pair_views), 3)]
+        return ask(label.shape, pair_view.swapped() if swapped else pair_view, "same" if label.same else "ab"[swapped])
 
     def checks(chosen: Sequence[_Known], turn: int) -> list[str]:
         """A and B are right equally often, so that one key cannot pass."""
@@ -54,11 +58,11 @@ def design(
         ).tolist()
 
     pools = []
-    for index, (shape, spotter) in enumerate(zip(shapes, spotters, strict=True)):
+    for index, (shape, finder) in enumerate(zip(shapes, finders, strict=True)):
         wanted = max(-(-open_count // len(shapes)), _FEWEST_A_SHAPE)
-        if len(sights := spotter.random_pairs(wanted, random)) < wanted:
+        if len(pair_views := finder.random_pairs(wanted, random)) < wanted:
             raise SoftnessError(f"Too little of {shape.name} can be seen to ask about")
-        pools.append([ask(index, sight) for sight in sights])
+        pools.append([ask(index, pair_view) for pair_view in pair_views])
     # Shapes take turns, so each batch has an equal share of each.
     dealt = iter(
         name for row in zip(*(pools[index] for index in random.permutation(len(pools))), strict=False) for name in row
@@ -73,13 +77,13 @@ def design(
     return Survey(survey_id, shapes, questions, qualifying, made)
 
 
-def _known(spotters: Sequence[Spotter], labels: Sequence[LabelSet], random: np.random.Generator) -> list[_Known]:
+def _known(finders: Sequence[PairFinder], labels: Sequence[LabelSet], random: np.random.Generator) -> list[_Known]:
     ordered, same = list[_Known](), list[_Known]()
-    for shape, (spotter, given) in enumerate(zip(spotters, labels, strict=True)):
+    for shape, (finder, given) in enumerate(zip(finders, labels, strict=True)):
         ends = np.where((given.answers == Answer.B)[:, None, None], given.ends[:, ::-1], given.ends)
-        for sights, answer in zip(spotter.known_pairs(ends) if len(ends) else [], given.answers, strict=True):
-            if sights:
-                (same if answer == Answer.SAME else ordered).append(_Known(shape, sights, answer == Answer.SAME))
+        for pair_views, answer in zip(finder.known_pairs(ends) if len(ends) else [], given.answers, strict=True):
+            if pair_views:
+                (same if answer == Answer.SAME else ordered).append(_Known(shape, pair_views, answer == Answer.SAME))
     # People disagree most about what is the same, so those labels only fill up, and never so far that one key passes.
     known = [ordered[index] for index in random.permutation(len(ordered))] + same[
         : min(2, max(0, CONTROLS - len(ordered)))

@@ -36,7 +36,7 @@ def questions_for(survey: Survey, session: str) -> list[Question]:
     return asked
 
 
-class Visit:
+class InPersonSession:
     """Each answer is saved as it is given."""
 
     def __init__(self, folder: Path, rater: str) -> None:

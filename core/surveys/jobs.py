@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import about
+from ..errors import error_context
 from ..geometry.shape import Shape
 from ..io.files import file_stems
 from ..io.ply import ply_bytes
@@ -14,7 +14,7 @@ from ..jobs.progress import Progress
 from ..labels.pairs import LabelSet
 
 if TYPE_CHECKING:
-    from .results import Intake
+    from .results import AnswerImport
 
 
 def make_survey(
@@ -30,34 +30,34 @@ def make_survey(
     from . import turk
     from .design import design
     from .page import page_html
-    from .pictures import Photographer, examples
+    from .pictures import QuestionRenderer, examples
     from .survey import KEY, PAGE, PICTURES, SHAPES, SurveyedShape, survey_bytes
-    from .visibility import Spotter
+    from .visibility import PairFinder
 
-    spotters, surveyed, stems = [], [], file_stems([shape.name for shape in shapes])
+    finders, surveyed, stems = [], [], file_stems([shape.name for shape in shapes])
     for (shape, stem, source), _ in progress.part(0, 0.2, "Choosing pairs").each(
         [*zip(shapes, stems, sources, strict=True)]
     ):
-        with about(shape.name):
-            spotters.append(Spotter(shape.surface))
+        with error_context(shape.name):
+            finders.append(PairFinder(shape.surface))
         surveyed.append(
             SurveyedShape(
                 shape.name,
                 stem,
                 shape.surface,
-                spotters[-1].surface,
+                finders[-1].surface,
                 sorted(part.shown.digest for part in shape.parts),
                 source,
             )
         )
-    survey = design(surveyed, spotters, labels, batches, seed)
+    survey = design(surveyed, finders, labels, batches, seed)
 
     asked = [survey.by_id[name] for name in survey.pictured]
     pictures = {}
     for index, step in progress.part(0.2, 1, "Taking pictures").each(range(len(shapes))):
-        photographer = Photographer(spotters[index])
+        renderer = QuestionRenderer(finders[index])
         for question, _ in step.each([each for each in asked if each.shape == index]):
-            pictures[question.id] = photographer.picture(np.array(question.points), np.array(question.towards_camera))
+            pictures[question.id] = renderer.picture(np.array(question.points), np.array(question.towards_camera))
     shown = examples()
     on_their_own = {**pictures, **dict(zip(turk.EXAMPLES, (picture for picture, _ in shown), strict=True))}
     return {
@@ -69,11 +69,11 @@ def make_survey(
     }
 
 
-def import_answers(progress: Progress, folder: Path, paths: list[Path], most_wrong: int | None) -> "Intake":
-    from .results import intake_of
+def import_answers(progress: Progress, folder: Path, paths: list[Path], most_wrong: int | None) -> "AnswerImport":
+    from .results import prepare_import
 
     progress.part(0, 1, "Marking")
-    return intake_of(folder, paths, most_wrong)
+    return prepare_import(folder, paths, most_wrong)
 
 
 TASKS: list[Callable[..., Any]] = [make_survey, import_answers]

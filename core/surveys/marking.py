@@ -42,7 +42,7 @@ class Agreement:
     std: float | None
 
 
-def marked(survey: Survey, raw: Sequence[RawAnswer], most_wrong: int) -> list[Batch]:
+def marked_batches(survey: Survey, raw: Sequence[RawAnswer], most_wrong: int) -> list[Batch]:
     by_session = defaultdict(list)
     for answer in raw:
         by_session[answer.session].append(answer)

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 from ..arrays import Floats, unit
 from ..geometry.surface import Surface
 from ..geometry.views import View, sphere_directions
-from .visibility import Spotter
+from .visibility import PairFinder
 
 SIDE = 640
 _DRAWN = 1024  # Scaling down smooths the edges.
@@ -18,9 +18,9 @@ _COLOURS = "#c8281e", "#1450c8"
 _LIGHT = unit(np.array([-0.35, 0.6, 0.72]))
 
 
-class Photographer:
-    def __init__(self, spotter: Spotter) -> None:
-        self._spotter, self._bare = spotter, lru_cache(maxsize=32)(self._render)
+class QuestionRenderer:
+    def __init__(self, finder: PairFinder) -> None:
+        self._finder, self._bare = finder, lru_cache(maxsize=32)(self._render)
 
     def picture(self, points: Floats, towards_camera: Floats) -> bytes:
         """A JPEG. `points` are (2, 6) positions and normals."""
@@ -44,12 +44,12 @@ class Photographer:
         return file.getvalue()
 
     def _view(self, towards_camera: Floats) -> View:
-        centre, radius = self._spotter.ball
+        centre, radius = self._finder.ball
         return View(np.array(towards_camera), centre, 1.06 * radius, _DRAWN)
 
     def _render(self, towards_camera: tuple[float, ...]) -> Image.Image:
-        view, surface = self._view(np.array(towards_camera)), self._spotter.surface
-        hits = view.render(self._spotter.rays)
+        view, surface = self._view(np.array(towards_camera)), self._finder.surface
+        hits = view.render(self._finder.rays)
         normals = unit(hits.points.interpolate(surface.vertex_normals)) @ view.frame.T
         normals *= np.where(normals[:, 2:] < 0, -1, 1)
         grey = np.ones(_DRAWN**2)
@@ -64,11 +64,11 @@ class Photographer:
 
 def examples() -> list[tuple[bytes, str]]:
     """Pictures with their answers, of a stool that is in no survey, so that they give no control away."""
-    spotter, camera = Spotter(_stool()), unit(np.array([0.45, -1, 0.5]))
+    finder, camera = PairFinder(_stool()), unit(np.array([0.45, -1, 0.5]))
     cushion, legs = [-0.15, -0.2, 0.95, -0.1, -0.3, 0.95], [[x, -0.44, 0.3, 0, -1, 0] for x in (-0.38, 0.38)]
-    photographer, pairs = Photographer(spotter), ([cushion, legs[1]], [legs[0], cushion], legs)
+    renderer, pairs = QuestionRenderer(finder), ([cushion, legs[1]], [legs[0], cushion], legs)
     return [
-        (photographer.picture(np.array(pair), camera), answer)
+        (renderer.picture(np.array(pair), camera), answer)
         for pair, answer in zip(pairs, ("a", "b", "same"), strict=True)
     ]
 

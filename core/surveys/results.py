@@ -26,7 +26,7 @@ from .marking import (
     Batch,
     accepted,
     agreement,
-    marked,
+    marked_batches,
     marking_bytes,
     read_verdicts,
     remembered_most_wrong,
@@ -40,7 +40,7 @@ _KIND = "survey's tables"
 
 
 @dataclass(frozen=True)
-class Intake:
+class AnswerImport:
     """An import that is worked out, and not yet written."""
 
     files: dict[str, bytes]
@@ -52,26 +52,28 @@ def tables_set(folder: Path) -> FileSet:
     return FileSet(_KIND, claims=TABLES, marks=partial(_as_last_marked, folder))
 
 
-def take_in(to: Destination, paths: Sequence[Path], most_wrong: int | None, intake: Intake | None = None) -> list[str]:
+def import_into(
+    to: Destination, paths: Sequence[Path], most_wrong: int | None, prepared: AnswerImport | None = None
+) -> list[str]:
     """Returns the intake's lines. Without `most_wrong`, the survey's own holds. On an error nothing is written."""
-    if not intake:
+    if not prepared:
         to.check(tables_set(to.folder))
-        intake = intake_of(to.folder, paths, most_wrong)
+        prepared = prepare_import(to.folder, paths, most_wrong)
     with locked(to.folder):
-        if intake.read != _state_of(to.folder):  # Another import or a rater in person came between.
-            intake = intake_of(to.folder, paths, most_wrong)
-        extends = {name: intake.read[name] for name in (RAW, MARKING)}
-        to.write(replace(tables_set(to.folder), files=intake.files, extends=extends))
-    return intake.lines
+        if prepared.read != _state_of(to.folder):  # Another import or a rater in person came between.
+            prepared = prepare_import(to.folder, paths, most_wrong)
+        extends = {name: prepared.read[name] for name in (RAW, MARKING)}
+        to.write(replace(tables_set(to.folder), files=prepared.files, extends=extends))
+    return prepared.lines
 
 
-def intake_of(folder: Path, paths: Sequence[Path], most_wrong: int | None) -> Intake:
+def prepare_import(folder: Path, paths: Sequence[Path], most_wrong: int | None) -> AnswerImport:
     read, survey, remembered = _state_of(folder), read_survey(folder), remembered_most_wrong(folder)
     most_wrong, earlier = remembered if most_wrong is None else most_wrong, read_raw(folder, survey)
     raw = with_new(earlier, [answer for path in paths for answer in read_returned(path, survey)])
     if not raw:
         raise SoftnessError("The survey has no answers yet")
-    batches = marked(survey, raw, most_wrong)
+    batches = marked_batches(survey, raw, most_wrong)
     counted = accepted(batches)
     files = {RAW: raw_bytes(folder, raw, len(earlier)), MARKING: marking_bytes(most_wrong), **_tables(survey, batches)}
 
@@ -81,7 +83,7 @@ def intake_of(folder: Path, paths: Sequence[Path], most_wrong: int | None) -> In
         *(f"{n} {why}" for why, n in tally.items()),
     ]
     new, labels = count_of(len(raw) - len(earlier), "new answer"), count_of(len(counted), "label")
-    return Intake(
+    return AnswerImport(
         files, [f"{new}. In all, {', '.join(outcomes)}: {labels}", *map(_line, agreement(survey, counted))], read
     )
 
@@ -89,7 +91,7 @@ def intake_of(folder: Path, paths: Sequence[Path], most_wrong: int | None) -> In
 def label_sets(folder: Path, most_wrong: int | None) -> list[LabelledShape]:
     """On the shapes as the raters saw them."""
     survey, most_wrong = read_survey(folder), remembered_most_wrong(folder) if most_wrong is None else most_wrong
-    counted, sets = accepted(marked(survey, read_raw(folder, survey), most_wrong)), []
+    counted, sets = accepted(marked_batches(survey, read_raw(folder, survey), most_wrong)), []
     for index, shape in enumerate(survey.shapes):
         if own := [each for each in counted if survey.by_id[each.picture].shape == index]:
             ends = np.array([survey.by_id[each.picture].positions for each in own])
@@ -119,7 +121,7 @@ def _as_last_marked(folder: Path) -> dict[str, Record]:
     if not (listed := read_verdicts(folder)):
         return {}
     survey = read_survey(folder)
-    now = marked(survey, read_raw(folder, survey), remembered_most_wrong(folder))
+    now = marked_batches(survey, read_raw(folder, survey), remembered_most_wrong(folder))
     # Raters in person may have begun or finished since.
     batches = [then if then.verdict == UNFINISHED else each for then, each in zip(listed, now, strict=False)]
     return {name: Record(checksum(data), frozenset({(_KIND, "")})) for name, data in _tables(survey, batches).items()}

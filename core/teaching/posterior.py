@@ -2,7 +2,7 @@
 
     adapted = mean  +  gain * (score - mean)  +  bend
 
-The gain and the bend are linear in weights that minimise the paper's ranking loss. That is solved once for
+The gain and the bend are linear in weights that minimise the paper's RankSVM loss. That is solved once for
 each of several priors over artists, and the prior that best explains the labels is used.
 """
 
@@ -24,7 +24,7 @@ from ..measures.score_range import within_0_and_1
 C = 2.0
 
 RANK = 128
-# How far a change reaches: in the spread of the impressions, and in shape radii.
+# How far a change reaches: in the spread of the embeddings, and in shape radii.
 _ALIKE_REACH, _PLACE_REACH = 1.0, 1.2
 _WHOLE_PART, _WITHIN_PART = 0.3, 0.7  # shares of each kernel
 
@@ -151,9 +151,9 @@ class Posterior:
         return within_0_and_1(scores, self._vertex_scores) if self.base_map.absolute else scores
 
 
-def by_kind(probes: Probes, impressions: Floats) -> Floats:
+def by_kind(probes: Probes, embeddings: Floats) -> Floats:
     """(N, RANK): whole parts, and places that look alike, change together."""
-    centred = impressions - probes.shares @ impressions
+    centred = embeddings - probes.shares @ embeddings
     looks = (centred / np.sqrt(probes.shares @ (centred**2).sum(axis=1) + 1e-9)).astype(np.float32)
     squares = (looks**2).sum(axis=1)
 

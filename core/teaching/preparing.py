@@ -30,7 +30,7 @@ def base_map_for(
     scores = measure.sample(surface, np.concatenate([others, cloud.places]), progress, cache)
     # The paper's measures have no notion of which places are alike, so they borrow the bundled one's.
     field = measure if isinstance(measure, FieldMeasure) else FieldMeasure(read_model(BUNDLED)[0].weights)
-    bases = by_kind(cloud.probes, field.impressions(analysis)), by_place(cloud.probes)
+    bases = by_kind(cloud.probes, field.embeddings(analysis)), by_place(cloud.probes)
     base_map = BaseMap(cloud, *bases, scores.values[count:], scores.values[: len(surface.vertices)], measure.absolute)
     return base_map, Scores(scores.values[:count], scores.confidence[:count])
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from bpy.types import Context
 
-from ...core.errors import SoftnessError, plainly
+from ...core.errors import SoftnessError, error_message
 from ...scene.labels.selection import selected_count
 
 
@@ -36,7 +36,7 @@ class Action:
         try:
             messages = step()
         except (SoftnessError, OSError) as error:
-            self.report({"ERROR"}, plainly(error))
+            self.report({"ERROR"}, error_message(error))
             return {"CANCELLED"}
         finally:
             redraw(context)

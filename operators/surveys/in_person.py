@@ -3,7 +3,7 @@
 import numpy as np
 from bpy.types import Context, Event, Operator
 
-from ...core.surveys.in_person import Visit
+from ...core.surveys.in_person import InPersonSession
 from ...scene.blender.paths import absolute
 from ...scene.teaching.keys import teach_action
 from ..framework.kiosk import KioskMode
@@ -20,8 +20,8 @@ class SOFTNESS_OT_ask_in_person(KioskMode, Operator):
         unnamed = None if context.scene.softness.visitor else "Name the rater"
         return needs_survey(context) or unnamed or super().obstacle(context)
 
-    def guest(self, context: Context) -> Visit:
-        return Visit(absolute(context.scene.softness.survey_folder), context.scene.softness.visitor)
+    def guest(self, context: Context) -> InPersonSession:
+        return InPersonSession(absolute(context.scene.softness.survey_folder), context.scene.softness.visitor)
 
     def begun(self) -> None:
         if not self.kiosk.guest.finished:

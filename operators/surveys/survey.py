@@ -13,7 +13,7 @@ from ...core.labels.cycles import without_cycles
 from ...core.labels.label import label_set
 from ...core.surveys import turk
 from ...core.surveys.folder import check_survey, write_survey, write_turk
-from ...core.surveys.results import label_sets, tables_set, take_in
+from ...core.surveys.results import import_into, label_sets, tables_set
 from ...core.surveys.survey import BATCH, BATCHES, MOST_BATCHES, PAGE, changed_since, id_for, read_survey
 from ...scene.blender.paths import absolute
 from ...scene.fingerprints import FORM, sources_of, unchanged_groups
@@ -142,8 +142,8 @@ def _marking(operator: Writing, context: Context, paths: list[Path]) -> tuple[Jo
     surveyed = [group for group in all_groups(context) if group.name in {shape.name for shape in survey.shapes}]
     warnings = changed_since(survey, read_shapes(context, surveyed))
 
-    def finish(context: Context, intake: Any) -> Sequence[str]:
-        lines = take_in(to, paths, most_wrong, intake)
+    def finish(context: Context, prepared: Any) -> Sequence[str]:
+        lines = import_into(to, paths, most_wrong, prepared)
         forget_most_wrong(context.scene.softness, most_wrong)
         context.scene.softness.survey_notes = "\n".join([*lines, *warnings])
         return [lines[0], *warnings]

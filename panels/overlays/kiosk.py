@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ...core.geometry.surface import Surface
 from ...core.geometry.views import ball_around
 from ...core.perception.metrics import AMBIENT, DIFFUSE, SHININESS, SPECULAR
-from ...core.surveys.in_person import Visit
+from ...core.surveys.in_person import InPersonSession
 from ...core.surveys.survey import INSTRUCTIONS
 from ...scene.kiosk import Box, Kiosk, Layout
 from ...scene.teaching.keys import teach_hints
@@ -51,7 +51,7 @@ class KioskOverlay:
         if not kiosk or kiosk.area != context.area or kiosk.guest.finished:
             return
         _fill(Box(0, 0, context.region.width, context.region.height), _BACKDROP)
-        (self._draw_visit if isinstance(kiosk.guest, Visit) else self._draw_session)(context, kiosk)
+        (self._draw_visit if isinstance(kiosk.guest, InPersonSession) else self._draw_session)(context, kiosk)
 
     def _draw_visit(self, context: Context, kiosk: Kiosk) -> None:
         visit, scale, middle = kiosk.guest, drawing.ui_scale(context), context.region.width // 2

@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ...core.assets.options import AssetOptions
-from ...core.errors import SoftnessError, about
+from ...core.errors import SoftnessError, error_context
 from ...core.jobs.messages import write_message
 from ...core.jobs.progress import SILENT, Progress
 from ...core.labels.label import label_set
@@ -65,7 +65,7 @@ def export_assets(
     bpy.ops.object.make_local(type="ALL")
     for (name, stem, labels), _ in progress.part(0, 1, "Exporting").each(assets):
         try:
-            with about(name):
+            with error_context(name):
                 made[stem], notes = _export(stem, groups[name], turn, labels, measure, options, True)
             warnings += [f"{name}: {note}" for note in notes]
         except SoftnessError as error:

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from bpy.types import Context, PropertyGroup
 
 from ...core.errors import SoftnessError
-from ...core.felt.classes import adapted
+from ...core.felt.classes import for_class_count
 from ...core.felt.settings import (
     ALIGNMENTS,
     LENGTHS,
@@ -142,7 +142,7 @@ def adapt_to_classes(settings: PropertyGroup) -> None:
         for text, earlier, made in zip(texts, before.get("own", texts), before.get("adapted", texts), strict=True)
     ]
     try:
-        limits, treatments = adapted(limits_in(own[0]), words_in(own[1]), settings.classes)
+        limits, treatments = for_class_count(limits_in(own[0]), words_in(own[1]), settings.classes)
     except SoftnessError:
         return  # The export names what is wrong with them.
     settings.limits = own[0] if limits == [*limits_in(own[0])] else ", ".join(f"{each:g}" for each in limits)

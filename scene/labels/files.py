@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Context
 
 from ...core.errors import SoftnessError, count_of
-from ...core.labels.label import Label, beyond, for_training
+from ...core.labels.label import Label, for_training, labels_not_in
 from ...core.labels.matching import labels_from, rows_by_shape, rows_of
 from ...core.labels.pairs import LabelledShape
 from ...core.labels.table import Row, read_rows
@@ -31,7 +31,7 @@ def import_csv(context: Context, groups: Sequence[Group], path: Path) -> str:
     rows = read_rows(path)
     refresh(groups)
     arriving = _placed(context, groups, rows, path)
-    new = [label for group, found in arriving.items() for label in beyond(labels.last_seen(group), found)]
+    new = [label for group, found in arriving.items() for label in labels_not_in(labels.last_seen(group), found)]
     labels.change(groups, add=new)
     placed = sum(map(len, arriving.values()))
     skipped = {"were there already": placed - len(new), "are for other shapes": len(rows) - placed}
@@ -46,7 +46,7 @@ def training_set(context: Context, from_file: bool, csv: Path | None) -> tuple[l
     rows = read_rows(csv) if csv else []
     arriving = _placed(context, groups, rows, csv) if csv else {}
     for group, more in arriving.items():
-        found[group] += beyond(labels.last_seen(group) if from_file else [], more)
+        found[group] += labels_not_in(labels.last_seen(group) if from_file else [], more)
     labelled = [group for group in groups if found[group]]
     shapes, up = read_shapes(context, labelled), context.scene.softness.up_axis
     warnings = notices() if from_file else []

@@ -17,7 +17,7 @@ from ...core.arrays import Floats
 from ...core.errors import SoftnessError
 from ...core.fingerprint import Fingerprint, change_between
 from ...core.geometry.shape import Shape
-from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, Spans, classes_of, linear_rgba
+from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, ScaleRanges, classes_of, linear_rgba
 from ...core.maps.painting import Painting, range_of
 from ...core.measures.score_range import ScoreRange
 from ..blender.meshes import read_floats
@@ -60,7 +60,8 @@ def write_maps(
     written, painting_id = dict[Mesh, Fingerprint](), secrets.token_hex(4)
     for group, shape, by_measure, made_from in zip(groups, shapes, paintings, fingerprints, strict=True):
         spans = [
-            Spans(each.absolute, range_of(each.shown), span) for each, span in zip(by_measure, selection, strict=True)
+            ScaleRanges(each.absolute, range_of(each.shown), span)
+            for each, span in zip(by_measure, selection, strict=True)
         ]
         record = {"version": VERSION, "measures": "\n".join(measures), "spans": json.dumps([*map(asdict, spans)])}
         record["contradicted"] = json.dumps(by_measure[0].contradicted)
@@ -162,9 +163,9 @@ def has_map(mesh: Mesh) -> bool:
     return is_painted(mesh) and mesh.get(RECORD, {}).get("version") == VERSION
 
 
-def spans_of(mesh: Mesh) -> list[Spans]:
+def spans_of(mesh: Mesh) -> list[ScaleRanges]:
     return [
-        Spans(**{**each, "shape": ScoreRange(**each["shape"]), "selection": ScoreRange(**each["selection"])})
+        ScaleRanges(**{**each, "shape": ScoreRange(**each["shape"]), "selection": ScoreRange(**each["selection"])})
         for each in json.loads(mesh[RECORD]["spans"])
     ]
 
@@ -175,7 +176,7 @@ def scored_in(mesh: Mesh) -> Floats | None:
     return np.array([read_own(mesh, name) for name in names]) if all(has_own(mesh, name) for name in names) else None
 
 
-def to_show(scored: Floats, spans: Spans, settings: PropertyGroup) -> tuple[str, Floats]:
+def to_show(scored: Floats, spans: ScaleRanges, settings: PropertyGroup) -> tuple[str, Floats]:
     """The scale that the settings call for, and (2, V) scores and confidence as 0..1 on it."""
     if settings.shows == "CONFIDENCE":
         return "confidence", scored[1].clip(0, 1)

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Context
 
 from ...core.arrays import Floats
-from ...core.maps.pressing import SETTLED_SECONDS, Dent, amount_after
+from ...core.maps.pressing import SETTLED_SECONDS, Dent, press_amount
 from ..shapes.groups import Group
 from .maps import spans_of
 from .shown import in_world
@@ -31,7 +31,7 @@ class Press:
     @property
     def amount(self) -> float:
         now = time.monotonic()
-        return amount_after(
+        return press_amount(
             min(now, self._released) - self._pressed, now - self._released if now > self._released else None
         )
 

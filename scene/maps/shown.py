@@ -9,7 +9,7 @@ from bpy.types import Context, Depsgraph, Object, PropertyGroup
 from ...core.arrays import Floats, transformed
 from ...core.fingerprint import SHAPE_CHANGED, change_between
 from ...core.geometry.surface import Surface
-from ...core.maps.display import Spans
+from ...core.maps.display import ScaleRanges
 from ...core.measures.score_range import ScoreRange
 from ..blender.meshes import as_shown, surface_of
 from ..fingerprints import MAP, fingerprint, note_shown
@@ -49,7 +49,7 @@ def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> Sho
         outdated = not _is_painted_on(obj, surface)
     else:  # A join, or a file's import, brings the attributes without their record.
         span = ScoreRange.of(scored[0][0])
-        measures, outdated, spans = [""], True, [Spans(False, span, span)]
+        measures, outdated, spans = [""], True, [ScaleRanges(False, span, span)]
     shown = [to_show(each, span, settings) for each, span in zip(scored, spans, strict=False)]
     return ShownMap(
         surface, measures[: len(shown)], [scale for scale, _ in shown], [each for _, each in shown], outdated

@@ -7,11 +7,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.errors import SoftnessError, about
+from ...core.errors import SoftnessError, error_context
 from ...core.geometry.surface import Surface
-from ...core.geometry.tidy import creased
+from ...core.geometry.tidy import split_at_creases
 from ...core.jobs.progress import Progress
-from ...core.perception.distances import Yardstick, distance_matrices
+from ...core.perception.distances import ReferenceDistance, distance_matrices
 from ...core.perception.metrics import METRICS
 from ...core.perception.palette import Palette, evenly_spaced, fewest_within, palette_files, target_counts
 from ...core.perception.study import new_study, study_bytes
@@ -26,7 +26,7 @@ def even_lods(
     progress: Progress, name: str, blend: bytes, count: int, lightest: float, metric: str
 ) -> tuple[bytes, list[float]]:
     """Heaviest first, and each one's distance from the one before."""
-    with about(name):
+    with error_context(name):
         simplifier, whole = _opened(blend)
         wanted = target_counts(simplifier.vertices, _LEVELS_FOR_LODS, lightest)
         levels = simplifier.levels(_each(wanted, progress.part(0, 0.3, "Simplifying")))
@@ -44,14 +44,14 @@ def even_lods(
 def lightest_lod(
     progress: Progress, name: str, blend: bytes, distance: float, metric: str
 ) -> tuple[bytes, list[float]]:
-    with about(name):
+    with error_context(name):
         simplifier, whole = _opened(blend)
-        yardstick, found = Yardstick(whole, metric), dict[int, float]()
+        distance_to, found = ReferenceDistance(whole, metric), dict[int, float]()
 
         def is_within(vertices: int) -> bool:
             progress.part(min(len(found) / 12, 0.95), 1, "Searching")
             level = simplifier.level(vertices)
-            found[vertices] = yardstick(level) if level.face_areas.any() else np.inf
+            found[vertices] = distance_to(level) if level.face_areas.any() else np.inf
             return found[vertices] <= distance
 
         if (fewest := fewest_within(simplifier.vertices, is_within)) is None:
@@ -75,7 +75,9 @@ def study(
 ) -> tuple[bytes, int]:
     """Its file, and how many trials a participant gets."""
     palettes = [_palette(name, surface, levels, step) for (name, surface), step in progress.each(models)]
-    made = new_study([replace(each, levels=[*map(creased, each.levels)]) for each in palettes], trials, practice, seed)
+    made = new_study(
+        [replace(each, levels=[*map(split_at_creases, each.levels)]) for each in palettes], trials, practice, seed
+    )
     return study_bytes(made, recipe), len(made.trials)
 
 
@@ -95,7 +97,7 @@ def _opened(blend: bytes) -> tuple[Simplifier, Surface]:
 
 
 def _palette(name: str, surface: Surface, count: int, progress: Progress) -> Palette:
-    with about(name):
+    with error_context(name):
         # Blender holds positions in single precision.
         middle = surface.bounds.mean(axis=0)
         surface = Surface(surface.vertices - middle, surface.triangles)

@@ -9,11 +9,11 @@ import numpy as np
 from bpy.types import Context
 
 from ...core.arrays import Bools, Floats
-from ...core.errors import SoftnessError, about
+from ...core.errors import SoftnessError, error_context
 from ...core.geometry.shape import TO_Z_UP, Shape
 from ...core.labels.label import DEFAULT_RATER, Label, Place, label_set
 from ...core.labels.pairs import Answer
-from ...core.maps.display import Spans
+from ...core.maps.display import ScaleRanges
 from ...core.maps.painting import Painting, range_of
 from ..fingerprints import IN_PLACE, MAP, ON_VERTICES, change_since, fingerprint, sources_of, unchanged_groups
 from ..jobs import Job
@@ -89,9 +89,9 @@ class TeachingSession:
         return len(self._answered)
 
     @property
-    def spans(self) -> Spans:
+    def spans(self) -> ScaleRanges:
         span = range_of(self.painting.shown)
-        return Spans(self.painting.absolute, span, self._selection or span)
+        return ScaleRanges(self.painting.absolute, span, self._selection or span)
 
     def offer(self) -> None:
         from ...core.teaching.questions import VIEWS
@@ -204,7 +204,7 @@ def prepare(context: Context, group: Group) -> tuple[Job, Callable[[Context, Any
     """Start the job that measures the shape. Also returns what makes a session of its result."""
     maps.check_local(group, "teach it")
     (shape,), settings = read_shapes(context, [group]), context.scene.softness
-    with about(shape.name):
+    with error_context(shape.name):
         shape.check_precision()
     measure, up = settings.measure, settings.up_axis
     sources = sources_of(context, [group], [shape], {*_SHAPE, "corrections", "measure"})

@@ -13,7 +13,7 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
 from softness.core.io.replacing import Destination
-from softness.core.surveys.results import take_in
+from softness.core.surveys.results import import_into
 
 _QUIET = "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
 PHONE = {"deviceMetrics": {"width": 360, "height": 640, "pixelRatio": 2, "touch": True, "mobile": True}}
@@ -83,7 +83,7 @@ def test_a_rater_qualifies_answers_by_key_reloads_and_downloads(page, survey, tm
     find(page, "#stop").click()  # Second thoughts do not cost the finished batch.
     downloads = wait_for(lambda: list(tmp_path.glob("answers-*.json")), "the download")
     assert (
-        take_in(Destination(tmp_path / "survey"), downloads, 0)[0]
+        import_into(Destination(tmp_path / "survey"), downloads, 0)[0]
         == "55 new answers. In all, 1 batch accepted: 45 labels"
     )
     assert "<b>Ann é" in (tmp_path / "survey/answers.csv").read_text(encoding="utf-8")

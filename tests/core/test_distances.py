@@ -10,8 +10,8 @@ from skimage.metrics import structural_similarity
 from softness.core.errors import SoftnessError
 from softness.core.perception.distances import (
     DIRECTIONS,
-    Sitter,
-    Yardstick,
+    PhongRenderer,
+    ReferenceDistance,
     distance_matrices,
     distances_between,
     picture_distances,
@@ -47,7 +47,7 @@ def test_surface_distances_agree_with_meshlab(sofas):
 
 
 def test_picture_distances_agree_with_scikit_image(sofas):
-    sitters, expected = [Sitter(each) for each in sofas[0]], []
+    sitters, expected = [PhongRenderer(each) for each in sofas[0]], []
     for view in views_of(sofas[0]):
         a, b = (each.picture(view).astype(float) for each in sitters)
         ssim = structural_similarity(a, b, gaussian_weights=True, sigma=1.5, use_sample_covariance=False, data_range=1)
@@ -71,7 +71,7 @@ def test_views_are_evenly_spread_and_a_ball_is_phong_shaded():
     across = (np.arange(400) - 199.5) * view.pixel_size
     facing = np.sqrt(1 - across[abs(across) < 0.95] ** 2)
     phong = 0.15 + 0.65 * facing + 0.2 * np.maximum(np.cos(2 * np.arccos(facing)), 0) ** 20
-    assert Sitter(ball).picture(view)[200, abs(across) < 0.95] == pytest.approx(phong, abs=0.01)
+    assert PhongRenderer(ball).picture(view)[200, abs(across) < 0.95] == pytest.approx(phong, abs=0.01)
 
 
 def test_two_balls_are_framed_alike_and_a_shell_apart():
@@ -99,7 +99,7 @@ def test_a_matrix_holds_every_pairs_distance_and_a_yardstick_the_first_row():
     levels = [forms.surface(trimesh.creation.icosphere(level)) for level in (3, 1, 0)]
     for metric, matrix in distance_matrices(levels, ["ssim", "mrms"]).items():
         assert matrix[2, 1] == matrix[1, 2] == pytest.approx(distances_between(*levels[1:], [metric])[metric], rel=0.02)
-        assert Yardstick(levels[0], metric)(levels[2]) == pytest.approx(matrix[0, 2], rel=0.02)
+        assert ReferenceDistance(levels[0], metric)(levels[2]) == pytest.approx(matrix[0, 2], rel=0.02)
 
 
 def test_the_default_palette_is_80_levels_on_a_log_scale():

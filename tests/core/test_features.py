@@ -7,13 +7,13 @@ from softness.core.geometry.surface import SurfacePoints
 from softness.core.measures import depth_patches
 from softness.core.measures.depth_patches import DepthPatches, as_images, is_stand_in
 from softness.core.measures.linear_features import LinearFeatures
-from softness.core.measures.pointwise import Form
+from softness.core.measures.pointwise import NormalisedSurface
 
 
 @pytest.fixture(scope="module")
 def sphere_features():
     """At the pole of a sphere, which a Form gives a radius of 0.5."""
-    form = Form(forms.surface(trimesh.creation.icosphere(4, radius=7)))
+    form = NormalisedSurface(forms.surface(trimesh.creation.icosphere(4, radius=7)))
     return LinearFeatures(form.surface)(form.locate(np.array([[0.0, 0, 7]])))[0]
 
 
@@ -45,12 +45,12 @@ def test_curvatures_of_a_sphere(sphere_features):
 
 def test_sobel_at_the_middle_of_a_boxs_top_edge():
     """One step back in X or Z lies a row of voxels with the weights 2, 4 and 2. One step on there are none."""
-    form = Form(forms.surface(forms.box([1, 1, 1])))
+    form = NormalisedSurface(forms.surface(forms.box([1, 1, 1])))
     assert LinearFeatures(form.surface)(form.locate(np.array([[0.5, 0, 0.5]])))[0, 114:].tolist() == [-8, 0, -8]
 
 
 def test_a_point_of_a_convex_shape_is_seen_from_half_the_views():
-    surface = Form(forms.surface(trimesh.creation.icosphere(4))).surface
+    surface = NormalisedSurface(forms.surface(trimesh.creation.icosphere(4))).surface
     described = DepthPatches(surface)(SurfacePoints.at_vertices(np.arange(0, 2000, 50)))
     assert described.counts.mean() == pytest.approx(depth_patches.VIEWS / 2, abs=1.5)
     images = as_images(described.rows)
@@ -60,7 +60,7 @@ def test_a_point_of_a_convex_shape_is_seen_from_half_the_views():
 
 
 def test_a_buried_point_takes_the_patches_of_the_surface_nearest_to_it():
-    form = Form(forms.surface(forms.box([2, 2, 2]) + forms.box([0.2, 0.2, 0.2], [0, 0, 0.8])))
+    form = NormalisedSurface(forms.surface(forms.box([2, 2, 2]) + forms.box([0.2, 0.2, 0.2], [0, 0, 0.8])))
     described = DepthPatches(form.surface)(form.locate(np.array([[0, 0, 0.9], [0, 0, 1.0]])))
     buried, above = described[np.array([0])].rows, described[np.array([1])].rows
     assert is_stand_in(buried).all() and not is_stand_in(above).any()

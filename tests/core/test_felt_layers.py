@@ -10,7 +10,7 @@ from felt import block, stack, without_faces
 from softness.core.errors import SoftnessError
 from softness.core.felt.advice import on_loose_pieces
 from softness.core.felt.settings import FeltSettings
-from softness.core.felt.slicing import chained
+from softness.core.felt.slicing import closed_loops
 
 
 def inside_out(mesh):
@@ -155,7 +155,7 @@ def test_thousands_of_loops_keep_their_order():
     count = 50_000  # Its square is past 32 bits.
     corners = np.arange(3 * count).reshape(-1, 3)
     points = np.tile([[0, 0], [1, 0], [0, 1]], (count, 1)) + np.repeat(np.arange(count), 3)[:, None]
-    loops = chained(points, np.dstack([corners, np.roll(corners, -1, 1)]).reshape(-1, 2))[0]
+    loops = closed_loops(points, np.dstack([corners, np.roll(corners, -1, 1)]).reshape(-1, 2))[0]
     assert np.allclose(shapely.length(loops), 2 + np.sqrt(2)) and len(loops) == count
 
 

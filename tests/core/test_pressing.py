@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 import trimesh
 
-from softness.core.maps.pressing import SETTLED_SECONDS, Dent, amount_after
+from softness.core.maps.pressing import SETTLED_SECONDS, Dent, press_amount
 
 CUBE, TOP, UP = forms.box([1, 1, 1]), np.array([0.1, 0.2, 0.5]), np.array([0, 0, 1])
 
@@ -21,6 +21,6 @@ def test_a_cube_of_eight_vertices_dents_by_its_softness_and_does_not_crack():
 
 
 def test_it_sinks_in_and_springs_back_past_its_rest():
-    back = [amount_after(1, seconds) for seconds in np.linspace(0, SETTLED_SECONDS, 50)]
-    assert amount_after(0, None) == 0 and back[0] == amount_after(1, None) > 0.99
+    back = [press_amount(1, seconds) for seconds in np.linspace(0, SETTLED_SECONDS, 50)]
+    assert press_amount(0, None) == 0 and back[0] == press_amount(1, None) > 0.99
     assert min(back) < -0.1 and abs(back[-1]) < 0.01

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from softness.core.io.privacy import way_to, without_folders
+from softness.core.io.privacy import relative_path, without_folders
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ from softness.core.io.privacy import way_to, without_folders
 )
 def test_a_way_to_a_file_never_leads_through_the_users_name(monkeypatch, starts, way):
     monkeypatch.setattr(Path, "home", lambda: Path("/home/ann"))
-    assert way_to(Path("/home/ann/work/meshes/sofa.ply"), *map(Path, starts)) == way
+    assert relative_path(Path("/home/ann/work/meshes/sofa.ply"), *map(Path, starts)) == way
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from folders import contents, hold_open, visible
 
 from softness.core.errors import SoftnessError
 from softness.core.io.manifest import MANIFEST, checksum, checksum_at, locked
-from softness.core.io.replacing import Destination, FileSet, InTheWay, Overtaken
+from softness.core.io.replacing import Destination, FileSet, InTheWay, WriteConflict
 
 
 def lods(of, number, data=b"old"):
@@ -115,7 +115,7 @@ def test_a_file_that_changed_since_it_was_read_is_not_added_to(to):
     (path := to.folder / "notes").write_bytes(b"one")
     adding = FileSet("notes", files={"notes": b"one two"}, extends={"notes": checksum_at(path)})
     path.write_bytes(b"one three")
-    with pytest.raises(Overtaken):
+    with pytest.raises(WriteConflict):
         replace(to, replace=True).write(adding)
 
 

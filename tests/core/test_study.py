@@ -93,7 +93,7 @@ def test_anova_agrees_with_scipy(study):
 @pytest.mark.parametrize("metric", METRICS)
 def test_simulated_observers_make_their_metric_win(study, metric):
     results = analyse(study, simulate(study, metric, 9))
-    assert results.ranking[0][0] == metric and not results.ranking[-1][2]
+    assert results.best_first[0][0] == metric and not results.best_first[-1][2]
     assert abs(results.bias[metric].mean) < 0.03 and "simulated" in results.verdict()
 
 

@@ -16,9 +16,9 @@ from softness.core.errors import SoftnessError
 from softness.core.io.manifest import HIDDEN
 from softness.core.io.replacing import Destination, InTheWay
 from softness.core.surveys.folder import check_survey, write_survey
-from softness.core.surveys.in_person import Visit
+from softness.core.surveys.in_person import InPersonSession
 from softness.core.surveys.marking import remembered_most_wrong
-from softness.core.surveys.results import intake_of, label_sets, take_in
+from softness.core.surveys.results import import_into, label_sets, prepare_import
 from softness.core.surveys.survey import read_survey
 
 
@@ -50,10 +50,10 @@ import sys
 from pathlib import Path
 import scipy.spatial
 from softness.core.io.replacing import Destination
-from softness.core.surveys.results import take_in
+from softness.core.surveys.results import import_into
 print(flush=True)
 input()
-take_in(Destination(Path(sys.argv[1])), [Path(sys.argv[2])], None)
+import_into(Destination(Path(sys.argv[1])), [Path(sys.argv[2])], None)
 """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     runs = [subprocess.Popen([sys.executable, "-c", code, to.folder, rater(name)], **pipes) for name in ("Ann", "Bo")]
@@ -62,7 +62,7 @@ take_in(Destination(Path(sys.argv[1])), [Path(sys.argv[2])], None)
     for run in runs:
         run.stdin.write(b"\n")
         run.stdin.flush()
-    visit = Visit(to.folder, "Cy")
+    visit = InPersonSession(to.folder, "Cy")
     for _ in range(20):
         visit.answer("a")
     assert [run.wait() for run in runs] == [0, 0]
@@ -71,27 +71,27 @@ take_in(Destination(Path(sys.argv[1])), [Path(sys.argv[2])], None)
 
 
 def test_an_import_that_another_overtakes_is_worked_out_again(to, rater):
-    slow = intake_of(to.folder, [rater("Ann", 1)], None)
-    take_in(to, [rater("Bo")], 0)
-    take_in(to, [rater("Ann", 1)], None, slow)
+    slow = prepare_import(to.folder, [rater("Ann", 1)], None)
+    import_into(to, [rater("Bo")], 0)
+    import_into(to, [rater("Ann", 1)], None, slow)
     assert verdicts(to) == {"Bo": "accepted", "Ann": "too many controls wrong"}
 
 
 @pytest.mark.parametrize(("heading", "delimiter"), [("My Notes, é", ","), ("Notes", ";"), ("", ",")])
 def test_a_column_of_notes_outlives_imports_and_visits(to, rater, heading, delimiter):
     notes = ["hasty, I think", "=1+1", 'said "hm"\nand left', "-"]
-    take_in(to, [rater("Ann")], None)
+    import_into(to, [rater("Ann")], None)
     add_notes(to.folder / "answers.csv", heading, notes, delimiter)
-    take_in(to, [rater("Ann"), rater("=Bo")], None)
-    Visit(to.folder, "Cy").answer("a")
+    import_into(to, [rater("Ann"), rater("=Bo")], None)
+    InPersonSession(to.folder, "Cy").answer("a")
     rows = rows_in(to.folder / "answers.csv", delimiter)
     assert [row[heading] for row in rows] == [*notes, *[""] * 107]
     assert [row["rater"] for row in rows[54::28]] == ["Ann", "'=Bo", "Cy"]
 
 
 def test_the_survey_remembers_how_many_controls_may_be_wrong(to, rater):
-    take_in(to, [rater("Ann")], 0)
-    take_in(to, [rater("Bo", 1)], None)
+    import_into(to, [rater("Ann")], 0)
+    import_into(to, [rater("Bo", 1)], None)
     assert verdicts(to) == {"Ann": "accepted", "Bo": "too many controls wrong"}
     assert sum(len(each.answers) for each in label_sets(to.folder, None)) == 45
     assert remembered_most_wrong(forms.STORED / "marking_1") == 1
@@ -99,18 +99,18 @@ def test_the_survey_remembers_how_many_controls_may_be_wrong(to, rater):
 
 @pytest.mark.parametrize(("most_wrong", "wrong"), [(0, 1), (1, 2), (3, 3), (2, 3)])
 def test_a_survey_that_has_only_its_tables_is_marked_as_they_were(to, rater, most_wrong, wrong):
-    take_in(to, [rater("Ann", wrong)], most_wrong)
+    import_into(to, [rater("Ann", wrong)], most_wrong)
     shutil.rmtree(to.folder / HIDDEN)
     (to.folder / "marking.json").unlink()
     before = verdicts(to)
-    take_in(to, [rater("Bo", wrong)], None)
+    import_into(to, [rater("Bo", wrong)], None)
     assert verdicts(to) == {**before, "Bo": before["Ann"]}
 
 
 def test_a_damaged_limit_is_named_and_not_taken_for_the_default(to, rater):
     (to.folder / "marking.json").write_text("{")
     with pytest.raises(SoftnessError, match=r"marking\.json is damaged"):
-        take_in(to, [rater("Ann")], None)
+        import_into(to, [rater("Ann")], None)
 
 
 @pytest.mark.parametrize("order", ["012", "021", "102", "120", "201", "210"])
@@ -122,24 +122,24 @@ def test_a_then_b_then_a_is_a_in_any_order_of_import(to, rater, order):
         paths.append(to.folder.with_name(f"{minute}.json"))
         paths[-1].write_text(json.dumps(file))
     for index in order:
-        take_in(to, [paths[int(index)]], None)
+        import_into(to, [paths[int(index)]], None)
     assert rows_in(to.folder / "labels.csv")[0]["answer"] == "a"
-    assert take_in(to, paths, None)[0].startswith("0 new answers")
+    assert import_into(to, paths, None)[0].startswith("0 new answers")
 
 
 def test_times_that_a_spreadsheet_rewrote_do_not_count_answers_twice(to, rater):
-    take_in(to, [rater("Ann")], None)
+    import_into(to, [rater("Ann")], None)
     (path := to.folder / "answers.csv").write_text(path.read_text().replace("2026-01-01T10:00:00Z", "1/1/26 10:00"))
-    assert take_in(to, [rater("Ann")], None)[0].startswith("0 new answers")
+    assert import_into(to, [rater("Ann")], None)[0].startswith("0 new answers")
 
 
 @pytest.mark.parametrize("name", ["answers.csv", "labels.csv", "agreement.csv", "batches.csv"])
 def test_an_import_changes_nothing_while_a_table_is_open_in_a_spreadsheet(to, rater, monkeypatch, name):
-    take_in(to, [rater("Ann")], None)
+    import_into(to, [rater("Ann")], None)
     before = contents(to.folder)
     hold_open(monkeypatch, to.folder / name)
     with pytest.raises(SoftnessError, match=f"Cannot write .*{name}"):
-        take_in(to, [rater("Bo")], 1)
+        import_into(to, [rater("Bo")], 1)
     assert contents(to.folder) == before
 
 
@@ -151,23 +151,23 @@ def stored(tmp_path):
 
 
 def test_a_stored_survey_goes_on_taking_answers_unasked(stored):
-    visit = Visit(stored.folder, "Cy")
+    visit = InPersonSession(stored.folder, "Cy")
     while not visit.finished:
         visit.answer(surveys.by_height(visit.question))
-    assert take_in(stored, [], None)[0].endswith("3 batches accepted: 75 labels")
+    assert import_into(stored, [], None)[0].endswith("3 batches accepted: 75 labels")
 
 
 @pytest.mark.parametrize("name", ["labels.csv", "agreement.csv", "batches.csv"])
 def test_a_stored_surveys_edited_table_takes_consent(stored, name):
     add_notes(stored.folder / name, "notes", ["mine"])
     with pytest.raises(InTheWay, match=f"has {name}"):
-        take_in(stored, [], None)
-    take_in(replace(stored, replace=True), [], None)
+        import_into(stored, [], None)
+    import_into(replace(stored, replace=True), [], None)
     assert "notes" not in rows_in(stored.folder / name)[0]
 
 
 def test_the_very_same_survey_is_made_again_over_its_answers(to, rater):
-    take_in(to, [rater("Ann")], 1)
+    import_into(to, [rater("Ann")], 1)
     before = visible(to.folder)
     check_survey(to, read_survey(to.folder).id, ["Other"], False)
     assert write_survey(to, surveys.files()) is None
@@ -179,10 +179,10 @@ def test_another_survey_takes_consent_and_keeps_the_answers_with_their_own(store
     for attempt in (lambda: check_survey(stored, "s0", [], False), lambda: write_survey(stored, surveys.files())):
         with pytest.raises(InTheWay, match=r"answers\.csv, with people's answers to another survey"):
             attempt()
-    visit = Visit(stored.folder, "Cy")
+    visit = InPersonSession(stored.folder, "Cy")
     kept = write_survey(replace(stored, replace=True), surveys.files())
     assert visible(stored.folder) == {**surveys.files(), **{f"earlier/1/{name}": data for name, data in before.items()}}
-    assert take_in(Destination(kept), [], None)[0].endswith("60 labels")
+    assert import_into(Destination(kept), [], None)[0].endswith("60 labels")
     with pytest.raises(SoftnessError, match="has another survey now"):
         visit.answer("a")
 
@@ -191,4 +191,4 @@ def test_a_survey_without_answers_gives_way_but_still_takes_those_that_are_out(t
     late, other = rater("Ann"), {"survey.html": b"", "survey.safetensors": b""}
     kept = write_survey(to, other)
     assert {name for name in visible(to.folder) if not name.startswith("earlier/")} == set(other)
-    assert take_in(Destination(kept), [late], None)[0].endswith("45 labels")
+    assert import_into(Destination(kept), [late], None)[0].endswith("45 labels")

@@ -23,10 +23,10 @@ from softness.core.labels.pairs import Answer, LabelSet
 from softness.core.labels.table import read_rows
 from softness.core.measures.evaluation import ndcg_of_ranks
 from softness.core.surveys.design import design
-from softness.core.surveys.in_person import Visit
-from softness.core.surveys.results import label_sets, take_in
+from softness.core.surveys.in_person import InPersonSession
+from softness.core.surveys.results import import_into, label_sets
 from softness.core.surveys.survey import read_survey
-from softness.core.surveys.visibility import Spotter
+from softness.core.surveys.visibility import PairFinder
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_both_points_are_in_view_and_marked(survey):
 
 def test_pairs_are_seeded_and_spread_by_area_not_by_vertices():
     mesh = trimesh.creation.icosphere(1) + trimesh.creation.icosphere(4).apply_translation([0, 0, 2.2])
-    spotter = Spotter(forms.surface(mesh))
+    spotter = PairFinder(forms.surface(mesh))
     first, again, other = (
         [each.points for each in spotter.random_pairs(200, np.random.default_rng(seed))] for seed in (1, 1, 2)
     )
@@ -82,7 +82,7 @@ def test_too_few_labels_are_refused(survey):
     stool = forms.labelled_stool(0)
     few = LabelSet(stool.ends[:3], stool.answers[:3], stool.ids[:3])
     with pytest.raises(SoftnessError, match="needs 5 of your own labels"):
-        design(survey.shapes[:1], [Spotter(stool.surface)], [few], 1, 0)
+        design(survey.shapes[:1], [PairFinder(stool.surface)], [few], 1, 0)
 
 
 def test_the_page_needs_no_network_and_gives_no_control_or_name_away(survey):
@@ -104,10 +104,10 @@ def test_batches_are_marked_and_every_raw_answer_is_kept_once(survey, tmp_path):
         page_file(tmp_path / "4.json", survey, "Di", asked, survey.qualifying[:2]),
         page_file(tmp_path / "5.json", survey, "Ed", asked[:30]),
     ]
-    assert take_in(Destination(tmp_path), [*paths, paths[0]], 2)[0].startswith(
+    assert import_into(Destination(tmp_path), [*paths, paths[0]], 2)[0].startswith(
         "250 new answers. In all, 2 batches accepted"
     )
-    assert take_in(Destination(tmp_path), paths, 2)[0].startswith("0 new answers")
+    assert import_into(Destination(tmp_path), paths, 2)[0].startswith("0 new answers")
     verdicts = ["accepted", "accepted", "too many controls wrong", "not qualified", "unfinished"]
     assert [row["verdict"] for row in table(tmp_path / "batches.csv")] == verdicts
     raw = table(tmp_path / "answers.csv")
@@ -121,7 +121,7 @@ def test_batches_are_marked_and_every_raw_answer_is_kept_once(survey, tmp_path):
     )
     assert Counter(row.rater for row in read_rows(tmp_path / "labels.csv")) == {"=Ann": 45, "Bo": 45}
     assert (
-        "1 batch accepted" in take_in(Destination(tmp_path), [], 1)[0]
+        "1 batch accepted" in import_into(Destination(tmp_path), [], 1)[0]
         and sum(len(each.answers) for each in label_sets(tmp_path, 3)) == 135
     )
 
@@ -131,14 +131,14 @@ def test_a_later_download_adds_to_an_earlier_and_its_changes_win(survey, tmp_pat
     first = page_file(tmp_path / "1.json", survey, "Ann", asked, changed)
     second = page_file(tmp_path / "2.json", survey, "Ann", [*asked, *survey.batches[1]], later=changed)
     for paths in ([first], [second], [first], [second]):
-        summary = take_in(Destination(tmp_path), paths, 2)[0]
+        summary = import_into(Destination(tmp_path), paths, 2)[0]
     assert (
         summary.startswith("0 new answers. In all, 2 batches accepted") and len(table(tmp_path / "answers.csv")) == 108
     )
 
 
 def test_the_labels_lie_on_the_shapes_files(survey, tmp_path):
-    take_in(
+    import_into(
         Destination(tmp_path),
         [page_file(tmp_path / "1.json", survey, "Ann", [*survey.qualifying, *survey.batches[0]])],
         2,
@@ -161,7 +161,7 @@ def test_a_bad_file_is_refused_and_nothing_is_imported(survey, tmp_path, spoil, 
     good, bad = (page_file(tmp_path / f"{name}.json", survey, name, survey.qualifying) for name in ("good", "bad"))
     bad.write_text(spoil(bad.read_text()))
     with pytest.raises(SoftnessError, match=f"bad.json .*{message}"):
-        take_in(Destination(tmp_path), [good, bad], 2)
+        import_into(Destination(tmp_path), [good, bad], 2)
     assert not (tmp_path / "answers.csv").exists()
 
 
@@ -213,29 +213,36 @@ def test_turks_results_are_read_in_each_of_its_layouts(survey, tmp_path, columns
             [[*rows[0], "Approve", "Reject"], *(row.values() for row in rows)]
         )
     assert (
-        take_in(Destination(tmp_path), [path, path], 2)[0]
+        import_into(Destination(tmp_path), [path, path], 2)[0]
         == "100 new answers. In all, 1 batch accepted, 1 rejected on Mechanical Turk: 45 labels"
     )
     assert {row.rater for row in read_rows(tmp_path / "labels.csv")} == {"A1"}
 
     # The rejection is overturned, which the older file does not undo. Then the first worker has a second go.
     (later := tmp_path / "later.csv").write_text(path.read_text().replace("Rejected", "Approved"))
-    assert take_in(Destination(tmp_path), [later, path], 2)[0] == "0 new answers. In all, 2 batches accepted: 90 labels"
+    assert (
+        import_into(Destination(tmp_path), [later, path], 2)[0]
+        == "0 new answers. In all, 2 batches accepted: 90 labels"
+    )
     later.write_text(path.read_text().replace("3BA1", "3CA1"))
-    assert take_in(Destination(tmp_path), [later], 2)[0].endswith("2 batches accepted, 1 answered before: 90 labels")
+    assert import_into(Destination(tmp_path), [later], 2)[0].endswith(
+        "2 batches accepted, 1 answered before: 90 labels"
+    )
 
 
 def test_a_visit_has_random_pairs_and_controls_resumes_and_is_marked_more_strictly(survey, tmp_path):
     for rater, slips in (("Ann", 1), ("Bo", 2)):
-        controls = [each for each in Visit(tmp_path, rater).questions if each.expected]
+        controls = [each for each in InPersonSession(tmp_path, rater).questions if each.expected]
         for _ in range(35):
-            visit = Visit(tmp_path, rater)
+            visit = InPersonSession(tmp_path, rater)
             visit.answer((surveys.wrongly if visit.question in controls[:slips] else surveys.by_height)(visit.question))
         assert visit.finished and len(controls) == 5
-    assert take_in(Destination(tmp_path), [], 2)[0].endswith("1 batch accepted, 1 too many controls wrong: 30 labels")
-    assert Visit(tmp_path, "Cy").questions != visit.questions
+    assert import_into(Destination(tmp_path), [], 2)[0].endswith(
+        "1 batch accepted, 1 too many controls wrong: 30 labels"
+    )
+    assert InPersonSession(tmp_path, "Cy").questions != visit.questions
     with pytest.raises(SoftnessError, match="has finished"):
-        Visit(tmp_path, "ann")
+        InPersonSession(tmp_path, "ann")
 
 
 def test_a_ranking_with_ties_scores_as_in_scikit_learn():

@@ -48,8 +48,8 @@ def test_the_correction_minimises_the_papers_loss(stool):
     fit = stool.base_map.fit(ends, np.arange(9) % 3).best
 
     def equation_1(w):
-        gaps = fit.ranking.offsets + fit.ranking.differences @ w
-        return w @ w / 2 + C * np.sum(np.where(fit.ranking.same, gaps, np.maximum(0, 1 - gaps)) ** 2)
+        gaps = fit.svm.offsets + fit.svm.differences @ w
+        return w @ w / 2 + C * np.sum(np.where(fit.svm.same, gaps, np.maximum(0, 1 - gaps)) ** 2)
 
     assert np.allclose(fit.w, minimize(equation_1, 0 * fit.w, tol=1e-8).x, atol=1e-3)
 

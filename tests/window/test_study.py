@@ -6,7 +6,7 @@ from real_window import ADD_ON, FOLDER, JOB, bring_in, run_job
 
 from softness.core.geometry.views import View, ball_around
 from softness.core.perception.answers import answer_files, read_answers
-from softness.core.perception.distances import Sitter
+from softness.core.perception.distances import PhongRenderer
 from softness.core.perception.study import read_study
 
 KIOSK = f"{ADD_ON}.scene.kiosk.Kiosk.active"
@@ -30,7 +30,7 @@ def assert_the_views_show(window, study, picture):
     """)
     centre, radius = ball_around(surfaces := study.models[0].levels)
     for (left, top, side, _), level in zip(boxes(window), levels, strict=False):
-        expected = Sitter(surfaces[level]).picture(View(np.array(towards), centre, radius / zoom, side))
+        expected = PhongRenderer(surfaces[level]).picture(View(np.array(towards), centre, radius / zoom, side))
         shown = picture[top : top + side, left : left + side, 1][::-1] / 255
         assert np.abs(shown - expected).mean() < 0.004 < expected.mean() / 10
     return levels

@@ -46,8 +46,8 @@ def analyse(surface: Surface, count: int = PROBES, seed: int = 0) -> Analysis:
     surface.check_has_area()
     vertex_parts = loose_parts(surface)
     face_parts, rays = vertex_parts[surface.triangles[:, 0]], RayCaster(surface)
-    everywhere = spread(surface, face_parts, 6 * PROBES)
-    probes = visible(everywhere, rays, count, np.random.default_rng(seed))
+    everywhere = candidate_probes(surface, face_parts, 6 * PROBES)
+    probes = visible_probes(everywhere, rays, count, np.random.default_rng(seed))
     centre = probes.shares @ probes.positions
     radius = float(np.sqrt(probes.shares @ ((probes.positions - centre) ** 2).sum(axis=1)))
 
@@ -79,7 +79,7 @@ def analyse_once(surface: Surface, cache: Path | None) -> Analysis:
     return analysis
 
 
-def spread(surface: Surface, face_parts: Ints, count: int) -> Probes:
+def candidate_probes(surface: Surface, face_parts: Ints, count: int) -> Probes:
     """Points all over the surface. Normals may point to either side."""
     part_areas = np.bincount(face_parts, surface.face_areas)
     density = np.maximum(part_areas / part_areas.sum(), _SMALL_PART) ** _FAVOUR
@@ -90,7 +90,7 @@ def spread(surface: Surface, face_parts: Ints, count: int) -> Probes:
     return Probes(positions, ordered.face_normals[drawn], faces, face_parts[faces], shares / shares.sum())
 
 
-def visible(candidates: Probes, rays: RayCaster, count: int, random: np.random.Generator) -> Probes:
+def visible_probes(candidates: Probes, rays: RayCaster, count: int, random: np.random.Generator) -> Probes:
     """An even selection of the candidates that can be seen, each facing the side that is more open."""
     tried = np.linspace(0, len(candidates.positions) - 1, 2 * count).astype(int)
     positions, normals = candidates.positions[tried], candidates.normals[tried]

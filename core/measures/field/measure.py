@@ -18,7 +18,7 @@ from .analysis import FEATURE_COUNT, Analysis, analyse, analyse_once
 from .cloud import Cloud
 from .network import MEMBERS, ORDER_MEMBERS, SCALE_MEMBERS, TOP_GRADE, WIDTH
 
-_EVERY_NTH_HEARD = 4
+_EVERY_NTH_SOURCE = 4
 _REAL_JUMP = 1.0  # in grades; smaller differences between neighbouring probes are taken for noise
 _SOFT_CORNER = 0.03
 _ORDER_SHARE, _NOISE = 0.2, 0.05
@@ -81,9 +81,9 @@ class FieldMeasure(Measure[FieldExample]):
 
     @classmethod
     def fit(cls, examples: Sequence[FieldExample], pairs: Pairs, progress: Progress, start: Self | None = None) -> Self:
-        from .training import Lesson, Schedule, fit_softness, untrained
+        from .training import Schedule, TrainingShape, fit_softness, initial_weights
 
-        lessons = []
+        dataset = []
         firsts = np.cumsum([0, *(len(example.nearest) for example in examples)])
         for shape in np.unique(pairs.shapes):
             example, own = examples[shape], pairs[pairs.shapes == shape]
@@ -93,37 +93,39 @@ class FieldMeasure(Measure[FieldExample]):
                 TOP_GRADE * start.at_probes(example.analysis)[0] if start else np.zeros(len(example.analysis.features))
             )
             grades = np.column_stack([earlier, earlier])
-            lessons.append(Lesson(example.analysis, example.nearest[ends], example.weights[ends], own.same, grades))
+            dataset.append(
+                TrainingShape(example.analysis, example.nearest[ends], example.weights[ends], own.same, grades)
+            )
 
-        shapes_a_step = min(8, max(2, len(lessons)))
+        shapes_a_step = min(8, max(2, len(dataset)))
         if start:
-            steps = min(100 + 10 * len(lessons), 600)
+            steps = min(100 + 10 * len(dataset), 600)
             schedule = Schedule(steps, shapes_a_step, 1e-3, weight_decay=0, scale_weight=0.15, order_weight=0)
         else:
-            schedule = Schedule(min(200 + 20 * len(lessons), 1500), shapes_a_step, scale_weight=0.01, order_weight=0)
-        weights = start.weights if start else untrained([lesson.analysis.features for lesson in lessons])
-        return cls(fit_softness(weights, lessons, schedule, progress))
+            schedule = Schedule(min(200 + 20 * len(dataset), 1500), shapes_a_step, scale_weight=0.01, order_weight=0)
+        weights = start.weights if start else initial_weights([item.analysis.features for item in dataset])
+        return cls(fit_softness(weights, dataset, schedule, progress))
 
     def _grades(self, analysis: Analysis) -> Floats:
         """(member, probe)"""
         return network.grades(self.weights, self._states(analysis))
 
-    def impressions(self, analysis: Analysis) -> Floats:
+    def embeddings(self, analysis: Analysis) -> Floats:
         """(probe, MEMBERS x WIDTH): what the networks make of each probe. Like places on any shape get like rows."""
         states = self._states(analysis) * np.linalg.norm(self.weights["out.weight"], axis=1, keepdims=True)
         return np.concatenate(states, axis=1) / np.sqrt(MEMBERS * WIDTH, dtype=np.float32)
 
     def _states(self, analysis: Analysis) -> Floats:
         probes = analysis.probes
-        is_heard = np.arange(len(probes.parts)) % _EVERY_NTH_HEARD == 0
-        is_heard[np.unique(probes.parts, return_index=True)[1]] = True
-        order = np.argsort(~is_heard, kind="stable")
+        is_source = np.arange(len(probes.parts)) % _EVERY_NTH_SOURCE == 0
+        is_source[np.unique(probes.parts, return_index=True)[1]] = True
+        order = np.argsort(~is_source, kind="stable")
         positions, normals, parts, shares = (
             array[order].astype(np.float32) for array in (probes.positions, probes.normals, probes.parts, probes.shares)
         )
-        heard = network.contexts(positions, normals, parts, shares, int(is_heard.sum()))
+        attention = network.contexts(positions, normals, parts, shares, int(is_source.sum()))
         features = network.standardised(self.weights, analysis.features[order])
-        return network.states(self.weights, features[None, None], heard)[:, 0, np.argsort(order)]
+        return network.states(self.weights, features[None, None], attention)[:, 0, np.argsort(order)]
 
 
 def confidence(scores: Floats, patterns: Floats, cloud: Cloud) -> Floats:

@@ -53,14 +53,14 @@ def contexts(positions: Floats, normals: Floats, parts: Floats, shares: Floats, 
 
 
 def states(
-    weights: Mapping[str, Any], features: Any, heard: list[Any], drop: Callable[[Any], Any] = lambda x: x
+    weights: Mapping[str, Any], features: Any, attention: list[Any], drop: Callable[[Any], Any] = lambda x: x
 ) -> Any:
     """What the network makes of each probe, from standardised features and their `contexts`."""
     state = _layer(weights, "in", features).clip(min=0)
     for block in range(BLOCKS):
         own = drop(state)
-        total, sources = _layer(weights, f"{block}.own", own), own[..., : heard[0].shape[-1], :]
-        for name, context in zip(CONTEXTS, heard, strict=True):
+        total, sources = _layer(weights, f"{block}.own", own), own[..., : attention[0].shape[-1], :]
+        for name, context in zip(CONTEXTS, attention, strict=True):
             total = total + context @ _layer(weights, f"{block}.{name}", sources)
         state = state + _layer(weights, f"{block}.mix", total.clip(min=0))
     return state.clip(min=0)

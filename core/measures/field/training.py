@@ -10,12 +10,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 
 from ...arrays import Bools, Floats, Ints
 from ...jobs.progress import Progress
-from ..rank_svm import shortfalls
+from ..rank_svm import residuals
 from . import network
 from .analysis import Analysis
 from .network import MEMBERS, TOP_GRADE, standardised
 
-# What a step takes from each shape: probes at random, which the others hear, and then the ends of some pairs.
+# What a step takes from each shape: probes at random, which the others attend to, and then the ends of some pairs.
 SOURCES, PAIRS = 96, 24
 
 _DEVICE = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
@@ -28,7 +28,7 @@ Weights = dict[str, Floats]
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class TrainingShape:
     analysis: Analysis
     nearest: Ints  # (P, 2, K): the probes around each pair's softer and harder end
     weights: Floats  # (P, 2, K)
@@ -36,30 +36,30 @@ class Lesson:
     grades: Floats  # (N, 2): the lowest and highest grade that each probe may have
 
 
-def draw(lessons: Sequence[Lesson], random: np.random.Generator) -> dict[str, np.ndarray]:
+def sample_batch(dataset: Sequence[TrainingShape], random: np.random.Generator) -> dict[str, np.ndarray]:
     """A sample of each lesson, stacked."""
-    samples = [_sample(lesson, random) for lesson in lessons]
+    samples = [_sample(item, random) for item in dataset]
     return {name: np.array([sample[name] for sample in samples], np.float32) for name in samples[0]}
 
 
-def _sample(lesson: Lesson, random: np.random.Generator) -> dict[str, np.ndarray]:
-    probes = lesson.analysis.probes
+def _sample(item: TrainingShape, random: np.random.Generator) -> dict[str, np.ndarray]:
+    probes = item.analysis.probes
     chosen = random.integers(len(probes.parts), size=SOURCES + 2 * PAIRS)
     same = np.zeros(PAIRS, bool)
-    if len(lesson.same):
-        pairs = random.integers(len(lesson.same), size=PAIRS)
+    if len(item.same):
+        pairs = random.integers(len(item.same), size=PAIRS)
         # An end's score is a blend of probes; one of them, drawn by its weight, stands for it.
-        drawn = (lesson.weights[pairs].cumsum(axis=2) < 0.999 * random.random((PAIRS, 2, 1))).sum(axis=2, keepdims=True)
-        chosen[SOURCES:], same = np.take_along_axis(lesson.nearest[pairs], drawn, 2).ravel(), lesson.same[pairs]
+        drawn = (item.weights[pairs].cumsum(axis=2) < 0.999 * random.random((PAIRS, 2, 1))).sum(axis=2, keepdims=True)
+        chosen[SOURCES:], same = np.take_along_axis(item.nearest[pairs], drawn, 2).ravel(), item.same[pairs]
     return {
-        "features": lesson.analysis.features[chosen],
+        "features": item.analysis.features[chosen],
         "positions": probes.positions[chosen],
         "normals": probes.normals[chosen],
         "parts": probes.parts[chosen],
         "shares": probes.shares[chosen],
-        "grades": lesson.grades[chosen],
+        "grades": item.grades[chosen],
         "same": same,
-        "has_pairs": np.array([len(lesson.same) > 0]),
+        "has_pairs": np.array([len(item.same) > 0]),
     }
 
 
@@ -79,7 +79,7 @@ class Schedule:
         return len(range(MEMBERS)[self.members])
 
 
-def untrained(features: Sequence[Floats]) -> Weights:
+def initial_weights(features: Sequence[Floats]) -> Weights:
     """Random weights, and the mean and spread that standardise these shapes' features."""
     random, sample = np.random.default_rng(0), np.concatenate([each[::8] for each in features])
     layers = {**network.LAYERS, **network.FAMILIARITY_LAYERS}
@@ -93,42 +93,44 @@ def untrained(features: Sequence[Floats]) -> Weights:
     return {**weights, "absolute": np.zeros(1, np.float32)}
 
 
-def fit_softness(weights: Weights, lessons: Sequence[Lesson], schedule: Schedule, progress: Progress) -> Weights:
+def fit_softness(weights: Weights, dataset: Sequence[TrainingShape], schedule: Schedule, progress: Progress) -> Weights:
     random = np.random.default_rng(0)
 
     def loss(parameters: Mapping[str, Tensor]) -> Tensor:
-        chosen = random.integers(len(lessons), size=schedule.member_count * schedule.shapes_a_step)
-        arrays = draw([lessons[index] for index in chosen], random)
+        chosen = random.integers(len(dataset), size=schedule.member_count * schedule.shapes_a_step)
+        arrays = sample_batch([dataset[index] for index in chosen], random)
         arrays = {name: array.reshape(schedule.member_count, -1, *array.shape[1:]) for name, array in arrays.items()}
-        heard = network.contexts(arrays["positions"], arrays["normals"], arrays["parts"], arrays["shares"], SOURCES)
+        attention = network.contexts(arrays["positions"], arrays["normals"], arrays["parts"], arrays["shares"], SOURCES)
         features = _tensor(standardised(weights, arrays["features"]))
-        features = _dropped(features + _FEATURE_NOISE * torch.randn_like(features[:, :, :1]), _FEATURES_DROPPED)
-        states = network.states(parameters, features, [*map(_tensor, heard)], lambda x: _dropped(x, _CHANNELS_DROPPED))
+        features = _dropout(features + _FEATURE_NOISE * torch.randn_like(features[:, :, :1]), _FEATURES_DROPPED)
+        states = network.states(
+            parameters, features, [*map(_tensor, attention)], lambda x: _dropout(x, _CHANNELS_DROPPED)
+        )
         scores = network.grades(parameters, states)
 
         gaps = scores[..., SOURCES::2] - scores[..., SOURCES + 1 :: 2]
         counts = _tensor(arrays["has_pairs"] * (1 + arrays["same"]))  # "Same" pairs are few, and count twice.
-        ranking = (shortfalls(gaps, _tensor(arrays["same"]) > 0).square() * counts).mean()
+        by_pairs = (residuals(gaps, _tensor(arrays["same"]) > 0).square() * counts).mean()
         low, high = _tensor(arrays["grades"]).unbind(-1)
         by_grades = schedule.scale_weight * _scale_loss(scores, low, high)
-        return ranking + by_grades + schedule.order_weight * _order_loss(scores, low, high)
+        return by_pairs + by_grades + schedule.order_weight * _order_loss(scores, low, high)
 
-    return _descend(weights, network.LAYERS, loss, schedule, progress)
+    return _optimise(weights, network.LAYERS, loss, schedule, progress)
 
 
 def fit_familiarity(
-    weights: Weights, known: Sequence[Floats], strange: Sequence[Floats], progress: Progress
+    weights: Weights, known: Sequence[Floats], outliers: Sequence[Floats], progress: Progress
 ) -> Weights:
     """Learn to tell the features of known shapes from those of strange ones."""
-    summaries = _tensor(np.array([[network.summary(standardised(weights, each)) for each in [*known, *strange]]]))
-    is_known = _tensor(np.r_[np.ones(len(known)), np.zeros(len(strange))]).expand(MEMBERS, -1)
-    balance = _tensor(np.array(len(strange) / len(known)))
+    summaries = _tensor(np.array([[network.summary(standardised(weights, each)) for each in [*known, *outliers]]]))
+    is_known = _tensor(np.r_[np.ones(len(known)), np.zeros(len(outliers))]).expand(MEMBERS, -1)
+    balance = _tensor(np.array(len(outliers) / len(known)))
 
     def loss(parameters: Mapping[str, Tensor]) -> Tensor:
         odds = network.familiarity(parameters, summaries + _FEATURE_NOISE * torch.randn_like(summaries))
         return binary_cross_entropy_with_logits(odds, 0.02 + 0.96 * is_known, pos_weight=balance)
 
-    return _descend(weights, network.FAMILIARITY_LAYERS, loss, Schedule(steps=400), progress)
+    return _optimise(weights, network.FAMILIARITY_LAYERS, loss, Schedule(steps=400), progress)
 
 
 def _scale_loss(scores: Tensor, low: Tensor, high: Tensor) -> Tensor:
@@ -138,13 +140,13 @@ def _scale_loss(scores: Tensor, low: Tensor, high: Tensor) -> Tensor:
 
 
 def _order_loss(scores: Tensor, low: Tensor, high: Tensor) -> Tensor:
-    """The ranking loss again, on the pairs of probes that their grades put in order."""
+    """The RankSVM loss again, on the pairs of probes that their grades put in order."""
     ordered = (low[..., None] > high[..., None, :_COMPARED_BY_GRADE]).float()
     short = (1 - scores[..., None] + scores[..., None, :_COMPARED_BY_GRADE]).clip(min=0)
     return ((short.square() * ordered).sum((-1, -2)) / (ordered.sum((-1, -2)) + 20)).mean()
 
 
-def _descend(
+def _optimise(
     weights: Weights,
     layers: Mapping[str, tuple[int, int]],
     loss: Callable[[Mapping[str, Tensor]], Tensor],
@@ -170,7 +172,7 @@ def _descend(
     return learned
 
 
-def _dropped(values: Tensor, share: float) -> Tensor:
+def _dropout(values: Tensor, share: float) -> Tensor:
     """Zero some channels, the same ones for all probes of a shape."""
     return values * ((torch.rand_like(values[:, :, :1]) > share) / (1 - share))
 
