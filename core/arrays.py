@@ -48,7 +48,7 @@ def matrix_taking(start: Floats, end: Floats, linear: Floats) -> Floats:
 
 
 def fill_nearest(values: np.ndarray, known: Bools) -> np.ndarray:
-    """Every other cell takes the value of the nearest known one."""
+    """A copy of a grid in which each cell that is not `known` has the value of the nearest that is."""
     from scipy import ndimage  # Blender imports this module at start-up.
 
     if not known.any():

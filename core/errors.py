@@ -10,7 +10,7 @@ class SoftnessError(Exception):
 
 @contextmanager
 def error_context(name: str) -> Iterator[None]:
-    """Say which shape an error is about."""
+    """Put a name, such as the shape's, before the message of any SoftnessError that the block raises."""
     try:
         yield
     except SoftnessError as error:
@@ -18,11 +18,12 @@ def error_context(name: str) -> Iterator[None]:
 
 
 def error_message(error: SoftnessError | OSError) -> str:
+    """The error in words for the artist, without an errno."""
     if isinstance(error, OSError) and error.strerror:
         return f"Cannot use {error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)
 
 
 def count_of(count: int, noun: str, plural: str = "") -> str:
-    """'1 label', '2,400 labels'."""
+    """A count with its noun: '1 label', '2,400 labels'."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

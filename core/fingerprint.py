@@ -24,7 +24,10 @@ _CHANGES = {
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """A facet is None where the result does not depend on it. A list has an entry for each part of the shape."""
+    """What a result was made from, facet by facet.
+
+    A facet is None where the result does not depend on it. A list has an entry for each part of the shape.
+    """
 
     meshes: list[str] | None = None  # as they are shown
     unmodified: list[str] | None = None  # as Edit Mode has them
@@ -39,13 +42,16 @@ class Fingerprint:
 
     @property
     def facets(self) -> set[str]:
+        """The names of the facets that are set."""
         return {field.name for field in fields(self) if getattr(self, field.name) is not None}
 
     def of_part(self, index: int) -> "Fingerprint":
+        """The fingerprint with each list cut down to one part's entry."""
         lists = {name: value for name in self.facets if isinstance(value := getattr(self, name), list)}
         return replace(self, **{name: [value[index]] for name, value in lists.items()})  # type: ignore[arg-type]
 
     def only(self, facets: set[str]) -> "Fingerprint":
+        """The fingerprint with every other facet unset."""
         return Fingerprint(**{name: getattr(self, name) for name in facets})
 
     def to_json(self) -> str:
@@ -72,4 +78,5 @@ def change_between(made_from: Fingerprint, now: Fingerprint) -> str | None:
 
 
 def checksum(data: bytes | memoryview) -> str:
+    """The first 16 hex digits of the SHA-256."""
     return hashlib.sha256(data).hexdigest()[:16]

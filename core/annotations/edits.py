@@ -34,7 +34,7 @@ from .snapshot import Snapshot, diagonal_of
 
 @dataclass(frozen=True, eq=False)
 class Edit:
-    """This one has left nothing of the surface."""
+    """Carries spots and values from a mesh before an edit to the mesh after. This base class loses them all."""
 
     before: Snapshot
     after: Snapshot
@@ -50,7 +50,7 @@ class Edit:
         return np.eye(3)
 
     def carry(self, spots: Sequence[Spot], hints: Sequence[Spot | None]) -> list[Spot | None]:
-        """The same spots on the edited mesh. `hints` are where tokens say that they are."""
+        """Each spot on the edited mesh, or None if it is lost. `hints` are where tokens say that they are."""
         return [None] * len(spots)
 
     def transfer(self, values: Floats) -> tuple[Floats, Bools]:
@@ -60,7 +60,7 @@ class Edit:
 
 
 class Moved(Edit):
-    """The same vertices and faces."""
+    """An edit that kept the same vertices and faces, and at most moved them."""
 
     keeps_vertices = True
 
@@ -80,7 +80,7 @@ class Moved(Edit):
 
 
 class Remodelled(Edit):
-    """Some faces are new. Each vertex says where it came from, by its rest position or else by where it is."""
+    """An edit that made new faces. Each vertex says where it came from, by its rest position or else its place."""
 
     keeps_vertices = True
 
@@ -200,7 +200,7 @@ class Remodelled(Edit):
 
 @dataclass(frozen=True, eq=False)
 class Replaced(Edit):
-    """A new mesh of the surface, which lies where `matrix` puts the old one."""
+    """An edit that made a new mesh of the surface, which lies where the (4, 4) `matrix` puts the old one."""
 
     matrix: Floats
     reach: float | None = None
@@ -230,7 +230,7 @@ class Replaced(Edit):
 
 
 class Applied(Edit):
-    """The mesh is now what the object's modifiers showed."""
+    """An edit that applied the modifiers: the mesh is now what they showed."""
 
     def carry(self, spots: Sequence[Spot], hints: Sequence[Spot | None]) -> list[Spot | None]:
         everywhere = np.ones(len(self.after.surface.triangles), bool)
@@ -248,7 +248,7 @@ class Applied(Edit):
 
 
 def carried_through(mesh: Surface, stages: Sequence[Stage], points: SurfacePoints) -> Floats:
-    """Where points of the mesh end up after the last stage."""
+    """(N, 3): where points of the mesh end up after the last stage of its modifiers."""
     before, positions = mesh, points.interpolate(mesh.vertices)
     for surface, origins in stages:
         if origins is not None:

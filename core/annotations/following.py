@@ -19,12 +19,18 @@ Pinned = TypeVar("Pinned", RankedPoint, Dab)
 
 @dataclass(frozen=True, eq=False)
 class Followed:
+    """One mesh's annotations after an edit."""
+
     annotations: Annotations
     corrections: dict[str, Floats]  # the attributes that must be written anew
 
 
 def follow(before: Annotations, edits: Sequence[Edit], tokens: Sequence[Mapping[EndKey, End]]) -> list[Followed]:
-    """There are several edits where a mesh was separated: one for each piece. `tokens` are the ends that each has."""
+    """The annotations on each edited mesh, with what was lost noted in them.
+
+    There are several edits where a mesh was separated: one for each piece. `tokens` are the label ends that each
+    piece's tokens spell out.
+    """
     missing_ends, missing_points, missing_dabs = set(before.ends), list(before.ranked), list(before.dabs)
     pieces = []
     for edit, spelled in zip(edits, tokens, strict=True):
@@ -53,7 +59,7 @@ def follow(before: Annotations, edits: Sequence[Edit], tokens: Sequence[Mapping[
 
 
 def merged(own: Followed, other: Followed, mesh: Snapshot) -> Followed:
-    """Two sets of annotations that have come onto one mesh. Where they meet, its own win."""
+    """The union of two sets of annotations that have come onto one mesh. Where they meet, `own` wins."""
     first, second = own.annotations, other.annotations
     ends = first.ends | {key: end for key, end in second.ends.items() if key not in first.ends}
     whole = {pair for pair, side in ends if (pair, 1 - side) in ends}

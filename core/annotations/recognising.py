@@ -10,7 +10,10 @@ from .snapshot import Snapshot, diagonal_of
 
 
 def edit_between(before: Snapshot, after: Snapshot, kept_attributes: bool) -> Edit:
-    """`kept_attributes` is whether the edited mesh still has those that were written on it."""
+    """The edit that turned one snapshot into the other.
+
+    `kept_attributes` is whether the edited mesh still has those that were written on it.
+    """
     same_faces = before.topology == after.topology
     if same_faces and (_same_rest(before, after) if kept_attributes else _is_in_same_order(before, after)):
         return Moved(before, after)
@@ -30,7 +33,7 @@ def edit_between(before: Snapshot, after: Snapshot, kept_attributes: bool) -> Ed
 
 
 def join_of(part: Snapshot, whole: Snapshot) -> Edit:
-    """For an object that has gone, and a mesh that it may have been joined into."""
+    """The edit that takes an object that has gone onto a mesh that it may have been joined into."""
     return Replaced(part, whole, np.linalg.pinv(whole.matrix) @ part.matrix, LEAST_REACH / 2)
 
 

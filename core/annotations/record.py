@@ -23,6 +23,8 @@ class End(NamedTuple):
 
 
 class RankedPoint(NamedTuple):
+    """One point of a rater's point ranking."""
+
     spot: Spot
     rater: str
     rank: int  # from 1, the softest. Points that tie share one
@@ -41,7 +43,10 @@ class Dab(NamedTuple):
 
 @dataclass(frozen=True)
 class Annotations:
-    """Corrections have a value at every vertex, so they are not here but in an attribute."""
+    """A mesh's label ends, ranked points and dabs.
+
+    Corrections have a value at every vertex, so they are not here but in an attribute.
+    """
 
     geometry: str = ""  # a digest of the mesh that the spots are on
     revision: int = 0  # random, and new after each change that is not an edit of the mesh
@@ -56,6 +61,7 @@ class Annotations:
 
     @property
     def are_on_surface(self) -> bool:
+        """Whether there is anything that must follow the surface through an edit."""
         return bool(self.ends or self.ranked or self.dabs or self.corrected)
 
     @cached_property
@@ -65,7 +71,7 @@ class Annotations:
 
     @property
     def spots(self) -> list[Spot]:
-        """Of the ends, the ranked points and the dabs, in that order."""
+        """The spots of the ends, the ranked points and the dabs, in that order."""
         return [each.spot for kind in (self.ends.values(), self.ranked, self.dabs) for each in kind]
 
     def to_bytes(self) -> bytes:
@@ -97,6 +103,7 @@ class Annotations:
 
 
 def ends_and_raters(rows: list[Any]) -> tuple[dict[EndKey, End], dict[int, str]]:
+    """The label ends, and each pair's rater, from the stored rows."""
     ends = {(pair, side): End(Answer(answer), _spot(anchors)) for pair, side, answer, _, anchors in rows}
     return ends, {pair: rater for pair, _, _, rater, _ in rows}
 

@@ -25,12 +25,13 @@ def keys_of(positions: Floats) -> Ints:
 
 
 def face_keys(vertex_keys: Ints, surface: Surface) -> Ints:
+    """(T,): a number for each face, equal for faces whose vertices have the same keys."""
     first, second, third = vertex_keys[surface.triangles.T]
     return np.asarray(first + second + third)
 
 
 def share_kept(before: Snapshot, old_keys: Ints, new_keys: Ints, after: Surface) -> float:
-    """Of the present surface, by area, what was there before. Of a partial snapshot's faces, those still there."""
+    """The share of `after`'s area that was there before. For a partial snapshot, the share of its faces left."""
     old, new = face_keys(old_keys, before.surface), face_keys(new_keys, after)
     if not len(old) or not after.face_areas.any():
         return 1.0
@@ -40,14 +41,14 @@ def share_kept(before: Snapshot, old_keys: Ints, new_keys: Ints, after: Surface)
 
 
 def had_copies(vertices: Ints, keys: Ints, positions: Floats) -> Bools:
-    """Whether each shares its key with a vertex elsewhere, as after Duplicate in Edit Mode."""
+    """Whether each of the vertices shares its key with one elsewhere, as after Duplicate in Edit Mode."""
     alike = np.flatnonzero(np.isin(keys, keys[vertices]))
     distinct = np.unique(np.c_[keys[alike], keys_of(positions[alike])], axis=0)[:, 0]
     return np.isin(keys[vertices], distinct[1:][np.diff(distinct) == 0])
 
 
 def on_vertices(vertices: Floats, spot: Spot, numbers: Sequence[int]) -> Spot:
-    """The same blend of other vertices."""
+    """The spot with the same weights, on the vertices of those numbers."""
     anchors = zip(spot.anchors, numbers, strict=True)
     return Spot(tuple(Anchor(number, each.share, as_position(vertices[number])) for each, number in anchors))
 
@@ -55,7 +56,10 @@ def on_vertices(vertices: Floats, spot: Spot, numbers: Sequence[int]) -> Spot:
 def on_kept_faces(
     spots: Sequence[Spot], expected: Floats, old_keys: Ints, new_keys: Ints, surface: Surface
 ) -> list[Spot | None]:
-    """The spots whose vertex, edge or face is still there, by its vertices' keys. Of copies, the nearest."""
+    """Each spot where its vertex, edge or face is still there, by its vertices' keys, or else None.
+
+    Of copies, the one nearest to its (N, 3) `expected` position.
+    """
     is_anchor = np.isin(new_keys, old_keys[points_of(spots).corners])
     around: dict[int, list[dict[int, int]]] = defaultdict(list)  # by key: vertices and faces, as key to number
     for group in (np.flatnonzero(is_anchor)[:, None], surface.triangles[is_anchor[surface.triangles].sum(axis=1) > 1]):
@@ -74,7 +78,7 @@ def on_kept_faces(
 
 
 def on_one_face(spots: Sequence[Spot], mesh: Snapshot) -> list[Spot]:
-    """Each on one face. One inside a quad is not, once that has bent and is split the other way."""
+    """The spots, each moved onto one triangle. One inside a quad is on none, once that is split the other way."""
     surface, points = mesh.surface, points_of(spots)
     numbers, positions = np.arange(len(surface.vertices)), points.interpolate(surface.vertices)
     kept = on_kept_faces(spots, positions, numbers, numbers, surface)
@@ -85,7 +89,10 @@ def on_one_face(spots: Sequence[Spot], mesh: Snapshot) -> list[Spot]:
 def by_position(
     carried: list[Spot | None], expected: Floats, is_new: Bools, after: Snapshot, reach: float | None = None
 ) -> list[Spot | None]:
-    """Fills in those that are missing, from the new faces. `reach` is a share of the diagonal."""
+    """`carried`, with each missing spot put on the new face nearest to its `expected` position, if within reach.
+
+    `reach` is a share of the diagonal.
+    """
     if not (rows := [row for row, spot in enumerate(carried) if not spot]) or not is_new.any():
         return carried
     faces, numbers = after.surface.part(is_new)
@@ -102,6 +109,7 @@ def by_position(
 def with_found(
     carried: list[Spot | None], rows: list[int], is_there: Bools, points: SurfacePoints, after: Snapshot
 ) -> list[Spot | None]:
+    """`carried`, with `points` as the spots of those rows, wherever `is_there`."""
     spots = spots_at(after.surface.vertices, points[is_there], SNAP * after.diagonal)
     found = dict(zip(np.array(rows)[is_there].tolist(), spots, strict=True))
     return [found.get(row, spot) for row, spot in enumerate(carried)]
@@ -114,15 +122,18 @@ def nearest_points(surface: Surface, positions: Floats) -> SurfacePoints:
 
 
 def gaps_to(points: SurfacePoints, vertices: Floats, positions: Floats) -> Floats:
+    """(N,): the distance from each point, on a mesh with those vertices, to its position."""
     return np.asarray(np.linalg.norm(points.interpolate(vertices) - positions, axis=1))
 
 
 def face_sizes(points: SurfacePoints, vertices: Floats) -> Floats:
+    """(N,): the mean side of the face that each point lies on."""
     corners = vertices[points.corners]
     return np.asarray(np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).mean(axis=1))
 
 
 def is_within_reach(points: SurfacePoints, vertices: Floats, positions: Floats, diagonal: float, reach: float) -> Bools:
+    """Whether each point is within a face's size of its position, and within `reach` times the diagonal."""
     limits = np.minimum(np.maximum(face_sizes(points, vertices), LEAST_REACH * diagonal), reach * diagonal)
     return np.asarray(gaps_to(points, vertices, positions) <= limits)
 

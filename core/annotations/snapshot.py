@@ -18,6 +18,8 @@ _MOST_STORED = 50_000
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
+    """A mesh at one moment, in its own space."""
+
     surface: Surface  # in single precision, as Blender has it
     topology: str  # a digest of its faces' vertex numbers
     # Where each vertex was when the mesh was last seen in Object Mode. Edits carry this attribute along.
@@ -30,6 +32,7 @@ class Snapshot:
 
     @property
     def known(self) -> Ints | slice:
+        """Indexes the vertices whose positions it has."""
         return slice(None) if self.kept is None else self.kept
 
     @cached_property
@@ -45,6 +48,7 @@ class Snapshot:
         return cls(Surface(vertices, np.empty((0, 3), int)), "", vertices, kept=kept, is_from_file=True)
 
     def to_bytes(self, annotations: Annotations) -> bytes:
+        """As an .npz file. Of a dense mesh it keeps a sample of the faces, with those that the annotations lie on."""
         triangles, kept = self.surface.triangles, np.arange(len(self.surface.vertices))
         if len(triangles) > _MOST_STORED:
             # Drawn by area, with the annotations' own faces.
@@ -75,5 +79,5 @@ class Snapshot:
 
 
 def diagonal_of(positions: Floats) -> float:
-    """Of their box, and never 0."""
+    """The diagonal of the box around (N, 3) positions, or 1 where that would be 0."""
     return float(np.linalg.norm([np.ptp(axis) for axis in positions.T])) or 1.0 if len(positions) else 1.0

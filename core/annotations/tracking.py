@@ -27,11 +27,12 @@ def tokens_for(ends: Mapping[EndKey, End]) -> set[tuple[int, Token]]:
 
 
 def stamp_for(annotations: Annotations) -> Token:
+    """The token that records the revision, and whether it has ranked points and zones."""
     return Token(annotations.revision, 0, _STAMP, bool(annotations.ranked) + 2 * bool(annotations.dabs), 0)
 
 
 def stamps_in(tokens: Iterable[tuple[int, Token]]) -> dict[int, set[str]]:
-    """By revision: the kinds that it had and that tokens do not spell out."""
+    """For each revision that is stamped among the tokens, the kinds that it had and that tokens do not spell out."""
     return {
         token.pair: {kind for kind, bit in ((RANKED, 1), (ZONES, 2)) if token.corner & bit}
         for _, token in tokens

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 def pin_dabs(placer: "Placer", shape: Shape, drawn: Dabs, directions: Floats, first: int) -> dict[str, list[Dab]]:
-    """By part. `drawn` and its (N, 3) stacking directions are in the world; `first` is the first one's order."""
+    """The drawn discs as dabs on each part's mesh, by the part's name.
+
+    `drawn` and its (N, 3) stacking directions are in the world; `first` is the first one's order.
+    """
     parts, dabs = {part.name: part for part in shape.parts}, defaultdict[str, list[Dab]](list)
     rows = zip(drawn.centres, directions, drawn.radii.tolist(), drawn.levels.tolist(), strict=True)
     for order, (centre, direction, radius, level) in enumerate(rows, first):
@@ -29,14 +32,14 @@ def pin_dabs(placer: "Placer", shape: Shape, drawn: Dabs, directions: Floats, fi
 
 
 def in_world(part: Part, dabs: Sequence[Dab]) -> Floats:
-    """(N, 9): the centre on the surface that is shown, the stacking direction, the radius, the level and the order."""
+    """(N, 9) for each dab, in the world: its centre as shown, stacking direction, radius, level and order."""
     places = transformed(part.carry(points_of([dab.spot for dab in dabs])), part.matrix)
     rows = [[*dab.offset, *dab.direction, dab.radius, dab.level, dab.order] for dab in moved(dabs, part.matrix)]
     return np.reshape(rows, (-1, 9)) + np.pad(places, ((0, 0), (0, 6)))
 
 
 def moved(dabs: Sequence[Dab], matrix: Floats) -> list[Dab]:
-    """Turned and stretched by the matrix. Their spots stay."""
+    """The dabs, turned and stretched by the matrix. Their spots stay."""
     linear = matrix[:3, :3]
     offsets, directions = (np.reshape([dab[field] for dab in dabs], (-1, 3)) @ linear.T for field in (1, 2))
     # A disc's area grows by the volume's factor, less that along its axis.

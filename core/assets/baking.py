@@ -39,6 +39,7 @@ class Chart:
     uvs: Floats
 
     def hits(self, points: Floats) -> Hits:
+        """The face that lies at each of (N, 2) UV coordinates."""
         # Faces in another tile of the UV plane use the same image.
         uvs = self.uvs - np.floor(self.uvs.mean(axis=1, keepdims=True))
         flat = Surface(np.pad(uvs.reshape(-1, 2), ((0, 0), (0, 1))), np.arange(uvs.size // 2).reshape(-1, 3))
@@ -47,7 +48,7 @@ class Chart:
         return RayCaster(flat).cast(np.insert(points % 1, 2, 1, axis=1), _DOWN)
 
     def wrong_area(self) -> float:
-        """Of the surface that would read another face's softness, or none."""
+        """The surface area that would read another face's softness from the image, or none at all."""
         surface = Surface(self.corners[..., :3].reshape(-1, 3), np.arange(self.corners.size // 4).reshape(-1, 3))
         if not surface.face_areas.any():
             return 0
@@ -58,7 +59,10 @@ class Chart:
 
 
 def charts_of(asset: Unwrapped) -> tuple[int, dict[tuple[int, ...], Chart]]:
-    """The UV map to use, and the fewest charts that do not overlap: one, or by object, or by object and material."""
+    """The number of the UV map to use, and the fewest charts that do not overlap.
+
+    That is one chart, or one by object, or one by object and material.
+    """
     sides = np.diff(asset.corners[..., :3], axis=1)
     area = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1).sum() / 2
     for depth in range(3):
@@ -76,7 +80,7 @@ def charts_of(asset: Unwrapped) -> tuple[int, dict[tuple[int, ...], Chart]]:
 
 
 def baked(charts: Sequence[Chart], size: int, softness_at: Callable[[Floats], Floats] | None) -> Iterator[bytes]:
-    """A 16-bit grey PNG for each. Texels between islands take the nearest value, so that seams do not show."""
+    """A 16-bit grey PNG for each chart. Texels between islands take the nearest value, so that seams do not show."""
     coarse = min(size, int(np.sqrt(_MOST_SAMPLES / len(charts))) + 1)
     samples = [_texels(chart, coarse) for chart in charts]
     every = np.concatenate([values for _, values in samples])

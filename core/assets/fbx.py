@@ -12,7 +12,10 @@ _DOCUMENTS = {b"Original|ApplicationNativeFile", b"Original|FileName", b"Documen
 
 
 def without_paths(fbx: bytes) -> bytes:
-    """`fbx` is from Blender, with its textures inside. They keep their paths from the file's own folder."""
+    """The FBX with no absolute paths. `fbx` is from Blender, with its textures inside.
+
+    They keep their paths from the file's own folder.
+    """
     out = bytearray(fbx[:_HEADER_SIZE])
     end = _copy_nodes(fbx, _HEADER_SIZE, len(fbx), out)
     out += fbx[end : end + _FOOTER_ID_SIZE]

@@ -17,7 +17,10 @@ _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
 
 
 def with_score_in_colours(glb: bytes, channel: int) -> tuple[bytes, list[str]]:
-    """`glb` is from Blender, with the score as ATTRIBUTE. Also returns what the artist should know."""
+    """The GLB with the score in one channel (0 to 3) of its vertex colours, and notes for the artist.
+
+    `glb` is from Blender, with the score as ATTRIBUTE.
+    """
     start = _HEADER.size + _CHUNK.size
     end = start + _CHUNK.unpack_from(glb, _HEADER.size)[0]
     gltf, data, notes = json.loads(glb[start:end]), bytearray(glb[end + _CHUNK.size :]), set()

@@ -22,6 +22,7 @@ _FEWEST_CELLS = 30  # A smaller patch is a crumb of the map, and no zone.
 
 
 def on_treatments(treated: Treated, zones: Zones, stack: Stack, settings: FeltSettings) -> list[str]:
+    """Notes on each class that got little or none of its treatment, with the cause and a remedy."""
     notes = []
     present = np.unique(zones.classes[zones.grid.on_shape]).tolist()
     if len(present) == 1:
@@ -52,6 +53,7 @@ def on_treatments(treated: Treated, zones: Zones, stack: Stack, settings: FeltSe
 
 
 def on_pins(pins: list[Pin], stack: Stack, settings: FeltSettings) -> list[str]:
+    """A note if pins were wanted and none fits."""
     if pins or settings.alignment == "none" or len(stack.outlines) < 2:
         return []
     remedy = (
@@ -61,6 +63,7 @@ def on_pins(pins: list[Pin], stack: Stack, settings: FeltSettings) -> list[str]:
 
 
 def on_loose_pieces(stack: Stack) -> list[str]:
+    """A note if the layers, once glued, would not make one body."""
     pieces, layers = shapely.get_parts(stack.outlines, return_index=True)
     lower, upper = shapely.STRtree(pieces).query(pieces)
     lower, upper = np.array([lower, upper])[:, layers[upper] == layers[lower] + 1]

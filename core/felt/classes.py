@@ -6,7 +6,10 @@ import numpy as np
 
 
 def for_class_count(limits: Sequence[float], treatments: Sequence[str], count: int) -> tuple[list[float], list[str]]:
-    """Either may be empty, and then stays so. As far as can be, each softness keeps its treatment."""
+    """The limits and treatments for `count` classes, such that each softness keeps its treatment if it can.
+
+    Either may be empty, and then stays so.
+    """
     had = len(limits) + 1 if limits else len(treatments)
     if len(treatments) not in (0, had):
         return for_class_count(limits, (), count)[0], for_class_count((), treatments, count)[1]

@@ -16,6 +16,7 @@ _SMALLEST_SHEET, _USUAL_SHEET = (130.0, 80.0), (190.0, 190.0)
 
 
 def coupon_sheets(classes: list[ClassOutcome], settings: FeltSettings) -> list[Sheet]:
+    """The test cut for these classes, on small sheets of felt and of card."""
     felt, cards = [_ruler(), *_gauge(settings.kerf)], []
     edge = min(max(settings.bridge, 4), 10)
     room = shapely.box(edge, _NAME_STRIP, _PATCH - edge, _PATCH + _NAME_STRIP - edge)

@@ -15,12 +15,15 @@ _OUR_NAMES = re.compile(r"((sheet|card|coupon|coupon_card)_\d+\.(svg|dxf|pdf)|gu
 
 
 def identity(shape: Shape) -> dict[str, str]:
-    """Moving a shape does not make it another. Editing it does."""
+    """The shape's name and a checksum of its meshes, for plan.json. Moving a shape does not change them."""
     return {"shape": shape.name, "geometry": checksum(" ".join(part.shown.digest for part in shape.parts).encode())}
 
 
 def felt_set(folder: Path, shape_name: str) -> FileSet:
-    """Any file that is named as a sheet is in its way, as the maker would cut it with the others."""
+    """The file set of an export into the folder.
+
+    Any file that is named as a sheet is in its way, as the maker would cut it with the others.
+    """
     present = sorted(path.name for path in folder.glob("*") if _OUR_NAMES.fullmatch(path.name))
     return FileSet(_KIND, shape_name, present, alone=True, marks=partial(_listed_in_plan, folder))
 

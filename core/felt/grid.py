@@ -33,6 +33,8 @@ class Dabs:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
+    """A shape's height and softness in square cells, seen along the stacking axis."""
+
     from_shape: Floats  # (4, 4): to the grid's space, in which the stacking axis is Z
     corner: Floats  # (2,)
     cell: float
@@ -46,15 +48,19 @@ class Grid:
 
     @cached_property
     def centres(self) -> Floats:
-        """(X, Y, 2)."""
+        """(X, Y, 2): the middle of each cell."""
         return self.corner + (np.moveaxis(np.indices(self.heights.shape), 0, -1) + 0.5) * self.cell
 
     def cells_of(self, points: Floats) -> tuple[Ints, Ints]:
+        """The X and Y index of the cell under each of (N, 2 or 3) points, or of the nearest cell."""
         x, y = ((points[:, :2] - self.corner) // self.cell).astype(int).clip(0, np.array(self.heights.shape) - 1).T
         return x, y
 
     def automatic_limits(self, count: int) -> tuple[float, ...]:
-        """The map's natural breaks. Where it has fewer groups than classes, each takes the class of its level."""
+        """The `count - 1` limits between classes, at the map's natural breaks.
+
+        Where it has fewer groups than classes, each takes the class of its level.
+        """
         values = self.softness[self.on_shape] if self.on_shape.any() else self.softness.ravel()
         for groups in range(count, 0, -1):
             breaks = _natural_breaks(values, groups)
@@ -70,7 +76,7 @@ class Grid:
         return tuple(np.r_[0, (means[1:] + means[:-1]) / 2, 1][groups_below].round(3).tolist())
 
     def classes(self, limits: tuple[float, ...], dabs: Dabs) -> Ints:
-        """(X, Y), with 0 the hardest."""
+        """(X, Y): each cell's class, with 0 the hardest. Dabs overrule the limits."""
         from scipy import ndimage  # Blender imports this module at start-up.
 
         found = np.searchsorted(limits, self.softness.clip(0, 1 - 1e-9), "right")

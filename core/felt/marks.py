@@ -29,13 +29,14 @@ _KEYPAD = {key: (index % 3 * _WIDTH / 2, 1 - index // 3 / 4) for index, key in e
 
 @dataclass(frozen=True, eq=False)
 class NameSpot:
-    """Where a piece's number goes."""
+    """Where a piece's name is engraved, how tall, and at what angle in radians."""
 
     middle: Floats
     height: float
     angle: float
 
     def box(self, text: str) -> Polygon:
+        """The rectangle that the text would take here."""
         corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * text_size(text, self.height) / 2
         return Polygon(turned(corners, self.angle) + self.middle)
 
@@ -47,7 +48,7 @@ class NameSpot:
 
 
 def spot_for(text: str, covered: Geometry, wanted_for_treatment: Geometry) -> NameSpot | None:
-    """The roomiest place in what is covered, and if it can be, not where a treatment goes."""
+    """The roomiest place for the text in what is covered, away from treatments if it can be. None if it has none."""
     if covered.area < text_size(text, _HEIGHTS[-1]).prod():
         return None
     room = grown(covered, -2 * INSET)
@@ -57,7 +58,7 @@ def spot_for(text: str, covered: Geometry, wanted_for_treatment: Geometry) -> Na
 
 
 def next_outline(felt: Polygon, above: MultiPolygon) -> list[LineString]:
-    """Nothing is drawn where the two share an edge, which is guide enough."""
+    """Lines on the felt that show where the layer above goes. None is drawn along an edge that the two share."""
     shapely.prepare(felt)
     resting = [each for each in above.geoms if felt.intersects(each)]
     lines = shapely.line_merge(grown(MultiPolygon(resting), -INSET).boundary & grown(felt, -1.5 * INSET))
@@ -65,7 +66,7 @@ def next_outline(felt: Polygon, above: MultiPolygon) -> list[LineString]:
 
 
 def pin_rings(holes: list[Polygon], felt: Polygon, above: MultiPolygon, bridge: float) -> list[LineString]:
-    """A ring tells a pin hole from a perforation."""
+    """A ring around each pin hole that the layer above covers, to tell it from a perforation."""
     rings = [LineString(hole.buffer(min(bridge / 2, 0.8), quad_segs=1).exterior) for hole in holes]
     return [ring for ring in rings if above.contains(ring) and felt.contains(ring)]
 
@@ -81,14 +82,14 @@ def _spot_in(text: str, room: MultiPolygon, heights: tuple[float, ...]) -> NameS
 
 
 def text_size(text: str, height: float) -> Floats:
-    """With room for an underline."""
+    """(2,): the width and height of the text, with room for an underline."""
     return height * np.array([_ADVANCE * (len(text) - 1) + _WIDTH, 1 - _UNDERLINE])
 
 
 def strokes_of(
     text: str, middle: Floats, height: float, angle: float = 0.0, underlined: bool = False
 ) -> list[LineString]:
-    """An underline tells 6 from 9."""
+    """The text as lines around `middle`, turned by `angle` radians. An underline tells 6 from 9."""
     strokes = [
         np.array([_KEYPAD[key] for key in stroke]) + np.array([_ADVANCE * place, 0])
         for place, letter in enumerate(text.upper())

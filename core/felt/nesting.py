@@ -29,7 +29,10 @@ _TRIES = (
 
 
 def check_fit(shapes: list[Polygon], size: tuple[float, ...], gap: float, length: float, material: str) -> list[float]:
-    """A turn at which each shape fits. `length` is the whole shape's, for the advice where one does not."""
+    """An angle at which each shape fits a sheet. Raises if one has none, or if they need too many sheets.
+
+    `length` is the whole shape's, for the advice.
+    """
     room = np.array(sorted(size, reverse=True)) - 2 * gap
     angles = [tightest_turn(shape, room) for shape in shapes]
     if too_large := [boxes(shape)[1] for shape, angle in zip(shapes, angles, strict=True) if angle is None]:
@@ -52,7 +55,10 @@ def nest(
     material: str,
     progress: Progress = SILENT,
 ) -> list[Placement]:
-    """Pieces lie a gap apart and a gap from the edge. A sheet fills along its longer side."""
+    """A placement for each shape on sheets of `size`, a gap from the others and from the edge.
+
+    A sheet fills along its longer side.
+    """
     angles = check_fit(shapes, size, gap, length, material)
     sheet = np.array(sorted(size, reverse=True), float)
     layouts = [pack_boxes(shapes, angles, sheet, gap, snug) for snug in (True, False)]
@@ -65,7 +71,7 @@ def nest(
 
 
 def length_used(shapes: list[Polygon], layout: list[Placement], sheet_length: float) -> float:
-    """Of sheets that lie end to end along X."""
+    """How far the layout reaches, in mm, with its sheets end to end along X."""
     ends = (at.sheet * sheet_length + at.apply(shape).bounds[2] for shape, at in zip(shapes, layout, strict=True))
     return float(max(ends))
 
@@ -113,7 +119,7 @@ def _turns(stamps: list[Stamp], allowed: str) -> list[Stamp]:
 
 
 def boxes(shape: Polygon) -> tuple[Floats, Floats]:
-    """Turns worth trying, and the (N, 2) width and height of the shape at each."""
+    """(N,) angles worth trying, and the (N, 2) width and height of the shape at each."""
     hull = shapely.get_coordinates(shape.convex_hull)
     x, y = np.diff(shapely.get_coordinates(shapely.oriented_envelope(shape))[:2], axis=0)[0]
     angles = np.r_[0, np.pi / 2, -np.arctan2(y, x) + np.radians(np.arange(180))]
@@ -123,7 +129,7 @@ def boxes(shape: Polygon) -> tuple[Floats, Floats]:
 
 
 def tightest_turn(shape: Polygon, room: Floats) -> float | None:
-    """The turn that gives the least box within the room, if any does."""
+    """The angle that gives the least box within the (2,) room, or None if it fits at none."""
     angles, sizes = boxes(shape)
     areas = np.where((sizes <= room + 1e-6).all(axis=1), sizes.prod(axis=1).round(3), np.inf)
     return float(angles[areas.argmin()]) if np.isfinite(areas.min()) else None

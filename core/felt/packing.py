@@ -17,7 +17,7 @@ _FIRST_TESTS = 5
 
 @dataclass(frozen=True)
 class Placement:
-    """A turn about the origin, then a shift. Never a flip. Y is up, as in the scene."""
+    """Where a piece lies: a turn about the origin, then a shift. Never a flip. Y is up, as in the scene."""
 
     sheet: int  # from 0
     angle: float
@@ -29,7 +29,11 @@ class Placement:
 
 
 def pack_boxes(shapes: list[Polygon], angles: list[float], sheet: Floats, gap: float, snug: bool) -> list[Placement]:
-    """Each box goes where it leaves least beside it if `snug`, or else where it ends nearest the sheet's start."""
+    """A placement for each shape, by packing its bounding box at its angle or square to it (maximal rectangles).
+
+    This is exact, so it wins where boxy pieces only just fit. Each box goes where it leaves least beside it if `snug`,
+    or else where it ends nearest the sheet's start.
+    """
     corners = [shapely.get_coordinates(shape.exterior) for shape in shapes]
     sizes = np.array([np.ptp(turned(*each), axis=0) for each in zip(corners, angles, strict=True)]) + gap
     free: list[Floats] = []  # by sheet: (N, 2, 2) lower and upper corners
@@ -79,6 +83,7 @@ class Stamp:
 
 
 def stamps_of(shape: Polygon, angles: Sequence[float], gap: float, cell: float) -> list[Stamp]:
+    """The shape, grown by half the gap, rasterised at each angle on a grid of `cell` mm."""
     # If two shapes grown by this much share no cell's centre, they are a gap apart.
     slack = 0.1 * cell
     grown = shape.simplify(slack / 2).buffer(1.02 * (gap / 2 + cell / math.sqrt(2)) + slack, quad_segs=5)
@@ -149,9 +154,10 @@ def _runs_of(stamp: Stamp) -> tuple[Ints, Ints, Ints]:
 def nest_stamps(
     stamps: list[list[Stamp]], order: Ints, reach: float, sheet: Floats, gap: float, cell: float, progress: Progress
 ) -> list[Placement] | None:
-    """Each piece takes the turn that keeps it nearest the start: its middle if `reach` is 0, its far end if 1.
+    """A placement for each piece, as near the start as it fits, holes included. None if one fits no sheet.
 
-    None if a piece fits no sheet on this grid.
+    `stamps` has each piece's turns, and pieces are placed in `order`. Each takes the turn that keeps it nearest the
+    start: its middle if `reach` is 0, its far end if 1.
     """
     border = gap / 2 + 0.21 * cell  # A stamp can miss that much of its shape.
     rows, columns = ((sheet - 2 * border) // cell).astype(int)

@@ -18,7 +18,7 @@ MIRRORED = "M"
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """At its finished size, where it lies in the stack."""
+    """One flat piece of felt or card, at its finished size, where it lies in the stack."""
 
     name: str
     outline: Polygon
@@ -30,10 +30,12 @@ class Piece:
 
     @property
     def finished(self) -> Polygon:
+        """The outline with its cutouts as holes."""
         return Polygon(self.outline.exterior, [*self.outline.interiors, *(each.exterior for each in self.cutouts)])
 
     @property
     def marks(self) -> list[LineString]:
+        """All that is engraved on it."""
         return [*self.guides, *(self.spot.strokes(self.name) if self.spot else ())]
 
     def mirror_image(self) -> "Piece":
@@ -43,7 +45,10 @@ class Piece:
 
 
 def blank_pieces(stack: Stack, pins: list[Pin], rooms: list[MultiPolygon], settings: FeltSettings) -> list[Piece]:
-    """Named, with their pin holes and a spot for their name. `rooms` are where treatments want to go."""
+    """Every piece of felt before treatment: named, with its pin holes and a spot for its name.
+
+    `rooms` are where treatments want to go, by layer.
+    """
     pieces = []
     for layer, outline in enumerate(stack.outlines):
         holes = [pin.hole(settings.pin) for pin in pins if layer in pin.layers]
@@ -68,6 +73,7 @@ def room_left(rooms: list[MultiPolygon], pieces: list[Piece], settings: FeltSett
 
 
 def finished_pieces(blanks: list[Piece], cutouts: list[list[Polygon]], stack: Stack, bridge: float) -> list[Piece]:
+    """The blanks with their share of each layer's cutouts, and with the guides for the layer above."""
     trees = [shapely.STRtree(each) for each in cutouts]
     pieces = []
     for piece in blanks:
@@ -80,7 +86,7 @@ def finished_pieces(blanks: list[Piece], cutouts: list[list[Polygon]], stack: St
 
 
 def card_pieces(pockets: list[tuple[int, Polygon]], settings: FeltSettings) -> list[Piece]:
-    """A pocket deeper than the card is thick takes several, all of one name."""
+    """The cards for the pockets. A pocket deeper than the card is thick takes several, all of one name."""
     cards = sorted(((layer, card) for layer, pocket in pockets for card in card_for(pocket)), key=lambda each: each[0])
     pieces = []
     for number, (layer, card) in enumerate(cards, 1):

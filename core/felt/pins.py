@@ -16,6 +16,8 @@ _PLACES_ALONG = 120
 
 @dataclass(frozen=True)
 class Pin:
+    """A pin's place in the stack's space, and the layers that it goes through."""
+
     x: float
     y: float
     layers: range
@@ -25,6 +27,7 @@ class Pin:
 
 
 def place_pins(stack: Stack, settings: FeltSettings) -> list[Pin]:
+    """Pins such that any two pieces that meet share two, as far as they have room."""
     if settings.alignment == "none":
         return []
     step = max(float(stack.size[:2].max()) / _PLACES_ALONG, 0.5)

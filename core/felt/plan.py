@@ -33,6 +33,8 @@ class FeltPlan:
 
 @dataclass(frozen=True, eq=False)
 class Cutting:
+    """A plan's pieces, laid out on sheets."""
+
     felt: list[Sheet]
     card: list[Sheet]
     coupon: list[Sheet]
@@ -49,6 +51,7 @@ def check_sheets(stack: Stack, settings: FeltSettings) -> None:
 
 
 def plan_felt(stack: Stack, probed: ProbedShape, dabs: Dabs, settings: FeltSettings) -> FeltPlan:
+    """From a stack and its softness to finished pieces: zones, pins, treatments and cards, with notes for the maker."""
     zones = zones_of(probed, dabs, stack, settings)
     rooms, pins = treatable(stack, zones, settings), place_pins(stack, settings)
     blanks = blank_pieces(stack, pins, rooms, settings)
@@ -63,6 +66,7 @@ def plan_felt(stack: Stack, probed: ProbedShape, dabs: Dabs, settings: FeltSetti
 
 
 def lay_out(plan: FeltPlan, progress: Progress = SILENT) -> Cutting:
+    """Nest the plan's felt and card on sheets, and add the coupon."""
     settings = plan.settings
     spacing = settings.gap, settings.kerf, plan.stack.length
     card = on_sheets(plan.cards, "card", "card", settings.card_sheet or settings.sheet, *spacing, progress.part(0, 0.2))

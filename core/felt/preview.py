@@ -14,6 +14,7 @@ from .stack_mesh import StackMesh
 
 
 def slab(polygons: list[Polygon], low: float, high: float) -> Surface:
+    """The polygons, extruded from `low` to `high` into a closed mesh."""
     oriented = shapely.orient_polygons(np.array(polygons, object))
     caps = shapely.orient_polygons(shapely.get_parts(shapely.constrained_delaunay_triangles(oriented)))
     cap_corners = shapely.get_coordinates(caps).reshape(-1, 4, 2)[:, :3].reshape(-1, 2)
@@ -28,6 +29,7 @@ def slab(polygons: list[Polygon], low: float, high: float) -> Surface:
 
 
 def stack_mesh(plan: FeltPlan) -> StackMesh:
+    """Every piece as a solid, in the shape's space."""
     stack, settings = plan.stack, plan.settings
     slabs, layers, is_card = [], [], []
     card_depth = settings.cards_in_a_pocket * settings.card_thickness
@@ -53,7 +55,7 @@ def stack_mesh(plan: FeltPlan) -> StackMesh:
 
 
 def skin_of(stack: Stack) -> Surface:
-    """In the shape's space. Faces that lie against another layer are left out."""
+    """The stack's outside, in the shape's space. Faces that lie against another layer are left out."""
     parts = []
     for layer, outline in enumerate(stack.outlines):
         low, high = layer * stack.thickness, (layer + 1) * stack.thickness

@@ -23,7 +23,7 @@ _LOOKS = sphere_directions(12)
 
 @dataclass(frozen=True, eq=False)
 class ProbedShape:
-    """In the grid's space."""
+    """A shape with its softness sampled from above and all over, in the grid's space."""
 
     grid: Grid
     surface: Surface
@@ -37,6 +37,7 @@ class ProbedShape:
 
 
 def probe(surface: Surface, from_shape: Floats, softness_at: SoftnessAt) -> ProbedShape:
+    """Sample a surface's softness. The (4, 4) `from_shape` takes it to the grid's space, which is stacked along Z."""
     surface.check_has_area()
     surface = Surface(transformed(surface.vertices, from_shape), surface.triangles)
     rays, part_of_face = RayCaster(surface), loose_parts(surface)[surface.triangles[:, 0]]

@@ -14,7 +14,7 @@ TOLERANCE = 0.01
 
 
 def polygons_of(geometry: Geometry) -> MultiPolygon:
-    """The parts that have area, and valid: buffering and simplifying now and then leave a ring that crosses itself."""
+    """The parts that have area, as a valid region: buffering and simplifying can leave a ring that crosses itself."""
     parts = shapely.get_parts(shapely.get_parts(geometry))
     region = MultiPolygon(parts[shapely.area(parts) > 0].tolist())
     if region.is_valid:
@@ -25,12 +25,12 @@ def polygons_of(geometry: Geometry) -> MultiPolygon:
 
 
 def grown(region: Geometry, distance: float) -> MultiPolygon:
-    """Shrunk, if the distance is negative."""
+    """The region offset outward by the distance, with round corners. A negative distance shrinks it."""
     return polygons_of(shapely.buffer(region, distance, quad_segs=6))
 
 
 def mitred(region: Geometry, *distances: float) -> MultiPolygon:
-    """Grown by each distance in turn, with sharp corners."""
+    """The region offset by each distance in turn, with sharp corners."""
     for distance in distances:
         region = polygons_of(shapely.buffer(region, distance, join_style="mitre"))
     return region
@@ -49,11 +49,13 @@ def with_room_for(region: MultiPolygon, width: float) -> tuple[list[Polygon], li
 
 
 def covers(region: Geometry, points: Floats) -> Bools:
+    """Whether each of (..., 2 or 3) points lies in or on the region, seen from above."""
     shapely.prepare(region)
     return np.asarray(shapely.intersects_xy(region, points[..., 0], points[..., 1]))
 
 
 def region_of_cells(cells: Bools, corner: Floats, cell: float) -> MultiPolygon:
+    """The outline of the true cells of an (X, Y) grid that starts at `corner`."""
     steps = np.diff(cells.astype(np.int8), axis=1, prepend=0, append=0)
     (columns, starts), (_, ends) = np.nonzero(steps > 0), np.nonzero(steps < 0)
     # Simplifying by most of a cell turns the grid's staircase into straight runs.
@@ -62,9 +64,11 @@ def region_of_cells(cells: Bools, corner: Floats, cell: float) -> MultiPolygon:
 
 
 def mirrored(geometry: Geometry) -> Geometry:
+    """The geometry flipped in X."""
     return shapely.transform(geometry, lambda points: points * [-1, 1])
 
 
 def turned(points: Floats, angle: float) -> Floats:
+    """(N, 2) points turned anticlockwise about the origin, by radians."""
     cosine, sine = math.cos(angle), math.sin(angle)
     return points @ np.array([[cosine, sine], [-sine, cosine]])

@@ -17,7 +17,7 @@ _LEAST_KERF = 0.001  # as fine as the files are written
 
 @dataclass(frozen=True, eq=False)
 class PlacedPiece:
-    """On its sheet, in millimetres from the lower left corner."""
+    """A piece as the cutter's paths, in millimetres from its sheet's lower left corner."""
 
     piece: Piece
     at: Placement
@@ -41,7 +41,7 @@ class Sheet:
 
 
 def with_kerf(outline: Polygon, kerf: float) -> Polygon:
-    """Outlines grow and holes shrink by half the kerf, so that what is left is true to size."""
+    """The cutter's path for an outline: half the kerf outside it, so that what is left is true to size."""
     if kerf < _LEAST_KERF:
         return outline
     return polygons_of(outline.buffer(kerf / 2, join_style="mitre", mitre_limit=2).simplify(TOLERANCE / 5)).geoms[0]
@@ -57,7 +57,10 @@ def on_sheets(
     length: float,
     progress: Progress = SILENT,
 ) -> list[Sheet]:
-    """`length` is the whole shape's, for the advice where a piece does not fit."""
+    """The pieces nested on sheets of `size`, named after `stem`, with their paths offset for the kerf.
+
+    `length` is the whole shape's, for the advice where a piece does not fit.
+    """
     if not pieces:
         return []
     outlines = [with_kerf(piece.outline, kerf) for piece in pieces]

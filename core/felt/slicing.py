@@ -57,6 +57,7 @@ def slice_solid(surface: Surface, heights: Floats) -> tuple[list[MultiPolygon], 
 
 
 def slice_tidy(surface: Surface, heights: Floats) -> list[MultiPolygon]:
+    """The section at each of the rising heights, of a surface that is already welded and turned outward."""
     return _sections(surface, _crossings(surface, heights), heights)
 
 
@@ -149,7 +150,10 @@ def closing_segments(points: Floats, ends: Ints, starts: Ints) -> Ints:
 
 
 def closed_loops(points: Floats, segments: Ints) -> tuple[np.ndarray, Ints]:
-    """Closed lines, and the line of each segment. As many segments must leave each point as reach it."""
+    """Chain (S, 2) directed segments into closed lines. Returns the lines, and (S,) the line of each segment.
+
+    As many segments must leave each point as reach it.
+    """
     count = len(segments)
     if not count:
         return np.empty(0, object), np.empty(0, int)
@@ -190,6 +194,7 @@ def winding(loops: np.ndarray, cells: np.ndarray) -> Ints:
 
 
 def merged(cells: np.ndarray, chosen: Bools) -> MultiPolygon:
+    """The union of the chosen cells."""
     if not chosen.any():
         return NOTHING
     return polygons_of(shapely.union_all(cells[chosen]).simplify(TOLERANCE / 2))

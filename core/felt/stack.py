@@ -22,7 +22,10 @@ _HAIRLINE = 10 * TOLERANCE
 
 @dataclass(frozen=True, eq=False)
 class Stack:
-    """In its own space: millimetres from the shape's lowest corner, with the stacking axis as Z."""
+    """The outline of each layer.
+
+    In its own space: millimetres from the shape's lowest corner, with the stacking axis as Z.
+    """
 
     outlines: list[MultiPolygon]  # from the bottom
     heights: Floats  # at which each was sliced
@@ -33,6 +36,7 @@ class Stack:
     notes: list[str]
 
     def outline(self, layer: int) -> MultiPolygon:
+        """A layer's outline, which is empty below the bottom and above the top."""
         return self.outlines[layer] if 0 <= layer < len(self.outlines) else NOTHING
 
     def hidden(self, layer: int) -> MultiPolygon:
@@ -41,6 +45,7 @@ class Stack:
 
 
 def build_stack(surface: Surface, mm_per_unit: float, settings: FeltSettings) -> Stack:
+    """Slice the surface into layers of the felt's thickness, with thin parts thickened and outlines fit to cut."""
     solid, size, from_shape = _in_millimetres(surface, mm_per_unit, settings)
     heights = _heights(float(size[2]), settings.thickness)
     sections, solid = slice_solid(solid, heights)
@@ -79,7 +84,7 @@ def build_stack(surface: Surface, mm_per_unit: float, settings: FeltSettings) ->
 
 
 def layer_list(numbers: list[int]) -> str:
-    """'layer 2', 'layers 1-4, 9'."""
+    """Layer numbers in words: 'layer 2', 'layers 1-4, 9'."""
     distinct = np.unique(numbers)
     runs = np.split(distinct, np.flatnonzero(np.diff(distinct) > 1) + 1)
     listed = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
@@ -109,14 +114,14 @@ def _heights(height: float, thickness: float) -> Floats:
 
 
 def without_hairlines(region: MultiPolygon) -> MultiPolygon:
-    """Slits are closed, such as those between a section and the shadow of the same face. Corners stay sharp."""
+    """The region with its slits closed, such as those between a section and a shadow. Corners stay sharp."""
     closed = mitred(region, _HAIRLINE / 2, -_HAIRLINE / 2)
     # The union puts back what the mitres' limit took from a sharp corner.
     return polygons_of((closed | region).simplify(TOLERANCE / 2))
 
 
 def with_stout_necks(piece: Polygon, width: float) -> Polygon:
-    """Necks are made that wide. Hairs that lead nowhere are cut off."""
+    """The piece with its necks made `width` wide, and without hairs that lead nowhere."""
     cores = shapely.get_parts(grown(piece, -NARROWEST / 2))
     if len(cores) > 1:
         bodies = shapely.buffer(cores, 0.55 * NARROWEST, quad_segs=3)
@@ -132,12 +137,13 @@ def with_stout_necks(piece: Polygon, width: float) -> Polygon:
 
 
 def pinholes_in(piece: Polygon, kerf: float) -> list[Polygon]:
+    """The holes of a piece that are too narrow to cut."""
     holes = MultiPolygon([Polygon(ring) for ring in piece.interiors])
     return with_room_for(holes, NARROWEST + kerf)[1]
 
 
 def mended(region: MultiPolygon, bridge: float, kerf: float) -> tuple[MultiPolygon, int]:
-    """Also returns how many pieces were too small to keep."""
+    """The region without hairlines, thin necks, specks or pinholes, and how many pieces were too small to keep."""
     pieces, crumbs = with_room_for(without_hairlines(region), NARROWEST)
     stout = polygons_of(shapely.union_all([with_stout_necks(piece, bridge) for piece in pieces]))
     pinholes = [hole for piece in stout.geoms for hole in pinholes_in(piece, kerf)]

@@ -23,7 +23,7 @@ _ON_OUTLINE = 5 * TOLERANCE
 def with_walls(
     surface: Surface, filled: list[MultiPolygon], heights: Floats, thickness: float, wall: float
 ) -> list[MultiPolygon]:
-    """Hollow the open shells, leaving a wall on their inside. Closed parts stay solid."""
+    """The `filled` sections with the open shells hollowed, to a wall on their inside. Closed parts stay solid."""
     surface = tidy(surface)
     parts = joined_parts(surface)[surface.triangles[:, 0]]
     closed = closed_parts(surface, parts)[parts]
@@ -154,6 +154,7 @@ class Shadow:
 
 
 def shadow(surface: Surface, low: float, high: float) -> Shadow:
+    """What the part of a surface between two heights covers, seen from above."""
     heights = surface.vertices[surface.triangles, 2]
     faces = np.flatnonzero((heights.max(axis=1) >= low) & (heights.min(axis=1) < high))
     triangles = surface.triangles[faces]

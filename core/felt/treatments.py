@@ -28,6 +28,8 @@ _MENDS = 4
 
 @dataclass(frozen=True)
 class Pattern:
+    """A lattice of holes or slots. Each is convex and a bridge from the next, so none can cut a piece apart."""
+
     kind: str  # one of PERFORATIONS
     width: float  # of a hole or a slot
     pitch: float  # from one to the next beside it
@@ -44,10 +46,11 @@ class Pattern:
 
     @property
     def area_each(self) -> float:
+        """The felt that goes to one hole or slot, with what lies around it, in square mm."""
         return self.pitch * (self.pitch * math.sqrt(0.75) if self.kind == "holes" else self._step)
 
     def cut(self, region: MultiPolygon, layer: int) -> list[Polygon]:
-        """Neighbouring layers are out of step, so that felt always lies on felt."""
+        """The holes or slots that fit in a region. Neighbouring layers are out of step, so that felt lies on felt."""
         if region.is_empty:
             return []
         return self._holes(region, layer) if self.kind == "holes" else self._stripes(region, layer)
@@ -94,6 +97,8 @@ def _lattice(bounds: Floats, steps: Floats, shift: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class ClassOutcome:
+    """What was done to one class. Areas are in square mm."""
+
     treatment: str
     pattern: Pattern | None
     treatable_area: float  # summed over the layers
@@ -102,6 +107,8 @@ class ClassOutcome:
 
 @dataclass(frozen=True)
 class Treated:
+    """All that the treatments cut out of a stack."""
+
     cutouts: list[list[Polygon]]  # by layer: holes, slots and pockets
     pockets: list[tuple[int, Polygon]]  # each with its lowest layer
     classes: list[ClassOutcome]
@@ -122,6 +129,7 @@ def treatable(stack: Stack, zones: Zones, settings: FeltSettings) -> list[MultiP
 
 
 def treat(rooms: list[MultiPolygon], zones: Zones, settings: FeltSettings) -> Treated:
+    """Cut each class's pockets or perforations into the rooms, which are by layer."""
     names, regions = settings.class_treatments, zones.regions
 
     def within(zone: MultiPolygon) -> list[MultiPolygon]:
@@ -183,7 +191,7 @@ def _perforate(
 
 
 def pockets_in(regions: list[MultiPolygon], settings: FeltSettings) -> list[tuple[int, Polygon]]:
-    """Each pocket with its lowest layer. A column gets one, as near the top as its region in each layer allows."""
+    """Pockets for card, each with its lowest layer. A column gets one, as high as each layer's region allows."""
     pockets: list[tuple[int, Polygon]] = []
     taken, depth = NOTHING, settings.pocket_layers
     for layer in reversed(range(len(regions) - depth + 1)):
@@ -195,10 +203,12 @@ def pockets_in(regions: list[MultiPolygon], settings: FeltSettings) -> list[tupl
 
 
 def card_for(pocket: Polygon) -> list[Polygon]:
+    """The card that fits a pocket, with clearance: one piece, or more where the pocket has a waist."""
     return with_room_for(grown(pocket, -_CLEARANCE), NARROWEST_CARD / 2)[0]
 
 
 def sound_pockets(room: MultiPolygon, bridge: float) -> list[Polygon]:
+    """Pockets within the room that have no island and leave a bridge between them, so the felt stays in one piece."""
     reach = 0.51 * bridge
     pockets = grown(wider_than(room, NARROWEST_CARD + bridge), -0.02 * bridge)
     for _ in range(_MENDS):

@@ -25,6 +25,8 @@ _CLIFF_CELLS, _AROUND_CELLS, _FEWEST_CELLS = 5, 3, 30
 
 @dataclass(frozen=True, eq=False)
 class Zones:
+    """Where each class lies in a stack, seen from above, and how deep it goes."""
+
     grid: Grid
     limits: tuple[float, ...]
     classes: Ints  # (X, Y)
@@ -35,16 +37,18 @@ class Zones:
     exact_floor: Floats  # not rounded to the layers
 
     def reaching(self, low: float, high: float) -> MultiPolygon:
-        """Where a treatment may fill the heights between."""
+        """The region in which a treatment may fill the heights from `low` to `high`."""
         cells = ndimage.binary_erosion((self.floor <= low + 0.01) & (self.top >= high - 0.01))
         return region_of_cells(cells, self.grid.corner, self.grid.cell)
 
     def with_treatment(self, names: set[str], settings: FeltSettings) -> MultiPolygon:
+        """The region of all classes that have one of the named treatments."""
         chosen = [each for each, name in zip(self.regions, settings.class_treatments, strict=True) if name in names]
         return polygons_of(shapely.union_all(chosen))
 
 
 def zones_of(probe: ProbedShape, dabs: Dabs, stack: Stack, settings: FeltSettings) -> Zones:
+    """Sort the probed grid into classes, with the maker's dabs on top, and find how deep each column goes."""
     grid = probe.grid
     limits = tuple(settings.limits) or grid.automatic_limits(settings.classes)
     classes = grid.classes(limits, dabs)
@@ -74,7 +78,7 @@ def _first_run(centres: Floats, stack: Stack) -> tuple[Floats, Floats]:
 
 
 def soft_floor(probe: ProbedShape, classes: Ints) -> Floats:
-    """(X, Y): the height at which something firmer begins under each cell; 0 if nothing does."""
+    """(X, Y): the height in mm at which something firmer begins under each cell; 0 if nothing does."""
     floor = np.zeros(classes.shape)
     for number in np.unique(classes[probe.grid.on_shape]):
         cells = (classes == number) & probe.grid.on_shape

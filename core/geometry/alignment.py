@@ -65,7 +65,7 @@ def alignment(old: Surface, new: Surface, expected: Sequence[Floats], is_unsure:
 
 
 def alignment_near(old: Surface, new: Surface, rough: Floats) -> Floats | None:
-    """As `alignment`, where it is known roughly how the surface was moved."""
+    """The (4, 4) matrix that lays `old` on `new`, refined from a `rough` one. None if they are different surfaces."""
     if not old.face_areas.any() or not new.face_areas.any():
         return None
     pair, moved = _Pair(old, new), Surface(transformed(old.vertices, rough), old.triangles)

@@ -16,14 +16,14 @@ CHUNK = 1 << 14
 
 
 def cell_keys(surface: Surface, steps: int = _WELD_STEPS) -> Ints:
-    """A number for each vertex's cell, in a grid with `steps` cells along the longest side."""
+    """(V,): a number for each vertex's cell, in a grid with `steps` cells along the longest side."""
     cells = np.rint((surface.vertices - surface.bounds[0]) * (steps / surface.extents.max())).clip(-1, steps + 1)
     x, y, z = cells.astype(np.int64).T + 1
     return (z * (steps + 3) + y) * (steps + 3) + x
 
 
 def loose_parts(surface: Surface) -> Ints:
-    """The part of each vertex. Seams do not divide a part."""
+    """(V,): the number of each vertex's loose part. Seams do not divide a part."""
     points = np.unique(cell_keys(surface), return_inverse=True)[1].astype(np.int32)
     point_count, corners = int(points.max()) + 1, points[surface.triangles].ravel()
     # A node for each point and then one for each triangle, linked to its corners: a graph that needs no sorting.
@@ -33,7 +33,10 @@ def loose_parts(surface: Surface) -> Ints:
 
 
 def coarsened(surface: Surface, steps: int) -> tuple[Surface, Ints]:
-    """Merge the vertices of a part that share a grid cell, at their mean. Also returns where each vertex went."""
+    """A lighter surface by vertex clustering, and (V,) the vertex of it that each old one went to.
+
+    The vertices of one part that share a cell are merged at their mean, with `steps` cells along the longest side.
+    """
     parts = loose_parts(surface)
     merged = np.unique(cell_keys(surface, steps) * (int(parts.max()) + 1) + parts, return_inverse=True)[1].astype(
         np.int32
@@ -66,18 +69,19 @@ def shared_edges(surface: Surface) -> SharedEdges:
 
 
 def is_closed(surface: Surface) -> bool:
-    """Whether every edge is walked as often one way as the other."""
+    """Whether every edge is walked as often one way as the other. Quick enough for millions of faces."""
     return not _edge_sums(surface).sum()
 
 
 def closed_parts(surface: Surface, part_of_face: Ints) -> Bools:
+    """For each part, whether it is closed just as it is numbered and wound."""
     sums = np.zeros(part_of_face.max() + 1, np.uint64)
     np.add.at(sums, part_of_face, _edge_sums(surface))
     return np.asarray(sums == 0)
 
 
 def joined_parts(surface: Surface) -> Ints:
-    """The part of each vertex. Unlike in `loose_parts`, a seam divides."""
+    """(V,): the number of each vertex's part. Unlike in `loose_parts`, a seam divides."""
     triangles, count = surface.triangles, len(surface.vertices)
     # Hanging every vertex from a lower neighbour first leaves few faces that still join two trees.
     root = np.arange(count, dtype=np.int32)

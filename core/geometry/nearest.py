@@ -17,14 +17,15 @@ _SAME_PLACE = 2e-6
 
 
 def workers_for(positions: Floats) -> int:
-    """For a tree search. Starting threads takes longer than a small one."""
+    """The `workers` for a KDTree's search of these positions. Starting threads takes longer than a small one."""
     return -1 if len(positions) > 5000 else 1
 
 
 class Locator:
-    """Searches the faces around the nearest samples, so the answer is exact to within their spacing.
+    """Finds the nearest points of a surface.
 
-    `extra` gives the vertices further coordinates, (V, N), which the positions that are sought then have too.
+    It searches the faces around the nearest samples, so the answer is exact to within their spacing. `extra` gives the
+    vertices further coordinates, (V, N), which the positions that are sought then have too.
     """
 
     def __init__(self, surface: Surface, extra: Floats | None = None) -> None:
@@ -33,6 +34,7 @@ class Locator:
         self._vertex_tree = KDTree(self._vertices, balanced_tree=False)
 
     def locate(self, positions: Floats) -> SurfacePoints:
+        """The point of the surface nearest to each of (N, 3) positions."""
         distances, vertices = self._vertex_tree.query(positions, workers=workers_for(positions))
         points = SurfacePoints.at_vertices(vertices)
         if not self._surface.face_areas.any():

@@ -31,7 +31,10 @@ class Tracer:
         self._locator = Locator(Surface(origins, surface.triangles), _POSITION_WEIGHT * surface.vertices)
 
     def trace(self, origins: Floats, expected: Floats) -> SurfacePoints:
-        """Mirror, Array and Extrude give several points one origin. Of those, the one nearest to `expected`."""
+        """The point that came from each of (N, 3) origins. Mirror, Array and Extrude give several points one origin.
+
+        Of those, it is the one nearest to `expected`.
+        """
         for _ in range(3):
             points = self._locator.locate(np.c_[origins, _POSITION_WEIGHT * expected])
             expected = points.interpolate(self._vertices)
@@ -39,12 +42,15 @@ class Tracer:
 
 
 def known_origins(origins: Floats, vertices: Floats) -> Floats:
-    """Geometry that was added from elsewhere has zeros, and is its own origin."""
+    """The (V, 3) origins, with a vertex's own position in place of zeros: it was added from elsewhere."""
     return np.where(origins.any(axis=1, keepdims=True), origins, vertices)
 
 
 def origins_through(mesh: Surface, stages: Sequence[Stage]) -> Floats:
-    """The last stage's origins. A modifier that makes new vertices is taken to leave the surface where it was."""
+    """(V, 3): the origin of each of the last stage's vertices.
+
+    A modifier that makes new vertices is taken to leave the surface where it was.
+    """
     from .nearest import Locator
 
     before, origins = mesh, mesh.vertices

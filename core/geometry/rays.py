@@ -15,6 +15,8 @@ _CLEARANCE = 2e-4
 
 @dataclass(frozen=True)
 class Hits:
+    """Where rays first met a surface."""
+
     found: Bools  # (N,): which rays hit. The other fields have a row for each of those.
     distances: Floats
     faces: Ints
@@ -26,7 +28,7 @@ class Hits:
 
 
 class RayCaster:
-    """Directions are unit vectors: one for all rays, or one a ray."""
+    """Casts rays at one surface, with Embree. Directions are unit vectors: one for all rays, or one a ray."""
 
     def __init__(self, surface: Surface) -> None:
         self._surface = surface
@@ -34,6 +36,7 @@ class RayCaster:
         TriangleMesh(self._scene, self._fitted(surface.vertices), surface.triangles.astype(np.int32))
 
     def cast(self, origins: Floats, directions: Floats) -> Hits:
+        """The first hit of a ray from each of (N, 3) origins."""
         result = self._scene.run(self._fitted(origins), _for_each(directions, origins), output=1)
         found = result["primID"] >= 0
         faces = result["primID"][found]

@@ -16,6 +16,7 @@ def sample_by_area(surface: Surface, count: int, density: Floats | float = 1.0) 
 
 
 def sample_by_areas(surface: Surface, count: int, areas: Floats) -> tuple[SurfacePoints, Ints]:
+    """`count` points spread in proportion to the (T,) `areas`, and the triangle that each lies on."""
     area_so_far = np.cumsum(areas, dtype=float)
     faces = np.searchsorted(area_so_far, (np.arange(count) + 0.5) / count * area_so_far[-1])
     square = (0.5 + np.arange(count)[:, None] * _STEPS) % 1

@@ -30,7 +30,7 @@ def turn_upright(up: str, assumed: str = "Z") -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """One object. Its surfaces are in its own space."""
+    """One object of a shape. Its surfaces are in its own space."""
 
     name: str
     matrix: Floats  # (4, 4), to the world
@@ -45,6 +45,7 @@ class Part:
 
     @property
     def shown(self) -> Surface:
+        """The surface that the viewport shows."""
         return self.modified or self.mesh
 
     @cached_property
@@ -53,7 +54,7 @@ class Part:
 
     @cached_property
     def places(self) -> Floats:
-        """Where each vertex of the mesh ends up in the world."""
+        """(V, 3): where each vertex of the mesh ends up in the world."""
         return self.in_world.vertices if self.origins is None else transformed(self._own_vertices[0], self.matrix)
 
     def carry(self, points: SurfacePoints) -> Floats:
@@ -96,7 +97,7 @@ class Shape:
 
     @cached_property
     def surface(self) -> Surface:
-        """As the viewport shows it."""
+        """All parts as one surface in the world, as the viewport shows them."""
         return Surface.joined([part.in_world for part in self.parts])
 
     @property
@@ -109,7 +110,7 @@ class Shape:
         return Shape(self.name, [replace(part, corrections=None, shown_corrections=None) for part in self.parts])
 
     def check_precision(self) -> None:
-        """Far from its origin, single precision has made a mesh into steps, which a measure would take for its form."""
+        """Raise if single precision has made a mesh far from its origin into steps, which a measure takes for form."""
         for part in (part for part in self.parts if len(part.shown.triangles)):
             largest = np.float32(np.abs(part.shown.vertices).max())
             step = max(float(np.spacing(largest) * np.linalg.norm(part.matrix[:3, :3], 2)), part.rounding)
@@ -120,6 +121,7 @@ class Shape:
                 )
 
     def upright(self, up: str, assumed: str = "Z") -> "Shape":
+        """The shape stood on its `up` axis, after it was brought in as though the `assumed` one were up."""
         if up == assumed:
             return self
         turn = np.eye(4)

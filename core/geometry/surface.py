@@ -48,7 +48,7 @@ class Surface:
 
     @cached_property
     def corner_angles(self) -> Floats:
-        """(T, 3), in radians."""
+        """(T, 3): the angle at each corner, in radians."""
         corners = self.vertices[self.triangles]
         sides = np.roll(corners, -1, axis=1) - corners
         return np.arctan2(2 * self.face_areas[:, None], -dot(sides, np.roll(sides, 1, axis=1)))
@@ -68,6 +68,7 @@ class Surface:
 
     @property
     def extents(self) -> Floats:
+        """(3,): the sides of the bounding box."""
         return self.bounds[1] - self.bounds[0]
 
     @property
@@ -76,7 +77,7 @@ class Surface:
 
     @cached_property
     def digest(self) -> str:
-        """Equal for equal geometry."""
+        """A hash of the vertices, in single precision, and of the triangles."""
         digest = hashlib.sha256(np.ascontiguousarray(self.vertices, np.float32).data)
         digest.update(np.ascontiguousarray(self.triangles, np.int32).data)
         return digest.hexdigest()[:32]
@@ -104,7 +105,7 @@ class Surface:
 
 @dataclass(frozen=True, eq=False)
 class SurfacePoints:
-    """Points anywhere on a surface, each a blend of three of its vertices."""
+    """Points anywhere on a surface, in barycentric coordinates: each is a blend of three of its vertices."""
 
     corners: Ints  # (N, 3)
     weights: Floats  # (N, 3), rows add up to 1

@@ -25,7 +25,7 @@ def tidy(surface: Surface) -> Surface:
 
 
 def wound_alike(surface: Surface) -> Surface:
-    """As `tidy`, for where it does not matter which side is out."""
+    """The surface welded, with neighbouring faces wound alike. Unlike `tidy`, it may leave them facing inward."""
     surface.check_has_area()
     return _wound_alike(_welded(surface))[0]
 
@@ -86,7 +86,7 @@ def _turned_outward(surface: Surface, sheets: Ints) -> Surface:
 
 
 def split_at_creases(surface: Surface) -> Surface:
-    """Welded at seams and split at creases, so that `vertex_normals` shade it alike however it was stored."""
+    """The surface welded at seams and split at creases, so that it shades alike however it was stored."""
     surface = wound_alike(surface)
     edges = shared_edges(surface)
     smooth = dot(*surface.face_normals[edges.faces.T]) > np.cos(np.radians(CREASE))

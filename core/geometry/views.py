@@ -31,7 +31,7 @@ def upright_frames(directions: Floats) -> Floats:
 
 
 def ball_around(surfaces: Sequence[Surface]) -> tuple[Floats, float]:
-    """The centre and radius. Vertices without a face do not count."""
+    """The centre and radius of a ball that holds the surfaces. Vertices without a face do not count."""
     corners = np.concatenate(
         [each.vertices[np.bincount(each.triangles.ravel(), minlength=len(each.vertices)) > 0] for each in surfaces]
     )
@@ -50,6 +50,7 @@ class View:
 
     @cached_property
     def frame(self) -> Floats:
+        """(3, 3): the rows are right, up and towards the camera."""
         return upright_frames(self.towards_camera)
 
     @property
@@ -63,7 +64,7 @@ class View:
         return middle + up / self.pixel_size, middle + right / self.pixel_size, self.radius - nearness
 
     def render(self, rays: "RayCaster") -> "Hits":
-        """One ray a pixel, row by row. A hit's distance is its depth."""
+        """Cast one ray a pixel, row by row. A hit's distance is its depth."""
         steps = (np.arange(self.pixels) - (self.pixels - 1) / 2) * self.pixel_size
         right, up, back = self.frame
         origins = self.centre + self.radius * back + steps[:, None, None] * up + steps[None, :, None] * right

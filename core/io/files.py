@@ -65,13 +65,14 @@ def remove_if_empty(folders: Iterable[Path]) -> None:
 
 
 def cannot(verb: str, path: Path, error: OSError) -> SoftnessError:
+    """The error to raise for a failure to read or write, with a remedy if the file may be open elsewhere."""
     locked = isinstance(error, PermissionError) and path.is_file()
     remedy = ". If it is open in another program, close it and try again" * locked
     return SoftnessError(f"Cannot {verb} {path}: {error.strerror}{remedy}")
 
 
 def file_stems(names: Iterable[str]) -> list[str]:
-    """For names that users gave: stems that any system takes, and that differ even where case does not count."""
+    """A file stem for each name that a user gave: one that any system takes, and unique even ignoring case."""
     stems, taken = [], set[str]()
     for name in names:
         plain = re.sub(r"[^\w .()+-]", "_", name).strip(" .")[:100] or "shape"

@@ -22,6 +22,8 @@ SetName = tuple[str, str]
 
 @dataclass(frozen=True)
 class Record:
+    """What Softness wrote to one file, and for which sets."""
+
     checksum: str
     sets: frozenset[SetName]  # more than one where, say, a GLB and an FBX share an image
 
@@ -37,12 +39,12 @@ def checksum(content: Content) -> str:
 
 
 def checksum_at(path: Path) -> str | None:
-    """None if nothing is there. What is no plain file has one that no record has."""
+    """The checksum of the file at a path, or None if nothing is there. A folder has one that matches no record."""
     return checksum(path) if path.is_file() else "no file" if path.is_symlink() or path.exists() else None
 
 
 def read_manifest(folder: Path) -> dict[str, Record]:
-    """By path in the folder. A damaged one vouches for nothing."""
+    """The record of each file, by its path in the folder. Empty if the manifest is missing or damaged."""
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format"] != FORMAT:
@@ -64,7 +66,7 @@ def manifest_bytes(records: Mapping[str, Record]) -> bytes:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Other runs wait meanwhile. One run may take it twice, and loses it if it dies."""
+    """Hold the folder's lock, while other runs wait. One run may take it twice, and loses it if it dies."""
     from filelock import FileLock, Timeout  # Kept out of Blender's start-up.
 
     try:

@@ -17,7 +17,7 @@ IMPORTERS = {
 
 
 def mesh_files_in(folder: Path, pattern: str = "*") -> list[Path]:
-    """Hidden files and folders are passed over."""
+    """The folder's mesh files that match, sorted, and without hidden ones. Raises if there are none."""
     if not folder.is_dir():
         raise SoftnessError(f"There is no folder at {folder}")
     found = (path for path in folder.glob(pattern) if path.suffix.lower() in IMPORTERS and not path.is_dir())

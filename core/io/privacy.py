@@ -8,12 +8,12 @@ _FOLDERS = re.compile(r"""(?<![\w.:/\\])(?:[A-Za-z]:)?[/\\]+(?:[^\s/\\'"][^/\\'"
 
 
 def is_near_root(folder: Path) -> bool:
-    """Whether a path from this folder would be all but absolute."""
+    """Whether the folder is the root or above the user's home, so that a path from it is all but absolute."""
     return folder == folder.parent or folder in Path.home().resolve().parents
 
 
 def relative_path(path: Path, *starts: Path) -> str:
-    """From the first of the folders that is near it, or else only its name."""
+    """The path from the first of the folders that is near it, or else only its name."""
     path = path.resolve()
     for start in map(Path.resolve, starts):
         shared = next((each for each in (start, *start.parents) if each in path.parents), None)

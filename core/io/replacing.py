@@ -49,6 +49,7 @@ class FileSet:
 
     @classmethod
     def single(cls, kind: str, name: str) -> "FileSet":
+        """A set of one file, named after it."""
         return cls(kind, name, [name])
 
     @property
@@ -56,6 +57,7 @@ class FileSet:
         return self.kind, self.of
 
     def holding(self, files: Mapping[str, Content]) -> "FileSet":
+        """The set with these contents to write."""
         return replace(self, files=files)
 
 
@@ -76,6 +78,8 @@ class WriteConflict(SoftnessError):
 
 @dataclass(frozen=True)
 class Destination:
+    """A folder to write file sets in. `replace` is the user's consent to write over what is in the way."""
+
     folder: Path
     replace: bool = False
     inputs: Sequence[Path] = ()  # never replaced
@@ -92,7 +96,7 @@ class Destination:
                 _Change(self, sets)
 
     def write(self, *sets: FileSet) -> Path | None:
-        """All of them or none. Returns the folder that kept files went to, if any did."""
+        """Write all of the sets or none. Returns the folder that kept files went to, if any did."""
         if not (self.folder / HIDDEN).is_dir():
             self.check(*sets)
         with locked(self.folder):
@@ -100,7 +104,7 @@ class Destination:
 
     @contextmanager
     def gathering(self) -> Iterator[Callable[[FileSet], None]]:
-        """`write`, for sets that come one by one. They wait on disk, and are written if no error ends the block."""
+        """Yield a function that takes sets one by one. They wait on disk, and are written if the block succeeds."""
         sets, numbers = list[FileSet](), count()
         with tempfile.TemporaryDirectory(prefix="softness-") as spool:
 

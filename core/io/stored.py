@@ -14,6 +14,8 @@ from ..errors import SoftnessError
 
 @dataclass(frozen=True)
 class Format:
+    """One kind of safetensors file, such as a measure or a survey, and its newest version."""
+
     noun: str
     version: int
 
@@ -22,14 +24,17 @@ class Format:
         return save(whole, {"format": f"softness-{self.noun}", "version": str(self.version), **header})
 
     def check_id(self, path: Path, expected: str) -> None:
-        """For one who read the file a while ago, and now has answers to it."""
+        """Raise if the file is no longer the one of that id, before answers to it are saved."""
         with self.opened(path) as (header, _):
             if header["id"] != expected:
                 raise SoftnessError(f"{path.parent} has another {self.noun} now. Start again")
 
     @contextmanager
     def opened(self, path: Path) -> Iterator[tuple[dict[str, str], Callable[[str], np.ndarray]]]:
-        """The header, and what reads an array. A KeyError, ValueError or TypeError inside means a damaged file."""
+        """Yield the header, and a function that reads an array by name.
+
+        A KeyError, ValueError or TypeError inside the block is reported as a damaged file.
+        """
         if not path.is_file():
             raise SoftnessError(f"There is no {self.noun} file at {path}")
         try:

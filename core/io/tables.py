@@ -20,7 +20,7 @@ _MARK = "\ufeff"
 
 
 def table_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
-    """Every string stays text, so pass numbers as numbers."""
+    """A CSV file. Every string stays text in a spreadsheet, so pass numbers as numbers."""
     csv.writer(text := io.StringIO()).writerows([*map(_as_text, row)] for row in (header, *rows))
     # The byte-order mark would help Excel with accents, but would rename the first column for other readers.
     return text.getvalue().encode()
@@ -60,7 +60,10 @@ def extended_table(
 def read_table(
     path: Path, required: Sequence[str], parse: Callable[[Cells, str], Parsed], version: int | None = None
 ) -> list[Parsed]:
-    """`parse` gets a row's cells by column, and its file and line. It raises ValueError to refuse the file."""
+    """What `parse` makes of each row of a CSV file that has the required columns.
+
+    `parse` gets a row's cells by column, and its file and line. It raises ValueError to refuse the file.
+    """
     _, lines = _lines_of(path)
     start, delimiter, header = _find_header(lines, required, path.name)
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
@@ -81,12 +84,14 @@ def read_table(
 
 
 def filled(cells: Cells, column: str) -> str:
+    """A cell's text. Raises ValueError if it is empty."""
     if not cells.get(column):
         raise ValueError(f"{column} is empty")
     return cells[column]
 
 
 def whole_number(cells: Cells, column: str) -> int:
+    """A cell as an integer from 0. Raises ValueError if it is none."""
     # "12.0" is 12, but "12.000" may as well be twelve thousand.
     if not (match := re.fullmatch(r"(\d+)([.,]0{1,2})?", filled(cells, column))):
         raise ValueError(f'{column} is "{cells[column]}", but must be a whole number from 0, without separators')
@@ -94,6 +99,7 @@ def whole_number(cells: Cells, column: str) -> int:
 
 
 def number(cells: Cells, column: str) -> float:
+    """A cell as a finite number, with a decimal point or comma. Raises ValueError if it is none."""
     try:
         value = float(cells.get(column, "").replace(",", "."))
     except ValueError:

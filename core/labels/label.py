@@ -18,12 +18,16 @@ DEFAULT_RATER = "artist"
 
 
 class Place(NamedTuple):
+    """Where on a shape one end of a label lies."""
+
     part: str  # the object's name
     spot: Spot
 
 
 @dataclass(frozen=True)
 class Label:
+    """A rater's answer to which of two places is softer."""
+
     a: Place
     b: Place
     answer: Answer
@@ -32,12 +36,12 @@ class Label:
 
     @property
     def points(self) -> tuple[tuple[str, Position], ...]:
-        """Equal for the vertices on either side of a seam."""
+        """The part and position of A and of B, which are equal for the vertices on either side of a seam."""
         return tuple((place.part, as_position(place.spot.position)) for place in (self.a, self.b))
 
     @property
     def meaning(self) -> tuple[object, ...]:
-        """Equal for labels that say the same, whichever end is called A."""
+        """A key that is equal for labels that say the same, whichever end is called A."""
         if self.answer == Answer.SAME:
             return frozenset(self.points), self.rater
         return self.points[:: 1 if self.answer == Answer.A else -1], self.rater
@@ -59,7 +63,7 @@ def labels_not_in(existing: Sequence[Label], arriving: Iterable[Label]) -> list[
 
 
 def label_set(shape: Shape, labels: Sequence[Label]) -> LabelSet:
-    """Carry the labels from the editable meshes to the surface that is shown."""
+    """The labels as arrays, carried from the editable meshes to the surface that is shown, in the world."""
     places = [place for label in labels for place in (label.a, label.b)]
     rows, ends = defaultdict(list), np.empty((len(places), 3))
     for row, place in enumerate(places):
@@ -72,6 +76,7 @@ def label_set(shape: Shape, labels: Sequence[Label]) -> LabelSet:
 
 
 def for_training(shape: Shape, labels: Sequence[Label]) -> LabelledShape:
+    """The shape's surface with its labels on it. Raises if its coordinates are too coarse to measure."""
     with error_context(shape.name):
         shape.check_precision()
     return LabelledShape(**vars(label_set(shape, labels)), name=shape.name, surface=shape.surface)

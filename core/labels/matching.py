@@ -19,6 +19,7 @@ _AT_VERTEX, _ON_SURFACE = 1e-4, 0.01
 
 
 def rows_of(shape: Shape, labels: Iterable[Label]) -> list[Row]:
+    """A CSV row for each label, with its ends' vertices and their world and local positions."""
     matrices = {part.name: part.matrix for part in shape.parts}
 
     def end(place: Place) -> RowEnd:
@@ -31,7 +32,10 @@ def rows_of(shape: Shape, labels: Iterable[Label]) -> list[Row]:
 
 
 def rows_by_shape(rows: Sequence[Row], names: Mapping[str, Sequence[str]]) -> dict[str, list[Row]]:
-    """Hand rows to shapes, and drop the rest. `names` has each shape's other names, which count only if unique."""
+    """The rows of each shape, by its name, without those of no shape.
+
+    `names` has each shape's other names, which count only if unique.
+    """
     # Positions prove whether it is the same shape under a new name; vertex numbers alone cannot.
     if len(names) == len({row.shape for row in rows}) == 1 and all(row.a.world and row.b.world for row in rows):
         return {min(names): list(rows)}
@@ -48,7 +52,7 @@ def rows_by_shape(rows: Sequence[Row], names: Mapping[str, Sequence[str]]) -> di
 
 
 def labels_from(rows: Sequence[Row], shape: Shape) -> list[Label]:
-    """Find each row's two places, or refuse them all. A position outranks a vertex number."""
+    """A label on the shape for each row. Raises if any is not on it. A position outranks a vertex number."""
     ends = [end for row in rows for end in (row.a, row.b)]
     # Moving an object changes its world positions, and a trip through OBJ or PLY its local ones.
     frames = _by_world_position(ends, shape), _by_local_position(ends, shape)

@@ -20,6 +20,8 @@ class Answer(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class LabelSet:
+    """One shape's labels as arrays."""
+
     ends: Floats  # (P, 2, 3): where A and B of each pair lie on a surface
     answers: Ints  # (P,)
     ids: Ints  # (P,); 0 where there is none
@@ -42,6 +44,7 @@ class Pairs:
 
     @classmethod
     def from_answers(cls, points: Ints, answers: Ints, shape: int = 0, ids: Ints | int = 0) -> "Pairs":
+        """Pairs from (P, 2) numbers of the points A and B, swapped where B is the softer."""
         softer_first = np.where((answers == Answer.B)[:, None], points[:, ::-1], points)
         return cls(softer_first, answers == Answer.SAME, np.full(len(points), shape), np.full(len(points), ids))
 
@@ -61,5 +64,5 @@ class Pairs:
         return Pairs(self.points[chosen], self.same[chosen], self.shapes[chosen], self.ids[chosen])
 
     def gaps(self, by_point: Floats) -> Floats:
-        """The first point's value minus the second's."""
+        """(P, ...): for each pair, the first point's value minus the second's."""
         return by_point[self.points[:, 0]] - by_point[self.points[:, 1]]

@@ -16,6 +16,8 @@ Position = tuple[float, float, float]
 
 
 class Anchor(NamedTuple):
+    """One of the vertices that a spot is a blend of."""
+
     vertex: int
     share: int  # of WHOLE
     position: Position  # of the vertex, in the mesh's own space
@@ -49,7 +51,7 @@ def as_position(vector: Floats | Sequence[float]) -> Position:
 
 
 def spot_of(positions: Floats, vertices: Ints, weights: Floats, snap: float) -> Spot:
-    """A blend of three of a mesh's vertices, or the nearest alone if it is within `snap`."""
+    """The spot that blends three of a mesh's vertices by the weights, or the nearest alone if it is within `snap`."""
     corners = positions[vertices]
     reaches = np.linalg.norm(corners - weights @ corners, axis=1)
     order = np.argsort(reaches, kind="stable")
@@ -59,11 +61,12 @@ def spot_of(positions: Floats, vertices: Ints, weights: Floats, snap: float) -> 
 
 
 def points_of(spots: Sequence[Spot]) -> SurfacePoints:
+    """The spots as arrays of corners and weights."""
     rows = [[*((each.vertex, each.share) for each in spot.anchors), *[(spot.vertex, 0)] * 2][:3] for spot in spots]
     table = np.array(rows, np.int64).reshape(-1, 3, 2)
     return SurfacePoints(table[..., 0], table[..., 1] / WHOLE)
 
 
 def spots_at(vertices: Floats, points: SurfacePoints, snap: float) -> list[Spot]:
-    """Each is a vertex, if one is within `snap`."""
+    """The points as spots. Each becomes a single vertex, if one is within `snap`."""
     return [spot_of(vertices, *point, snap) for point in zip(points.corners, points.weights, strict=True)]

@@ -19,6 +19,8 @@ _COLUMNS = (*_REQUIRED, "object_a", "object_b", *(name for names in _POSITIONS.v
 
 @dataclass(frozen=True)
 class RowEnd:
+    """One end of a label, as far as its row gives it."""
+
     vertex: int
     part: str = ""
     world: Position | None = None
@@ -27,6 +29,8 @@ class RowEnd:
 
 @dataclass(frozen=True)
 class Row:
+    """One label as a CSV has it, not yet found on a shape."""
+
     shape: str
     a: RowEnd
     b: RowEnd

@@ -18,6 +18,8 @@ _FIELD_BITS = (40, 1, 2, 2, 8)
 
 
 class Token(NamedTuple):
+    """One anchor of one end of a label."""
+
     pair: int
     side: int  # 0 for A, 1 for B
     answer: int
@@ -26,11 +28,12 @@ class Token(NamedTuple):
 
 
 def new_pair_id() -> int:
-    """Random, so that pairs from different meshes and files can meet in a join."""
+    """A random id, so that pairs from different meshes and files can meet in a join."""
     return secrets.randbits(_FIELD_BITS[0])
 
 
 def encode(token: Token) -> tuple[float, ...]:
+    """The token and its checksum as three floats."""
     payload = 0
     for value, bits in zip(token, _FIELD_BITS, strict=True):
         payload = payload << bits | value
@@ -38,7 +41,7 @@ def encode(token: Token) -> tuple[float, ...]:
 
 
 def decode(vectors: Floats) -> list[tuple[int, Token]]:
-    """The row and token of each (N, 3) value that is one."""
+    """The row and token of each of (N, 3) values that is a token, and no blend."""
     written: Ints = np.unique(np.flatnonzero(vectors.ravel()) // 3)
     values = vectors[written]
     whole = ((values == np.rint(values)) & (values >= 0) & (values < 2**_FLOAT_BITS)).all(axis=1)

@@ -9,7 +9,7 @@ from ..measures.score_range import ScoreRange
 
 
 def corrections_of(shape: Shape) -> Floats | None:
-    """(N, 2) at the shape's shown vertices, and then at its unmodified ones. None if it has none."""
+    """(N, 2) corrections at the shape's shown vertices, and then at its unmodified ones. None if it has none."""
     if all(part.corrections is None for part in shape.parts):
         return None
     unmodified = [_own(part) for part in shape.parts if part.origins is not None]
@@ -17,12 +17,13 @@ def corrections_of(shape: Shape) -> Floats | None:
 
 
 def apply_corrections(scores: Floats, corrections: Floats, scale: ScoreRange) -> Floats:
-    """`scale` is the scores that a softness of 0 and of 1 stand for."""
+    """(N,) scores, blended with (N, 2) corrections. `scale` is the scores that a softness of 0 and 1 stand for."""
     weighted, weights = corrections.T
     return (1 - weights) * scores + weights * scale.low + weighted * (scale.high - scale.low)
 
 
 def scale_for(scores: Floats, absolute: bool) -> ScoreRange:
+    """The scores that a correction's 0 and 1 stand for: themselves on an absolute scale, or else the map's ends."""
     span = ScoreRange.of(scores)
     return ScoreRange(0, 1) if absolute else ScoreRange(span.low, max(span.high, span.low + 1e-3))
 

@@ -59,19 +59,19 @@ class ScaleRanges:
     ranked: bool = False  # Then it has no scale of its own.
 
     def on(self, scale: str) -> tuple[str, ScoreRange]:
-        """The scale that is used for one of SCALES, and its range of scores."""
+        """The one of SCALES that is really used when `scale` is asked for, and its range of scores."""
         if scale == "absolute" and self.absolute:
             return scale, ScoreRange(0, 1)
         return ("selection", self.selection) if scale == "selection" or self.ranked else ("shape", self.shape)
 
 
 def classes_of(softness: Floats, count: int) -> Ints:
-    """Equal steps of the 0..1 map; 0 is the hardest."""
+    """The class of each softness, in `count` equal steps from 0 to 1. Class 0 is the hardest."""
     return np.minimum((softness * count).astype(np.int32), count - 1)
 
 
 def colours_of(softness: Floats, colormap: str) -> Floats:
-    """(N, 3) in sRGB."""
+    """(N, 3) sRGB colours from 0 to 1, for (N,) softness from 0 to 1."""
     stops = COLORMAPS[colormap]
     return np.column_stack([np.interp(softness, np.linspace(0, 1, len(stops)), channel) for channel in stops.T])
 
@@ -82,12 +82,13 @@ def class_levels(count: int) -> Floats:
 
 
 def class_colours(count: int) -> list[str]:
+    """Each felt class's colour as #rrggbb, hardest first."""
     colours = np.rint(255 * colours_of(class_levels(count), DEFAULT_COLORMAP)).astype(np.uint8)
     return [f"#{colour.tobytes().hex()}" for colour in colours]
 
 
 def linear_rgba(softness: Floats, colormap: str) -> Floats:
-    """(N, 4), as Blender stores colours."""
+    """(N, 4) linear colours, as Blender stores them, for (N,) softness from 0 to 1."""
     srgb = colours_of(np.linspace(0, 1, _TABLE_STEPS + 1), colormap)
     linear = np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
     table = np.column_stack([linear, np.ones(len(srgb))]).astype(np.float32)

@@ -12,7 +12,7 @@ from . import display
 def painted_ply(
     surface: Surface, scores: Floats, confidence: Floats, scale: ScoreRange, classes: int, colormap: str
 ) -> bytes:
-    """Colours and classes span `scale`."""
+    """A PLY with each vertex's colour, softness, score, confidence and class. Colours and classes span `scale`."""
     columns = {
         **colour_columns(display.colours_of(scale(scores), colormap)),
         display.SOFTNESS: ScoreRange.of(scores)(scores).astype("<f4"),

@@ -16,7 +16,10 @@ SETTLED_SECONDS = 5 * _FADE_SECONDS
 
 @dataclass(frozen=True, eq=False)
 class Dent:
-    """Triangles are (T, 3, 4): each corner's position and softness."""
+    """A surface split into the triangles that a press moves and those that it does not.
+
+    Triangles are (T, 3, 4): each corner's position and softness.
+    """
 
     still: Floats
     moving: Floats
@@ -24,6 +27,7 @@ class Dent:
 
     @classmethod
     def at(cls, triangles: Floats, centre: Floats, normal: Floats, diagonal: float) -> "Dent":
+        """The dent of a finger at `centre`, against `normal`. The softer it is there, the wider and deeper."""
         triangles = _refined(triangles, centre, _RADIUS * diagonal)
         corners = triangles.reshape(-1, 4)
         softness = corners[np.square(corners[:, :3] - centre).sum(axis=1).argmin(), 3]
@@ -35,11 +39,12 @@ class Dent:
         return cls(triangles[~moves], triangles[moves], -depths[..., None] * normal)
 
     def pressed(self, amount: float) -> Floats:
+        """(T, 3, 3): the moving corners at that share of the full depth."""
         return self.moving[..., :3] + amount * self.push
 
 
 def press_amount(held: float, released: float | None) -> float:
-    """How far in it is, from the seconds that it was held and that have passed since."""
+    """The share of a dent's full depth, from the seconds that it was held and that have passed since."""
     sunk = 1 - math.exp(-held / _SINK_SECONDS)
     if released is None:
         return sunk

@@ -32,6 +32,8 @@ _STAND_INS = 20_000
 
 
 class DepthPatches:
+    """Renders a normalised surface once, and then gives points a row for each view that sees them."""
+
     def __init__(self, surface: Surface) -> None:
         self._surface = surface
         self._rays = RayCaster(surface)
@@ -89,6 +91,7 @@ def as_images(rows: np.ndarray) -> Floats:
 
 
 def is_stand_in(rows: np.ndarray) -> Bools:
+    """Whether each row is a visible neighbour's, for a point that no view sees."""
     return rows[:, -1] == 1
 
 

@@ -13,7 +13,10 @@ _FOLDS = 4
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A figure that the labels cannot give is None. Gaps are on the 0 to 1 scale of each shape's map."""
+    """How well a measure agrees with labels.
+
+    A figure that the labels cannot give is None. Gaps are on the 0 to 1 scale of each shape's map.
+    """
 
     shapes: int
     ordered_pairs: int
@@ -29,7 +32,7 @@ class Evaluation:
 
 
 def accuracy_by_pair(gaps: Floats) -> Floats:
-    """1 where the softer end scores higher, 0 where it scores lower, and a half for a tie."""
+    """For each pair's gap: 1 where the softer end scores higher, 0 where lower, and a half for a tie."""
     return (np.sign(gaps) + 1) / 2
 
 
@@ -58,7 +61,10 @@ def evaluate(shapes: Sequence[tuple[Pairs, Floats]]) -> Evaluation:
 
 
 def ndcg(grades: Floats, scores: Floats) -> float:
-    """Gain 2^grade - 1, discount 1 / log2(rank + 1). Tied scores share their ranks. Some grade must be above 0."""
+    """The normalised discounted cumulative gain of the scores' order.
+
+    Gain 2^grade - 1, discount 1 / log2(rank + 1). Tied scores share their ranks. Some grade must be above 0.
+    """
     gains = 2.0**grades - 1
     discounts = 1 / np.log2(np.arange(len(gains)) + 2)
     _, tie, tied = np.unique(-scores, return_inverse=True, return_counts=True)
@@ -67,7 +73,10 @@ def ndcg(grades: Floats, scores: Floats) -> float:
 
 
 def ndcg_of_ranks(ranks: Ints, scores: Floats) -> float | None:
-    """Ranks count from the softest, and are spread over the grades 4 to 0. None if all points tie."""
+    """The NDCG of scores against a point ranking, or None if all its points tie.
+
+    Ranks count from the softest, and are spread over the grades 4 to 0.
+    """
     return ndcg(4 * (ranks.max() - ranks) / np.ptp(ranks), scores) if np.ptp(ranks) else None
 
 

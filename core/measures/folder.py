@@ -12,14 +12,14 @@ PERSONAL = "personal"
 
 
 def measure_set(path: Path, kind: str) -> FileSet:
-    """For a measure of that kind. A personal one holds labels that may be nowhere else."""
+    """The file set for a measure of that kind. A personal one there is guarded: its labels may be nowhere else."""
     guarded = kind != PERSONAL and _is_personal(path)
     guards = {path.name: "a personal measure whose labels would be lost"} if guarded else {}
     return replace(FileSet.single("measure", path.name), guards=guards)
 
 
 def trained_set(path: Path, kind: str) -> FileSet:
-    """Training adds to a personal measure that is there, whoever wrote it."""
+    """The file set for a training's result, which adds to a personal measure that is there, whoever wrote it."""
     found = checksum_at(path)
     adds = kind == PERSONAL and (not found or _is_personal(path))
     return replace(measure_set(path, kind), extends={path.name: found} if adds else {})

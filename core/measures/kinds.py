@@ -15,6 +15,8 @@ NO_LABELS = "There are no labels to learn from. Press Teach, label pairs in Edit
 
 @dataclass(frozen=True)
 class Kind:
+    """One kind of measure, known without importing its class."""
+
     name: str
     module: str
     class_name: str
@@ -27,6 +29,7 @@ class Kind:
         return not self.trains_with_torch or find_spec("torch") is not None
 
     def load(self) -> type["Measure[Any]"]:
+        """Import the measure's class."""
         return getattr(import_module(self.module, __package__), self.class_name)
 
 

@@ -27,6 +27,8 @@ _VOXEL_SAMPLES = 600_000
 
 
 class LinearFeatures:
+    """Analyses a normalised surface once, and then gives any points on it their features."""
+
     def __init__(self, surface: Surface) -> None:
         self._surface = surface
         samples, faces = sample_by_area(surface, _REFERENCE_SAMPLES)
@@ -44,7 +46,7 @@ class LinearFeatures:
         self._sobel = np.stack([ndimage.sobel(voxels, axis, mode="constant") for axis in range(3)], axis=-1)
 
     def __call__(self, points: SurfacePoints) -> Floats:
-        """(N, 117)"""
+        """(N, 117): the features of each point, in the order of GROUPS."""
         positions = points.interpolate(self._surface.vertices)
         return np.column_stack(
             [
@@ -91,7 +93,7 @@ def _histograms(in_bins: Floats, bins: int) -> Floats:
 
 
 def curvatures(surface: Surface) -> tuple[Floats, Floats]:
-    """Gaussian and mean curvature at each vertex of a tidy surface. Convex is positive."""
+    """(V,) Gaussian and (V,) mean curvature of a tidy surface, by the Gauss-Bonnet scheme. Convex is positive."""
     count = len(surface.vertices)
     areas = np.maximum(surface.sum_at_vertices(np.repeat(surface.face_areas, 3)) / 3, 1e-300)
 

@@ -48,12 +48,16 @@ class Measure(ABC, Generic[Example]):
 
     @classmethod
     @abstractmethod
-    def examine(cls, surface: Surface, positions: Floats) -> Example: ...
+    def examine(cls, surface: Surface, positions: Floats) -> Example:
+        """What `fit` and `score_example` need of a surface and its (N, 3) labelled positions."""
 
     @classmethod
     @abstractmethod
     def fit(cls, examples: Sequence[Example], pairs: Pairs, progress: Progress, start: Self | None = None) -> Self:
-        """Minimise the RankSVM loss. Points are numbered through the examples. A kind may go on from `start`."""
+        """A measure that minimises the RankSVM loss of the pairs, whose points are numbered through the examples.
+
+        A kind may go on from `start`.
+        """
 
     @abstractmethod
     def score_example(self, example: Example) -> Floats:

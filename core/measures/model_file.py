@@ -19,6 +19,8 @@ FORMAT = Format("measure", 1)
 
 @dataclass(frozen=True)
 class TrainingReport:
+    """What a measure learned from, and its cross-validated accuracy."""
+
     shapes: list[str]
     pairs: int
     checked_pairs: int  # ordered pairs, each scored by a measure that was trained without it
@@ -33,6 +35,7 @@ class TrainingReport:
         return bool(np.isclose(known, surface.invariants, rtol=1e-4).all(axis=1).any())
 
     def lines(self) -> list[str]:
+        """The report in words for the artist."""
         learned = f"Learned from {count_of(self.pairs, 'label')} on {count_of(len(self.shapes), 'shape')}"
         if not self.checked_pairs:
             return (
@@ -48,11 +51,12 @@ def model_bytes(measure: Measure[Any], report: TrainingReport) -> bytes:
 
 
 def write_model(path: Path, measure: Measure[Any], report: TrainingReport) -> None:
-    """For the project's own models. A user's are written as a `measure_set`."""
+    """Write one of the project's own models, unasked. A user's are written as a `measure_set`."""
     write_atomically({path: model_bytes(measure, report)})
 
 
 def read_model(path: Path) -> tuple[Measure[Any], TrainingReport]:
+    """The measure in a file, and its report. Raises if the file is damaged or from a newer Softness."""
     with FORMAT.opened(path) as (header, array):
         if header["kind"] not in KINDS:
             raise SoftnessError(f"{path.name} was made by a newer Softness. Update the add-on to use it")

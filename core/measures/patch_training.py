@@ -20,6 +20,8 @@ _STRENGTH = 1000
 
 
 class PatchNetwork(nn.Module):
+    """Two convolutions and a hidden layer of those widths: (R, SIDE, SIDE, CHANNELS) images in, (R,) scores out."""
+
     def __init__(self, first: int, second: int, hidden: int) -> None:
         super().__init__()
         self.first = nn.Conv2d(CHANNELS, first, 3, stride=2)
@@ -32,12 +34,14 @@ class PatchNetwork(nn.Module):
         return self.out(self.hidden(layer.flatten(1)).relu())[:, 0]
 
     def arrays(self) -> dict[str, Floats]:
+        """The weights, as a PatchMeasure takes them."""
         return {name: tensor.numpy() for name, tensor in self.state_dict().items()}
 
 
 def fit_network(
     descriptors: Descriptors, pairs: Pairs, widths: tuple[int, int, int], progress: Progress
 ) -> dict[str, Floats]:
+    """The weights of a PatchNetwork that is trained from scratch on the pairs."""
     torch.manual_seed(0)
     random = np.random.default_rng(0)
     network = PatchNetwork(*widths)

@@ -49,7 +49,7 @@ class PersonalMeasure(FieldMeasure):
         return within_0_and_1(scores + change, scores + change), confidence
 
     def without(self, ids: Collection[int]) -> Self:
-        """As if it had never learned those labels."""
+        """The measure as if it had never learned the labels of those ids."""
         kept = ~np.isin(self.weights["label_facts"][:, 1], list(ids))
         return self._of_labels(self, self.weights["label_ends"][kept], self.weights["label_facts"][kept])
 

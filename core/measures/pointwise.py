@@ -29,7 +29,7 @@ _NORMAL_WEIGHT = 0.02
 
 
 class NormalisedSurface:
-    """The surface moved to its centre of area, and scaled to a mean distance of 0.5 from there."""
+    """A surface tidied, moved to its centre of area, and scaled to a mean distance of 0.5 from there."""
 
     def __init__(self, surface: Surface) -> None:
         surface = tidy(surface)
@@ -70,17 +70,21 @@ Describer = Callable[[SurfacePoints], Descriptors]
 
 
 class PointwiseMeasure(Measure[Descriptors]):
+    """A measure that scores each point from its own descriptors."""
+
     @staticmethod
     @abstractmethod
     def describer(surface: Surface) -> Describer:
-        """Analyse the surface of a `NormalisedSurface` once, for any number of points on it."""
+        """A function that gives points their descriptors. It analyses the normalised surface once for all."""
 
     @classmethod
     @abstractmethod
-    def fit_points(cls, descriptors: Descriptors, pairs: Pairs, progress: Progress) -> Self: ...
+    def fit_points(cls, descriptors: Descriptors, pairs: Pairs, progress: Progress) -> Self:
+        """A measure that is trained on pairs of the described points."""
 
     @abstractmethod
-    def score(self, descriptors: Descriptors) -> Scores: ...
+    def score(self, descriptors: Descriptors) -> Scores:
+        """The score and confidence of each described point."""
 
     @classmethod
     def examine(cls, surface: Surface, positions: Floats) -> Descriptors:

@@ -18,7 +18,7 @@ _MOST_STEPS = 200
 
 
 def residuals(gaps: Any, same: Any) -> Any:
-    """What the loss squares for each pair. Takes numpy arrays or torch tensors."""
+    """What the loss squares: an ordered pair's hinge, or minus a same pair's gap. For numpy or torch."""
     return (1 - gaps).clip(min=0) * ~same - gaps * same
 
 
@@ -45,7 +45,7 @@ class RankSVM:
         return np.eye(len(w)) + 2 * self.c * active.T @ active
 
     def minimise(self) -> Floats:
-        """Primal Newton with an exact line search (Chapelle and Keerthi)."""
+        """The (D,) weights of least loss, by primal Newton with an exact line search (Chapelle and Keerthi)."""
         w: Floats = np.zeros(self.differences.shape[1])
         for _ in range(_MOST_STEPS):
             gradient = self.gradient(w)

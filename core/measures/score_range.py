@@ -28,7 +28,7 @@ class ScoreRange:
 
 
 def within_0_and_1(scores: Floats, whole_map: Floats) -> Floats:
-    """Move an absolute map that has left 0..1 back in, shrinking it if need be. Clipping would lose the order."""
+    """The scores, shifted and if need be shrunk so that `whole_map` lies in 0..1. Clipping would lose the order."""
     low, high = whole_map.min(), whole_map.max()
     if high - low > 1:
         return ((scores - low) / (high - low)).clip(0, 1)

@@ -23,7 +23,10 @@ def train(
     progress: Progress = SILENT,
     earlier: tuple[Measure[Any], TrainingReport] | None = None,
 ) -> tuple[Measure[Any], TrainingReport]:
-    """Learn from every pair, going on from `earlier` if given. The accuracy is of measures that left some out."""
+    """A measure learned from every pair, going on from `earlier` if given, and its report.
+
+    The report's accuracy is cross-validated.
+    """
     if not shapes:
         raise SoftnessError(NO_LABELS)
     if all((shape.answers == Answer.SAME).all() for shape in shapes):

@@ -43,7 +43,7 @@ def deviations(distances: Floats, trial: Trial) -> Floats | None:
 
 
 def a_priori(by_choice: Floats) -> Floats:
-    """The log-probability of each choice."""
+    """The log-probability of each of a trial's choices, from its D."""
     return np.asarray(log_softmax(-0.5 * (by_choice / SPREAD) ** 2))
 
 
@@ -54,6 +54,7 @@ def a_posteriori(chosen: Floats) -> float | None:
 
 
 def places_in(trial: Trial, levels: list[int]) -> Ints:
+    """The levels as indices into the trial's choices."""
     return np.array(levels, int) - trial.choices[0]
 
 
@@ -85,7 +86,7 @@ class Estimate:
 
 
 def answered_trials(study: Study, participants: Sequence[Participant]) -> list[AnsweredTrial]:
-    """Practice does not count."""
+    """The trials that anyone has answered, practice aside, with the answers. Raises if there are none."""
     answered = []
     for index, trial in enumerate(study.trials):
         levels = [each.choices[index].level for each in participants if index in each.choices]
@@ -97,11 +98,13 @@ def answered_trials(study: Study, participants: Sequence[Participant]) -> list[A
 
 
 def score(answered: AnsweredTrial, distances: Floats) -> ScoredTrial | None:
+    """Each answer's D and log-likelihood by one metric's (levels, levels) distances. None if it cannot give a D."""
     by_choice = deviations(distances, answered.trial)
     return None if by_choice is None else ScoredTrial(by_choice[answered.places], a_priori(by_choice)[answered.places])
 
 
 def estimate(by_trial: Sequence[float]) -> Estimate | str:
+    """The mean with its t interval, or the reason why there is none."""
     if len(by_trial) < 2:
         return _ONE_TRIAL
     mean, reach = float(np.mean(by_trial)), stats.sem(by_trial) * stats.t.ppf(1 - LEVEL / 2, len(by_trial) - 1)
@@ -109,7 +112,7 @@ def estimate(by_trial: Sequence[float]) -> Estimate | str:
 
 
 def f_ratio(groups: Sequence[Floats]) -> Figure:
-    """One-way analysis of variance."""
+    """The F of a one-way analysis of variance, or the reason why there is none."""
     every = np.concatenate([[], *groups])
     if len(groups) < 2:
         return _ONE_MODEL
@@ -121,6 +124,8 @@ def f_ratio(groups: Sequence[Floats]) -> Figure:
 
 
 class MetricAnalysis:
+    """The paper's figures for one metric."""
+
     def __init__(self, study: Study, answered: Sequence[AnsweredTrial], metric: str) -> None:
         self.by_trial = [score(each, study.models[each.trial.model].distances[metric]) for each in answered]
         self._by_model = [
@@ -130,15 +135,17 @@ class MetricAnalysis:
 
     @property
     def a_priori(self) -> list[Figure]:
-        """By model, as is `a_posteriori`."""
+        """Table 1: each model's mean a priori log-likelihood."""
         return [_mean(each) for each in self._values(lambda scored: scored.log_likelihoods)]
 
     @property
     def a_posteriori(self) -> list[Figure]:
+        """Table 2: each model's mean a posteriori log-likelihood."""
         return [_mean(each) for each in self._a_posteriori]
 
     @property
     def f_ratios(self) -> dict[str, Figure]:
+        """Table 3: for each of F_COLUMNS, the F ratio of the factor model."""
         columns = (
             self._values(lambda scored: scored.log_likelihoods),
             self._values(lambda scored: scored.log_likelihoods.mean(keepdims=True)),
@@ -160,7 +167,7 @@ class MetricAnalysis:
 
     @property
     def log_likelihoods(self) -> Floats | None:
-        """The a priori mean of each trial."""
+        """Each trial's mean a priori log-likelihood. None if a trial cannot be scored."""
         means = [each.log_likelihoods.mean() for each in self.by_trial if each]
         return None if None in self.by_trial else np.array(means)
 
@@ -190,7 +197,7 @@ class MetricAnalysis:
 
 
 def metrics_by_likelihood(analyses: dict[str, MetricAnalysis]) -> list[tuple[str, float, bool]]:
-    """Best first by the a priori likelihood: the metric, its mean, and whether the best is not clearly better."""
+    """For each metric, best first: its name, its mean a priori log-likelihood, and whether it ties with the best."""
     by_trial = {name: values for name, each in analyses.items() if (values := each.log_likelihoods) is not None}
     order = sorted(by_trial, key=lambda name: -by_trial[name].mean())
     leads = [estimate((by_trial[order[0]] - by_trial[name]).tolist()) for name in order]

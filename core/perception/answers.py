@@ -48,7 +48,10 @@ def _rows(study: Study, participants: Iterable[Participant]) -> list[list[object
 
 
 def record(folder: Path, study: Study, participant: Participant, trial: int, choice: Choice) -> Participant:
-    """Returns them with all their answers. The same session may be open in another window too, and the first counts."""
+    """Save one answer, and return the participant with all of theirs.
+
+    The same session may be open in another window too, and the first answer counts.
+    """
     with locked(folder):
         FORMAT.check_id(folder / FILE, study.id)
         everyone = read_answers(study, answer_files(folder))
@@ -80,7 +83,7 @@ def answer_files(folder: Path) -> list[Path]:
 
 
 def read_answers(study: Study, paths: Iterable[Path]) -> list[Participant]:
-    """Merged: an answer that stands in several files counts once."""
+    """The participants in the files, with their answers. An answer that stands in several files counts once."""
     merged: dict[str, Participant] = {}
 
     def add(cells: Cells, _source: str) -> None:
@@ -108,7 +111,10 @@ def read_answers(study: Study, paths: Iterable[Path]) -> list[Participant]:
 
 
 def merge_into(folder: Path, study: Study, paths: Sequence[Path]) -> tuple[int, int]:
-    """Returns how many answers are new, and how many participants there now are. On an error nothing is written."""
+    """Add the files' answers to the study's folder. Returns how many are new, and how many participants it now has.
+
+    On an error nothing is written.
+    """
     with locked(folder):
         FORMAT.check_id(folder / FILE, study.id)
         own = answer_files(folder)
@@ -121,7 +127,7 @@ def merge_into(folder: Path, study: Study, paths: Sequence[Path]) -> tuple[int, 
 
 
 def participant_called(name: str, folder: Path, study: Study) -> Participant:
-    """With their earlier answers, to go on from."""
+    """The unfinished participant of that name, or else a new one. Raises if they have finished."""
     if not (name := " ".join(name.split())):
         raise SoftnessError("Give the participant a name or a code")
     namesakes = [each for each in read_answers(study, answer_files(folder)) if each.name.casefold() == name.casefold()]

@@ -20,6 +20,8 @@ _EXPONENTS = np.linspace(-3, 3, 31)
 
 @dataclass(frozen=True)
 class Debiasing:
+    """One metric's exponent, and its mean a priori log-likelihood before and after."""
+
     exponent: float  # fitted to all trials
     # Each trial is scored with an exponent that was fitted without it.
     before: float
@@ -29,11 +31,14 @@ class Debiasing:
 
 
 def debiased(palette: Palette, metric: str, exponent: float) -> Floats:
+    """The palette's (levels, levels) distances by the metric, weighted with the exponent."""
     counts = palette.vertex_counts
     return np.asarray(palette.distances[metric] * (np.minimum.outer(counts, counts) / counts.max()) ** exponent)
 
 
 def fit_debiasing(study: Study, answered: Sequence[AnsweredTrial], metric: str) -> Debiasing | str:
+    """The exponent that removes the metric's bias, with its cross-validated gain, or the reason why there is none."""
+
     def scores(trials: Sequence[AnsweredTrial], exponent: float) -> list[ScoredTrial]:
         matrices = [debiased(palette, metric, exponent) for palette in study.models]
         return [scored for each in trials if (scored := score(each, matrices[each.trial.model]))]

@@ -31,7 +31,7 @@ _ALONG_EDGES = np.array([0.25, 0.5, 0.75])[:, None, None]
 def distance_matrices(
     surfaces: Sequence[Surface], metrics: Sequence[str] = tuple(METRICS), progress: Progress = SILENT
 ) -> dict[str, Floats]:
-    """(N, N) for each metric."""
+    """For each metric, the symmetric (N, N) distances between the surfaces. Lengths are in their units."""
     for surface in surfaces:
         surface.check_has_area()
     seen = [name for name in metrics if METRICS[name].from_pictures]
@@ -62,6 +62,7 @@ def distance_matrices(
 def distances_between(
     first: Surface, second: Surface, metrics: Sequence[str] = tuple(METRICS), progress: Progress = SILENT
 ) -> dict[str, float]:
+    """The distance between two surfaces by each metric."""
     return {name: float(matrix[0, 1]) for name, matrix in distance_matrices([first, second], metrics, progress).items()}
 
 
@@ -90,20 +91,20 @@ class ReferenceDistance:
 
 
 def views_of(surfaces: Sequence[Surface]) -> list[View]:
-    """Each frames all of the surfaces."""
+    """The eight views from a cube's corners, each framing all of the surfaces."""
     centre, radius = ball_around(surfaces)
     return [View(direction, centre, radius, PIXELS) for direction in DIRECTIONS]
 
 
 class PhongRenderer:
-    """A surface that is ready to have its picture taken."""
+    """Takes grey Phong-shaded pictures of one surface."""
 
     def __init__(self, surface: Surface) -> None:
         self._surface = split_at_creases(surface)
         self._rays = RayCaster(self._surface)
 
     def picture(self, view: View) -> Floats:
-        """Brightness from 0 to 1. Both sides of a face are lit alike."""
+        """(pixels, pixels) brightness from 0 to 1. Both sides of a face are lit alike."""
         hits = view.render(self._rays)
         facing = np.abs(unit(hits.points.interpolate(self._surface.vertex_normals)) @ view.towards_camera)
         picture = np.zeros(view.pixels**2, np.float32)
@@ -151,7 +152,7 @@ def _blurred(pictures: Floats) -> Floats:
 
 
 class DistanceField:
-    """Exact distances to a surface."""
+    """The exact unsigned distance to a surface."""
 
     def __init__(self, surface: Surface) -> None:
         surface.check_has_area()
@@ -160,6 +161,7 @@ class DistanceField:
         self._tree.init(*self._mesh)
 
     def distances(self, positions: Floats) -> Floats:
+        """(N,): how far each of (N, 3) positions is from the surface."""
         return np.sqrt(self._tree.squared_distance(*self._mesh, np.ascontiguousarray(positions, float))[0])
 
 
@@ -179,6 +181,7 @@ class SurfaceSamples:
         self._points = np.concatenate(points)
 
     def distances_to(self, field: DistanceField) -> dict[str, float]:
+        """The mean, RMS and greatest distance from these points to another surface, by the metric's name."""
         gaps = field.distances(self._points)
         by_area = gaps[: self._count]
         return {"mmn": float(by_area.mean()), "mrms": float(np.sqrt(np.mean(by_area**2))), "mhaus": float(gaps.max())}

@@ -16,6 +16,7 @@ _REPORT = "report"
 
 
 def recipe_of(models: Sequence[tuple[str, Surface]], design: Mapping[str, int]) -> str:
+    """A checksum of all that a study is made from."""
     return checksum(json.dumps([[(name, surface.digest) for name, surface in models], design], sort_keys=True).encode())
 
 
@@ -29,7 +30,7 @@ def trials_if_made(folder: Path, recipe: str) -> int | None:
 
 
 def study_set(folder: Path) -> FileSet:
-    """An earlier study is kept even without answers, as some may still be on other computers."""
+    """The file set of a new study. An earlier one is kept even without answers, as some may be on other computers."""
     answers = [path.relative_to(folder).as_posix() for path in answer_files(folder)]
     report = report_set(folder, folder / REPORT).claims if answers else []
     guards = dict.fromkeys(answers, f"with people's answers to another study. Replacing moves both into {EARLIER}/")
@@ -37,13 +38,13 @@ def study_set(folder: Path) -> FileSet:
 
 
 def write_study(to: Destination, study: bytes) -> Path | None:
-    """Returns where an earlier study has gone."""
+    """Write a study's file. Returns the folder that an earlier study has gone to, if any."""
     with locked(to.folder):
         return to.write(study_set(to.folder).holding({FILE: study}))
 
 
 def report_set(folder: Path, page: Path) -> FileSet:
-    """The page, and its figures as JSON."""
+    """The file set of a report: the page, and its figures as JSON."""
     names = [page.name, page.with_suffix(".json").name]
     return FileSet(_REPORT, page.name, names, marks=partial(_as_its_figures_give, folder, page))
 

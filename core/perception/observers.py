@@ -10,7 +10,7 @@ _MISS = 0.1  # as a share of the distance between the fixed models
 
 
 def simulate(study: Study, metric: str, count: int, seed: int = 0) -> list[Participant]:
-    """Each aims at the metric's halfway point, misses by a Gaussian error, and takes the nearest level."""
+    """`count` observers who aim at the metric's halfway point, miss by a Gaussian error, and take the nearest level."""
     random = np.random.default_rng([seed, *metric.encode()])
     observers = [Participant(f"Simulated {n + 1}", f"{metric}_{seed}_{n + 1}", metric) for n in range(count)]
     for index, trial in enumerate(study.trials):

@@ -21,7 +21,7 @@ FEWEST_VERTICES = 4
 
 @dataclass(frozen=True, eq=False)
 class Palette:
-    """From the lightest level to the heaviest."""
+    """A model's simplifications from the lightest level to the heaviest, and the distances between them."""
 
     name: str
     levels: list[Surface]
@@ -30,6 +30,7 @@ class Palette:
 
 
 def check_palette(name: str, surface: Surface) -> None:
+    """Raise if the surface has no area, or too many triangles for a palette."""
     with error_context(name):
         surface.check_has_area()
         if len(surface.triangles) > MOST_PALETTE_TRIANGLES:
@@ -40,7 +41,7 @@ def check_palette(name: str, surface: Surface) -> None:
 
 
 def target_counts(vertices: int, levels: int = LEVELS, lightest: float = LIGHTEST) -> list[int]:
-    """Evenly spaced on a log scale. A small mesh has fewer than were asked for, as no two may be equal."""
+    """The levels' vertex counts, evenly spaced on a log scale. A small mesh has fewer, as no two may be equal."""
     counts = np.rint(np.geomspace(max(lightest * vertices, FEWEST_VERTICES), HEAVIEST * vertices, levels)).astype(int)
     return [count for count in np.unique(counts).tolist() if FEWEST_VERTICES <= count < vertices]
 
@@ -79,11 +80,13 @@ def fewest_within(vertices: int, is_within: Callable[[int], bool]) -> int | None
 
 
 def palette_set(shape_name: str, levels: int) -> FileSet:
+    """The file set of a palette with that many levels."""
     names = [*(f"{name}.ply" for name in _level_names(levels)), *(f"{metric}.csv" for metric in METRICS)]
     return FileSet("palette", shape_name, names, alone=True)
 
 
 def palette_files(palette: Palette) -> dict[str, bytes]:
+    """By name: a PLY for each level, and a CSV of distances for each metric."""
     names = _level_names(len(palette.levels))
     files = {f"{name}.ply": ply_bytes(level, {}) for name, level in zip(names, palette.levels, strict=True)}
     for metric, matrix in palette.distances.items():

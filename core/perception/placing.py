@@ -16,7 +16,10 @@ _ORIGINS_AGREE = 0.1
 
 
 def placed_for_comparing(first: Shape, second: Shape, placing: str, by_origins: Floats) -> Shape:
-    """The second shape, itself if it need not move. `by_origins` is the shift that brings its origin to the first's."""
+    """The second shape, brought to the first as one of PLACINGS says, or itself if it need not move.
+
+    `by_origins` is the (3,) shift that brings its origin to the first's.
+    """
     for shape in (first, second):
         with error_context(shape.name):
             shape.surface.check_has_area()

@@ -37,6 +37,7 @@ _FONT = "Helvetica"
 
 
 def report_files(study: Study, results: Results, page: Path) -> dict[str, bytes]:
+    """The page and its figures as JSON, by their file names."""
     return {page.name: report_html(study, results), page.with_suffix(".json").name: results_json(results)}
 
 
@@ -161,7 +162,7 @@ def _palettes(study: Study) -> str:
 
 
 def dot_plot(rows: dict[str, list[tuple[float, str]]], title: str, bars: dict[str, tuple[float, float, float]]) -> str:
-    """A row of (value, colour) dots for each name. A bar is a mean and its interval, and brings a line at 0."""
+    """An SVG with a row of (value, colour) dots for each name. A bar is a mean and its interval."""
     drawing = Drawing(_WIDTH, _FOOT + _ROW * len(rows) + 6)
     values = [value for dots in rows.values() for value, _ in dots] + [
         end for bar in bars.values() for end in (*bar, 0)
@@ -192,6 +193,7 @@ def dot_plot(rows: dict[str, list[tuple[float, str]]], title: str, bars: dict[st
 
 
 def curves(lines: Sequence[tuple[Floats, Floats]], across: str) -> str:
+    """An SVG with a line for each (x, y), and `across` as the title of the X axis."""
     drawing, plot = Drawing(_WIDTH / 2, 190), LinePlot()
     plot.x, plot.y, plot.width, plot.height = 40, _FOOT, _WIDTH / 2 - 60, 140
     plot.data = [list(zip(x.tolist(), y.tolist(), strict=True)) for x, y in lines]

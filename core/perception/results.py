@@ -17,7 +17,7 @@ _KEYS = {"best_first": "ranking", "debiasing": "corrections"}
 
 @dataclass(frozen=True)
 class Results:
-    """The dictionaries are by metric."""
+    """A study's figures. The dictionaries are by metric."""
 
     models: list[str]
     participants: int
@@ -33,6 +33,7 @@ class Results:
     debiasing: dict[str, Debiasing | str]
 
     def verdict(self) -> str:
+        """One sentence on which metric predicts the choices best."""
         if not self.best_first:
             return "No metric can be scored, as each puts some trial's fixed models at zero distance"
         best, *others = [METRICS[name].label for name, _, level in self.best_first if level]
@@ -48,6 +49,8 @@ def results_json(results: Results) -> bytes:
 
 
 def results_from(text: bytes) -> Results:
+    """The results that `results_json` wrote."""
+
     def rich(value: dict[str, Any]) -> Any:
         kinds = (kind for kind in (Estimate, Debiasing) if value.keys() == {field.name for field in fields(kind)})
         return kind(**value) if (kind := next(kinds, None)) else value
@@ -57,6 +60,7 @@ def results_from(text: bytes) -> Results:
 
 
 def analyse(study: Study, participants: Sequence[Participant]) -> Results:
+    """Every figure of the report, from the participants' answers."""
     answered = answered_trials(study, participants)
     counted = [each for each in participants if any(not study.trials[index].practice for index in each.choices)]
     analyses = {metric: MetricAnalysis(study, answered, metric) for metric in METRICS}

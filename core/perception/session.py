@@ -11,6 +11,8 @@ from .study import Trial, read_study
 
 
 class StudySession:
+    """One participant's way through a study's trials, from the first that they have not answered."""
+
     def __init__(self, folder: Path, name: str) -> None:
         self._folder, self.study = folder, read_study(folder)
         self.participant = participant_called(name, folder, self.study)
@@ -31,17 +33,20 @@ class StudySession:
 
     @property
     def level(self) -> int:
+        """The level that the slider stands at."""
         return self._from_left[int(np.searchsorted(self._borders[1:-1], self.slider))]
 
     def slide_to(self, slider: float) -> None:
+        """Move the slider, which goes from 0 on the left to 1."""
         self.slider, self.touched = float(np.clip(slider, 0, 1)), True
 
     def step(self, towards_right: int) -> None:
+        """Move the slider by that many levels."""
         place = int(np.clip(self._from_left.index(self.level) + towards_right, 0, len(self._from_left) - 1))
         self.slide_to(self._borders[place : place + 2].mean())
 
     def accept(self) -> None:
-        """Saves the answer before going on."""
+        """Save the slider's level as the answer, and go on to the next trial."""
         if not self.touched:
             raise SoftnessError("Move the slider first")
         choice = Choice(self.level, time.monotonic() - self._since)

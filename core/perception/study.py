@@ -21,6 +21,8 @@ FEWEST_LEVELS = 8
 
 @dataclass(frozen=True)
 class Trial:
+    """Two fixed levels of a model, between which a participant chooses the one that looks halfway."""
+
     model: int
     left: int  # the levels of the two fixed models
     right: int
@@ -47,6 +49,7 @@ class Study:
 
 
 def new_study(models: list[Palette], trials: int, practice: int, seed: int) -> Study:
+    """A study with that many random trials and practice trials for each model, shuffled, with practice first."""
     random, drawn = np.random.default_rng(seed), []
     for model, palette in enumerate(models):
         count = len(palette.levels)
@@ -63,7 +66,7 @@ def new_study(models: list[Palette], trials: int, practice: int, seed: int) -> S
 
 
 def study_bytes(study: Study, recipe: str) -> bytes:
-    """`recipe` is a checksum of all that it was made from."""
+    """The study's file. `recipe` is a checksum of all that it was made from."""
     arrays: dict[str, np.ndarray] = {}
     for model, palette in enumerate(study.models):
         arrays[f"{model}/vertex_counts"] = palette.vertex_counts

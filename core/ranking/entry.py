@@ -11,12 +11,14 @@ from ..measures.score_range import ScoreRange
 
 @dataclass(frozen=True)
 class Entry:
+    """A shape's mean softness, its range of scores, and a thumbnail that is not yet coloured."""
+
     softness: float
     span: ScoreRange
     thumbnail: bytes
 
 
 def mean_softness(surface: Surface, scores: Floats) -> float:
-    """Each face counts by its area."""
+    """The mean of (V,) scores over the surface, in which each face counts by its area."""
     surface.check_has_area()
     return float(np.average(scores[surface.triangles].mean(axis=1), weights=surface.face_areas))

@@ -20,7 +20,10 @@ _TOWARDS_CAMERA, _TOWARDS_LIGHT = unit(np.array([[0.5, -1.0, 0.55], [0.2, -0.7, 
 
 
 def entry_of(surface: Surface, scores: Floats, side: int = _SIDE) -> Entry:
-    """Its thumbnail is a PNG of twice the size, whose two channels are the score within its span and the light."""
+    """The entry for a surface with (V,) scores.
+
+    Its thumbnail is a PNG of twice the size, whose two channels are the score within its span and the light.
+    """
     span, view = ScoreRange.of(scores), View(_TOWARDS_CAMERA, *ball_around([surface]), 2 * side)
     hits, channels = view.render(RayCaster(surface)), np.zeros((view.pixels**2, 2))
     light = 0.55 + 0.45 * np.abs(surface.face_normals[hits.faces] @ _TOWARDS_LIGHT)
@@ -30,6 +33,7 @@ def entry_of(surface: Surface, scores: Floats, side: int = _SIDE) -> Entry:
 
 
 def coloured(entry: Entry, scale: ScoreRange) -> Image.Image:
+    """The entry's thumbnail, in colours that span `scale`."""
     within_span, light = np.moveaxis(np.array(Image.open(io.BytesIO(entry.thumbnail))), 2, 0)
     table = colours_of(scale(np.linspace(entry.span.low, entry.span.high, 256)), DEFAULT_COLORMAP)
     colours = np.where(light[..., None] > 0, light[..., None] * table[within_span], 255)
@@ -37,7 +41,7 @@ def coloured(entry: Entry, scale: ScoreRange) -> Image.Image:
 
 
 def contact_sheet(entries: Iterable[tuple[str, Entry]], count: int, scale: ScoreRange) -> bytes:
-    """`count` named entries, in rows."""
+    """A PNG of `count` named entries in rows, under a legend."""
     width, rows = _SIDE * min(max(count, 2), COLUMNS), -(-count // COLUMNS)
     sheet = Image.new("RGB", (width, _HEAD + rows * (_SIDE + _CAPTION)), "white")
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(13)

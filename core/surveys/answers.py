@@ -22,6 +22,8 @@ TURK = {"submitted": "turk", "rejected": REFUSED, "approved": "approved on turk"
 
 @dataclass(frozen=True)
 class RawAnswer:
+    """One answer to one picture, before any marking."""
+
     source: str
     session: str  # one person's go at the survey
     rater: str
@@ -31,7 +33,7 @@ class RawAnswer:
 
     @property
     def moment(self) -> float:
-        """Earlier than any other if the time is Turk's, or one that a spreadsheet has rewritten."""
+        """The time as a POSIX timestamp. Minus infinity if it is Turk's, or a spreadsheet has rewritten it."""
         try:
             time = datetime.fromisoformat(self.time)
         except ValueError:
@@ -54,6 +56,8 @@ def raw_bytes(folder: Path, answers: Sequence[RawAnswer], known: int) -> bytes:
 
 
 def read_raw(folder: Path, survey: Survey) -> list[RawAnswer]:
+    """Every answer in the survey's folder."""
+
     def parse(cells: Cells, _source: str) -> RawAnswer:
         if (source := filled(cells, "source").lower()) not in (PAGE, IN_PERSON, *TURK.values()):
             raise ValueError(f'"{source}" is not a source of answers')
@@ -64,7 +68,7 @@ def read_raw(folder: Path, survey: Survey) -> list[RawAnswer]:
 
 
 def read_returned(path: Path, survey: Survey) -> list[RawAnswer]:
-    """A file that the page downloaded, or Mechanical Turk's results."""
+    """The answers in a file that the page downloaded, or in Mechanical Turk's results."""
     if path.suffix.lower() == ".csv":
         return [
             each
@@ -90,9 +94,10 @@ def read_returned(path: Path, survey: Survey) -> list[RawAnswer]:
 
 
 def with_new(earlier: list[RawAnswer], arriving: Iterable[RawAnswer]) -> list[RawAnswer]:
-    """An answer is there already if its session said the same of its picture at that very time.
+    """The earlier answers and then the arriving ones that are new, each with its assignment's latest status.
 
-    The same at another time is new, as another answer may have come between the two and be imported later.
+    An answer is there already if its session said the same of its picture at that very time. The same at another time
+    is new, as another answer may have come between the two and be imported later.
     """
     merged, arriving = list(earlier), list(arriving)
     moments = defaultdict[tuple[str, str, str], set[float]](set)

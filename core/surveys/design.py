@@ -28,7 +28,7 @@ class _Known:
 def design(
     shapes: list[SurveyedShape], finders: Sequence[PairFinder], labels: Sequence[LabelSet], batches: int, seed: int
 ) -> Survey:
-    """The same shapes, labels and seed give the same survey."""
+    """A survey of random pairs in batches, with the labels as controls. The same input and seed give the same one."""
     random, questions = np.random.default_rng(seed), list[Question]()
     known = _known(finders, labels, random)
     if len(shapes) > (open_count := batches * (BATCH - CONTROLS)):

@@ -18,12 +18,13 @@ _TURK = FileSet("files for Mechanical Turk", claims=turk.NAMES)
 
 
 def check_survey(to: Destination, survey_id: str, shape_names: Sequence[str], with_turk: bool) -> None:
+    """Refuse now what `write_survey` would refuse after the work."""
     names = [f"{SHAPES}/{stem}.ply" for stem in file_stems(shape_names)]
     to.check(*_sets(to.folder, names, with_turk, lambda earlier: earlier.id == survey_id))
 
 
 def write_survey(to: Destination, files: Mapping[str, bytes]) -> Path | None:
-    """Returns where an earlier survey has gone."""
+    """Write a survey's files. Returns the folder that an earlier survey has gone to, if any."""
 
     def is_same(earlier: Survey) -> bool:
         # A picture's name is a checksum of the survey's id and of the pair that it shows.
@@ -37,6 +38,7 @@ def write_survey(to: Destination, files: Mapping[str, bytes]) -> Path | None:
 
 
 def write_turk(to: Destination, base_url: str) -> None:
+    """Write Mechanical Turk's files for the folder's survey, whose pictures will be at `base_url`."""
     to.write(_TURK.holding(turk.turk_files(read_survey(to.folder), base_url)))
 
 

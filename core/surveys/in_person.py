@@ -17,7 +17,7 @@ SHAPES_A_RATER, PAIRS_A_SHAPE, MOST_WRONG_IN_PERSON = 5, 15, 1
 
 
 def questions_for(survey: Survey, session: str) -> list[Question]:
-    """Shape by shape. The session's id is the seed, so they can be drawn again to go on, or to mark."""
+    """A rater's questions, shape by shape. The session's id is the seed, so they can be drawn again."""
     random = np.random.Generator(np.random.PCG64(list(session.encode())))
 
     def shuffled(questions: list[Question]) -> list[Question]:
@@ -37,7 +37,7 @@ def questions_for(survey: Survey, session: str) -> list[Question]:
 
 
 class InPersonSession:
-    """Each answer is saved as it is given."""
+    """One rater's way through their questions. Each answer is saved as it is given."""
 
     def __init__(self, folder: Path, rater: str) -> None:
         self._folder, self.survey, self._rater = folder, read_survey(folder), " ".join(rater.split())
@@ -61,6 +61,7 @@ class InPersonSession:
         return self.questions[self.place]
 
     def answer(self, answer: str) -> None:
+        """Save one of CHOICES as the answer, and go on to the next question."""
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         given = RawAnswer(IN_PERSON, self._session, self._rater, self.question.id, answer, now)
         with locked(self._folder):
@@ -70,4 +71,5 @@ class InPersonSession:
         self.place += 1
 
     def back(self) -> None:
+        """Go back one question, to answer it again."""
         self.place = max(self.place - 1, 0)

@@ -23,7 +23,7 @@ _COLUMNS = ("rater", "batch", "controls_wrong", "verdict")
 
 @dataclass(frozen=True)
 class Batch:
-    """One rater's."""
+    """One rater's answers to one batch, and the verdict on them."""
 
     rater: str
     name: str
@@ -43,6 +43,7 @@ class Agreement:
 
 
 def marked_batches(survey: Survey, raw: Sequence[RawAnswer], most_wrong: int) -> list[Batch]:
+    """Every batch that a rater began, with its verdict. `most_wrong` is how many controls they may miss."""
     by_session = defaultdict(list)
     for answer in raw:
         by_session[answer.session].append(answer)
@@ -58,11 +59,12 @@ def marked_batches(survey: Survey, raw: Sequence[RawAnswer], most_wrong: int) ->
 
 
 def accepted(batches: Sequence[Batch]) -> list[RawAnswer]:
+    """The answers of the accepted batches."""
     return [answer for batch in batches if batch.verdict == ACCEPTED for answer in batch.answers]
 
 
 def agreement(survey: Survey, answers: Sequence[RawAnswer]) -> list[Agreement]:
-    """By shape, and then over all."""
+    """How well the raters agree on each shape, and last over all."""
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for answer in answers:
         votes[answer.picture][answer.answer] += 1
@@ -116,6 +118,7 @@ def marking_bytes(most_wrong: int) -> bytes:
 
 
 def remembered_most_wrong(folder: Path) -> int:
+    """How many controls a rater could miss when the folder's survey was last marked, or else the default."""
     if not (path := folder / MARKING).exists():
         return _implied_by(read_verdicts(folder))
     try:
@@ -134,7 +137,7 @@ def verdicts_bytes(batches: Sequence[Batch]) -> bytes:
 
 
 def read_verdicts(folder: Path) -> list[Batch]:
-    """Without their answers. There are none if the table is missing, or is not ours."""
+    """The batches as they were last marked, without their answers. Empty if the table is missing, or not ours."""
 
     def parse(cells: Cells, _source: str) -> Batch:
         return Batch(cells["rater"], cells["batch"], whole_number(cells, "controls_wrong"), cells["verdict"], [])

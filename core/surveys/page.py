@@ -9,6 +9,7 @@ from .survey import CHOICES, INSTRUCTIONS, QUALIFYING_RIGHT, Survey
 
 
 def page_html(survey: Survey, pictures: dict[str, bytes], examples: list[tuple[bytes, str]]) -> bytes:
+    """The page, with its pictures inside. `pictures` are JPEGs by question, and `examples` have their answers."""
     data = {
         "id": survey.id,
         "answersVersion": VERSION,

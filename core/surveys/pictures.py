@@ -19,11 +19,13 @@ _LIGHT = unit(np.array([-0.35, 0.6, 0.72]))
 
 
 class QuestionRenderer:
+    """Takes the pictures of one shape's questions."""
+
     def __init__(self, finder: PairFinder) -> None:
         self._finder, self._bare = finder, lru_cache(maxsize=32)(self._render)
 
     def picture(self, points: Floats, towards_camera: Floats) -> bytes:
-        """A JPEG. `points` are (2, 6) positions and normals."""
+        """A JPEG of the shape with A and B marked. `points` are their (2, 6) positions and normals."""
         view, image = self._view(towards_camera), self._bare(tuple(towards_camera)).copy()
         feet, tips = (_pixels(view, points[:, :3] + reach * view.radius * points[:, 3:]) for reach in (0, _LINE))
         along = np.where(np.linalg.norm(tips - feet, axis=1, keepdims=True) > 4, unit(tips - feet), [0, -1])

@@ -49,13 +49,18 @@ class AnswerImport:
 
 
 def tables_set(folder: Path) -> FileSet:
+    """The file set of the survey's tables of labels, agreement and verdicts."""
     return FileSet(_KIND, claims=TABLES, marks=partial(_as_last_marked, folder))
 
 
 def import_into(
     to: Destination, paths: Sequence[Path], most_wrong: int | None, prepared: AnswerImport | None = None
 ) -> list[str]:
-    """Returns the intake's lines. Without `most_wrong`, the survey's own holds. On an error nothing is written."""
+    """Add the files' answers to the survey, mark them all and write its tables. Returns the lines of the summary.
+
+    Without `most_wrong`, the survey's own holds. `prepared` saves the work, unless the folder has changed since. On an
+    error nothing is written.
+    """
     if not prepared:
         to.check(tables_set(to.folder))
         prepared = prepare_import(to.folder, paths, most_wrong)
@@ -68,6 +73,7 @@ def import_into(
 
 
 def prepare_import(folder: Path, paths: Sequence[Path], most_wrong: int | None) -> AnswerImport:
+    """Work out the files and the summary that importing these answers gives, without writing anything."""
     read, survey, remembered = _state_of(folder), read_survey(folder), remembered_most_wrong(folder)
     most_wrong, earlier = remembered if most_wrong is None else most_wrong, read_raw(folder, survey)
     raw = with_new(earlier, [answer for path in paths for answer in read_returned(path, survey)])
@@ -89,7 +95,7 @@ def prepare_import(folder: Path, paths: Sequence[Path], most_wrong: int | None) 
 
 
 def label_sets(folder: Path, most_wrong: int | None) -> list[LabelledShape]:
-    """On the shapes as the raters saw them."""
+    """The accepted answers as labels, on the shapes as the raters saw them. Raises if there are none."""
     survey, most_wrong = read_survey(folder), remembered_most_wrong(folder) if most_wrong is None else most_wrong
     counted, sets = accepted(marked_batches(survey, read_raw(folder, survey), most_wrong)), []
     for index, shape in enumerate(survey.shapes):

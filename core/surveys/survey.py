@@ -29,6 +29,8 @@ CHOICES = {"a": "A is softer", "same": "The same", "b": "B is softer"}
 
 @dataclass(frozen=True)
 class Question:
+    """One pair of points on one of the survey's shapes, and the view that shows it."""
+
     id: str  # tells nothing, as raters can see it
     shape: int
     points: list[list[float]]  # A and B: each a position and its normal
@@ -37,11 +39,14 @@ class Question:
 
     @property
     def positions(self) -> Floats:
+        """(2, 3): A and B."""
         return np.array(self.points)[:, :3]
 
 
 @dataclass(frozen=True, eq=False)
 class SurveyedShape:
+    """A shape as the raters saw it."""
+
     name: str
     stem: str  # of its file
     surface: Surface  # upright
@@ -64,10 +69,12 @@ class Survey:
 
     @property
     def pictured(self) -> list[str]:
+        """The ids of the questions that have a picture file: the qualifying ones, and those in batches."""
         return [name for batch in (self.qualifying, *self.batches) for name in batch]
 
 
 def id_for(surfaces: Sequence[Surface], labels: Sequence[LabelSet], batches: int, seed: int) -> str:
+    """A survey's id: a checksum of all that it is made from."""
     secret = "".join(surface.digest for surface in surfaces) + repr(
         [(each.ends.tolist(), each.answers.tolist()) for each in labels]
     )

@@ -18,6 +18,7 @@ _SCHEMAS = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/200
 
 
 def checked_url(base_url: str) -> str:
+    """The address, quoted and without a final slash. Raises unless it is a folder's https:// address."""
     try:
         parts = urlsplit(base_url.strip())
     except ValueError:
@@ -28,7 +29,7 @@ def checked_url(base_url: str) -> str:
 
 
 def turk_files(survey: Survey, base_url: str) -> dict[str, bytes]:
-    """By their paths in the survey's folder."""
+    """The batches, layout, qualification test and answer key, by their paths in the survey's folder."""
     base = checked_url(base_url)
     header = ["survey", "batch", *(f"image_url_{place}" for place in range(1, BATCH + 1))]
     rows = [

@@ -20,6 +20,8 @@ _LEAST_FACING, _LEAST_APART = 0.25, 0.18  # the second in radii, on the picture
 
 @dataclass(frozen=True, eq=False)
 class VisiblePair:
+    """Two points, and a view that shows both."""
+
     points: Floats  # (2, 6): positions, and normals on the side that is seen
     view: int  # of DIRECTIONS
 
@@ -28,12 +30,14 @@ class VisiblePair:
 
 
 class PairFinder:
+    """Finds pairs of points on one surface that a single picture can show."""
+
     def __init__(self, surface: Surface) -> None:
         self.surface = split_at_creases(surface)
         self.rays, self.ball = RayCaster(self.surface), ball_around([self.surface])
 
     def random_pairs(self, count: int, random: np.random.Generator) -> list[VisiblePair]:
-        """Evenly by area, over what can be seen. A shape that shows too little gives fewer."""
+        """`count` pairs drawn evenly by area over what can be seen. A shape that shows too little gives fewer."""
         points, seen = self._visibility(sample_by_area(self.surface, _CANDIDATES)[0])
         seen &= _FROM_ABOVE
         pair_views: list[VisiblePair] = []

@@ -11,6 +11,8 @@ from ..labels.spots import SNAP, spot_of
 
 
 class Placer:
+    """Finds, for positions in the world, their places on a shape's editable meshes."""
+
     def __init__(self, shape: Shape) -> None:
         self._shape = shape
         self._starts = np.cumsum([0, *(len(part.shown.vertices) for part in shape.parts)])
@@ -20,7 +22,7 @@ class Placer:
             locator.prepare()
 
     def homes(self, positions: Floats) -> Floats:
-        """Where labels given at these positions would count. One on a mirror or array copy counts on the original."""
+        """(N, 3): where labels at these positions would count. One on a modifier's copy counts on the original."""
         points, homes = self._shown.locate(positions), positions.copy()
         for index, part in enumerate(self._shape.parts):
             on_part = np.flatnonzero(np.searchsorted(self._starts, points.corners[:, 0], side="right") - 1 == index)
@@ -30,6 +32,7 @@ class Placer:
         return self._shown.locate(homes).interpolate(self._shape.surface.vertices)
 
     def place(self, position: Floats) -> Place:
+        """The part and spot for a (3,) position on the surface that is shown."""
         point = self._shown.locate(position[None])
         index = int(np.searchsorted(self._starts, point.corners[0, 0], side="right")) - 1
         part, point = self._shape.parts[index], SurfacePoints(point.corners - self._starts[index], point.weights)

@@ -74,7 +74,7 @@ class BaseMap:
         return np.column_stack([(self.probe_scores - self.mean) / self.margin, self.by_kind, self.by_place])
 
     def fit(self, ends: Floats, answers: Ints) -> "Posterior":
-        """`ends` is (P, 2, 3)."""
+        """The map adapted to P labels, from the (P, 2, 3) positions of their ends and their answers."""
         pairs = Pairs.from_answers(np.arange(2 * len(answers)).reshape(-1, 2), answers)
         differences = pairs.gaps(self.cloud.to_positions(ends.reshape(-1, 3)) @ self.columns)
         fits = []
@@ -88,7 +88,7 @@ class BaseMap:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The loss, read as a negative log posterior, and its Laplace approximation."""
+    """The best weights `w` under one prior, with the Laplace approximation of the loss as a log posterior."""
 
     prior: Prior
     spreads: Floats
@@ -97,11 +97,12 @@ class Fit:
 
     @cached_property
     def amounts(self) -> Floats:
-        """Of each of the base map's columns. The first is the gain."""
+        """The coefficient of each of the base map's columns. The first is the gain."""
         return self.spreads * self.w + self.prior.gain * (np.arange(len(self.w)) == 0)
 
     @cached_property
     def precision_root(self) -> Floats:
+        """The lower Cholesky factor of the posterior's precision."""
         return cholesky(self.svm.hessian(self.w), lower=True)
 
     @property
@@ -111,11 +112,14 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
+    """A base map adapted to labels, under each prior."""
+
     base_map: BaseMap
     fits: list[Fit]  # one for each prior
 
     @cached_property
     def chances(self) -> Floats:
+        """The posterior probability of each prior."""
         return softmax([fit.log_evidence for fit in self.fits])
 
     @property
@@ -124,11 +128,12 @@ class Posterior:
 
     @property
     def contradicted(self) -> Bools:
-        """The labels that the adapted map still disagrees with."""
+        """(P,): whether the adapted map still disagrees with each label."""
         gaps = self.best.svm.gaps(self.best.w)
         return np.where(self.best.svm.same, np.abs(gaps) > 0.5, gaps <= 0)
 
     def at_vertices(self) -> Floats:
+        """(V,): the adapted scores."""
         return self._in_range(self._vertex_scores)
 
     def whole(self, to_others: csr_array, scores: Floats) -> Floats:
@@ -152,7 +157,7 @@ class Posterior:
 
 
 def by_kind(probes: Probes, embeddings: Floats) -> Floats:
-    """(N, RANK): whole parts, and places that look alike, change together."""
+    """(N, RANK) columns of a kernel in which whole parts, and probes with like embeddings, change together."""
     centred = embeddings - probes.shares @ embeddings
     looks = (centred / np.sqrt(probes.shares @ (centred**2).sum(axis=1) + 1e-9)).astype(np.float32)
     squares = (looks**2).sum(axis=1)
@@ -165,7 +170,7 @@ def by_kind(probes: Probes, embeddings: Floats) -> Floats:
 
 
 def by_place(probes: Probes) -> Floats:
-    """(N, RANK): neighbours change together, above all within a part."""
+    """(N, RANK) columns of a kernel in which neighbours change together, above all within a part."""
 
     def kernel_with(probe: int) -> Floats:
         near = _matern(((probes.positions - probes.positions[probe]) ** 2).sum(axis=1) / _PLACE_REACH**2)

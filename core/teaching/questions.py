@@ -31,6 +31,8 @@ class Question:
 
 
 class Questioner:
+    """Active learning: chooses pairs of probes to ask the artist about."""
+
     def __init__(self, base_map: BaseMap, seen: Bools, seed: int = 0) -> None:
         """`seen` is (N, views): which probes face each of VIEWS and are not hidden from it."""
         self._base_map, self._seen, self._random = base_map, seen, np.random.default_rng(seed)
@@ -43,6 +45,7 @@ class Questioner:
         self._skipped: list[Question] = []
 
     def skip(self, question: Question) -> None:
+        """Note that the artist could not answer, so that like pairs come up less."""
         self._skipped.append(question)
 
     def best(self, posterior: Posterior) -> Question | None:

@@ -29,6 +29,7 @@ _GREY = "#808080"
 
 
 def sheet_svg(sheet: Sheet) -> bytes:
+    """The sheet as an SVG in millimetres, seen from above: a layer for each operation, and a group for each piece."""
     width, height = sheet.size
     size = {"width": f"{width:g}mm", "height": f"{height:g}mm", "viewBox": f"0 0 {width:g} {height:g}"}
     svg = Element("svg", {**_NAMESPACES, **size})
@@ -53,6 +54,7 @@ def _svg_path(line: LineString, sheet_height: float) -> str:
 
 
 def sheet_dxf(sheet: Sheet) -> bytes:
+    """The sheet as a DXF in millimetres: a layer for each operation, and a group for each piece's cuts."""
     # R2000 is the oldest version that declares its units.
     drawing = new("R2000", units=units.MM)
     space = drawing.modelspace()
@@ -75,6 +77,7 @@ def sheet_dxf(sheet: Sheet) -> bytes:
 
 
 def sheet_pdf(sheet: Sheet, paper: str) -> bytes:
+    """The sheet at true size, on as many overlapping pages of one of PAPERS as it takes."""
     outlines = shapely.STRtree([each.outline for each in sheet.pieces])
     upright = np.array(PAPERS[paper])
     page, tiles = min(
@@ -144,6 +147,7 @@ def _draw_foot(canvas: Canvas, title: str, page_width: float) -> None:
 
 
 def draw_lines(canvas: Canvas, lines: Iterable[LineString], colour: str, width: float) -> None:
+    """Stroke shapely's lines on a PDF page."""
     canvas.setStrokeColor(colour)
     canvas.setLineWidth(width)
     for line in lines:
@@ -151,6 +155,7 @@ def draw_lines(canvas: Canvas, lines: Iterable[LineString], colour: str, width: 
 
 
 def draw_region(canvas: Canvas, region: Geometry, fill: str, edge: str | None = None, width: float = 0) -> None:
+    """Fill a shapely region on a PDF page, and stroke it too if it has an `edge` colour."""
     if region.is_empty:
         return
     canvas.setFillColor(fill)

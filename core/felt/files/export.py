@@ -18,6 +18,7 @@ from .guide import guide_pdf
 
 
 def files_of(shape: Shape, plan: FeltPlan, cutting: Cutting, progress: Progress = SILENT) -> dict[str, bytes]:
+    """Every file of the export by name: each sheet as SVG, DXF and PDF, the guide, and plan.json."""
     files = {}
     for sheet, _ in progress.part(0, 0.7).each(cutting.sheets):
         files[f"{sheet.name}.svg"] = sheet_svg(sheet)
@@ -29,6 +30,7 @@ def files_of(shape: Shape, plan: FeltPlan, cutting: Cutting, progress: Progress 
 
 
 def outcome_of(plan: FeltPlan, cutting: Cutting) -> str:
+    """The export in a line: '12 layers on 2 sheets of felt and 1 of card'."""
     card = f" and {len(cutting.card)} of card" if cutting.card else ""
     return f"{count_of(len(plan.stack.outlines), 'layer')} on {count_of(len(cutting.felt), 'sheet')} of felt{card}"
 

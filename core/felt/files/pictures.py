@@ -25,7 +25,7 @@ _LARGEST_TEXT = 9.0
 
 
 class Picture(Flowable):
-    """Fits the bounds, in millimetres, into a room on the page. `paint` gets the points to a millimetre."""
+    """A drawing that fits `bounds`, in mm, into `room`, in points. `paint` gets the canvas, and the points to a mm."""
 
     def __init__(self, bounds: Floats, room: tuple[float, float], paint: Callable[[Canvas, float], None]) -> None:
         super().__init__()
@@ -46,6 +46,7 @@ class Picture(Flowable):
 
 
 def stack_picture(plan: FeltPlan, room: tuple[float, float]) -> Picture:
+    """The finished stack, seen at a slant."""
     thickness = plan.stack.thickness
     slant = np.array([[0.85, -0.25], [0.53, 0.4]])
     tops = [shapely.transform(each.simplify(0.2), lambda points: points @ slant) for each in plan.stack.outlines]
@@ -64,6 +65,7 @@ def stack_picture(plan: FeltPlan, room: tuple[float, float]) -> Picture:
 
 
 def classes_picture(plan: FeltPlan, room: tuple[float, float]) -> Picture:
+    """The stack from above, with each class in its colour."""
     footprint = shapely.union_all(plan.stack.outlines)
 
     def paint(canvas: Canvas, zoom: float) -> None:
@@ -76,6 +78,8 @@ def classes_picture(plan: FeltPlan, room: tuple[float, float]) -> Picture:
 def layer_picture(
     felt: list[Piece], cards: list[Piece], below: list[Piece], bounds: Floats, room: tuple[float, float]
 ) -> Picture:
+    """One layer's named pieces and cards, over the layer below in grey."""
+
     def paint(canvas: Canvas, zoom: float) -> None:
         draw_region(canvas, shapely.box(*bounds), "#ffffff", _BELOW, 1 / zoom)
         for piece in below:
@@ -128,6 +132,7 @@ def _around(regions: list[Geometry]) -> Floats:
 
 
 def bounds_of(pieces: list[Piece]) -> Floats:
+    """(4,): the left, bottom, right and top of the pieces, with a border."""
     return _around([piece.outline for piece in pieces])
 
 

@@ -31,6 +31,8 @@ _SIGHT_LINES = 6
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
+    """A shape's probes, and the features of each."""
+
     features: Floats  # (N, FEATURE_COUNT)
     cloud: Cloud
 
@@ -40,6 +42,7 @@ class Analysis:
 
 
 def analyse(surface: Surface, count: int = PROBES, seed: int = 0) -> Analysis:
+    """Put up to `count` probes on the visible surface, and compute their features."""
     merged = None
     if len(surface.triangles) > MOST_TRIANGLES:
         surface, merged = coarsened(surface, _CELLS_ALONG)
@@ -61,7 +64,7 @@ def analyse(surface: Surface, count: int = PROBES, seed: int = 0) -> Analysis:
 
 
 def analyse_once(surface: Surface, cache: Path | None) -> Analysis:
-    """Keeps the latest analyses in a folder, by the geometry's digest."""
+    """The surface's analysis, from the `cache` folder if it is there. The latest are kept, by the geometry's digest."""
     if cache is None:
         return analyse(surface)
     # The digest alone is of single precision, in which a small edit far from the origin is none.
@@ -80,7 +83,7 @@ def analyse_once(surface: Surface, cache: Path | None) -> Analysis:
 
 
 def candidate_probes(surface: Surface, face_parts: Ints, count: int) -> Probes:
-    """Points all over the surface. Normals may point to either side."""
+    """`count` points all over the surface, hidden or not. Normals may point to either side."""
     part_areas = np.bincount(face_parts, surface.face_areas)
     density = np.maximum(part_areas / part_areas.sum(), _SMALL_PART) ** _FAVOUR
     ordered, order = in_spatial_order(surface, face_parts)

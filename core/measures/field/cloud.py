@@ -19,6 +19,8 @@ _PARTS_APART = 100.0
 
 @dataclass(frozen=True, eq=False)
 class Probes:
+    """Sample points of a surface, at which the measure is taken."""
+
     positions: Floats  # (N, 3)
     normals: Floats  # (N, 3), towards the open side
     faces: Ints
@@ -28,6 +30,8 @@ class Probes:
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
+    """A shape's probes as a point cloud, which interpolates values from them to the surface."""
+
     probes: Probes  # about the centre, in radii
     centre: Floats
     radius: float
@@ -37,7 +41,7 @@ class Cloud:
 
     @property
     def places(self) -> Floats:
-        """The probes in the surface's own space."""
+        """(N, 3): the probes in the surface's own space."""
         return self.centre + self.radius * self.probes.positions
 
     def prepare(self) -> None:
@@ -51,17 +55,18 @@ class Cloud:
         return blended if self.merged is None else blended[self.merged]
 
     def to_positions(self, positions: Floats) -> csr_array:
-        """The matrix that blends values at the point of the surface nearest to each position."""
+        """The sparse (M, N) matrix that blends the probes' values at the surface point nearest to each position."""
         return self._as_matrix(*self.around(positions))
 
     def around(self, positions: Floats) -> tuple[Ints, Floats]:
+        """The (M, K) probes around the surface point nearest to each of (M, 3) positions, and their weights."""
         if not len(positions):
             return np.empty((0, _NEAREST), int), np.empty((0, _NEAREST))
         points = self.locator.locate(positions)
         return self.blend(points.interpolate(self.surface.vertices), self.vertex_parts[points.corners[:, 0]])
 
     def blend(self, positions: Floats, parts: Ints) -> tuple[Ints, Floats]:
-        """For positions in the surface's own space: (M, K) probes, and the weights with which to blend them."""
+        """The (M, K) probes around (M, 3) positions that lie on those parts, and the weights to blend them with."""
         positions, probes = (positions - self.centre) / self.radius, self.probes
         probed = np.bincount(probes.parts, minlength=parts.max(initial=0) + 1)[parts] > 0
         distances, nearest = np.empty((len(parts), _NEAREST)), np.empty((len(parts), _NEAREST), np.intp)

@@ -21,6 +21,7 @@ _RING_RADII, _RING_RAYS = (0.012, 0.035, 0.09, 0.22), 8
 
 
 def shape_columns(probes: Probes, everywhere: Probes) -> list[Floats]:
+    """(N,) features of where each probe lies and faces in the whole shape. `everywhere` samples all of the surface."""
     positions, normals = probes.positions, probes.normals
     heights, (low, high) = positions[:, 2], (everywhere.positions[:, 2].min(), everywhere.positions[:, 2].max())
     level = (heights - low) / max(high - low, 1e-3)
@@ -74,6 +75,7 @@ def _slab_columns(probes: Probes, outward: Floats) -> list[Floats]:
 
 
 def neighbourhood_columns(probes: Probes) -> list[Floats]:
+    """(N,) features from the moments of the positions and normals around each probe, at three radii."""
     chosen = np.linspace(0, len(probes.shares) - 1, _NEIGHBOURS).astype(int)
     here, normals = probes.positions.astype(np.float32), probes.normals.astype(np.float32)
     there, facing = here[chosen], normals[chosen]
@@ -106,7 +108,10 @@ def neighbourhood_columns(probes: Probes) -> list[Floats]:
 
 
 def part_columns(probes: Probes, everywhere: Probes, area: float) -> list[Floats]:
-    """`everywhere` samples all of the surface, of which the probes are some. `area` is the surface's."""
+    """(N,) features of each probe's loose part, and of its place in that part.
+
+    `everywhere` samples all of the surface, of which the probes are some. `area` is the surface's.
+    """
     names, parts = np.unique(everywhere.parts, return_inverse=True)
     own, counts = np.searchsorted(names, probes.parts), np.bincount(parts)
     positions, normals = everywhere.positions, everywhere.normals
@@ -166,6 +171,8 @@ def _sums(groups: Ints, columns: Floats) -> Floats:
 
 
 class RayFeatures:
+    """What rays find around each probe: the space before it, the solid behind it, and the relief beside it."""
+
     def __init__(self, face_parts: Ints, rays: RayCaster, probes: Probes, radius: float) -> None:
         self._face_parts, self._rays = face_parts, rays
         self._probes, self._radius = probes, radius
@@ -174,6 +181,7 @@ class RayFeatures:
         self._spins = np.arange(len(probes.normals))[:, None] * 2.399963
 
     def columns(self) -> list[Floats]:
+        """(N,) features from rays along the normal and the vertical, in cones, and on rings."""
         normals = self._probes.normals
         up = np.broadcast_to([0.0, 0.0, 1.0], normals.shape)
         return [

@@ -26,12 +26,16 @@ _ORDER_SHARE, _NOISE = 0.2, 0.05
 
 @dataclass(frozen=True, eq=False)
 class FieldExample:
+    """A shape's analysis, and how to blend its probes at each labelled point."""
+
     analysis: Analysis
     nearest: Ints  # (N, K): the probes around each labelled point
     weights: Floats
 
 
 class FieldMeasure(Measure[FieldExample]):
+    """An ensemble of networks that score a shape's probes."""
+
     kind = "field"
     weight_shapes = {
         "mean": (FEATURE_COUNT,),
@@ -111,7 +115,7 @@ class FieldMeasure(Measure[FieldExample]):
         return network.grades(self.weights, self._states(analysis))
 
     def embeddings(self, analysis: Analysis) -> Floats:
-        """(probe, MEMBERS x WIDTH): what the networks make of each probe. Like places on any shape get like rows."""
+        """(probe, MEMBERS x WIDTH): the networks' last hidden layer. Like places on any shape get like rows."""
         states = self._states(analysis) * np.linalg.norm(self.weights["out.weight"], axis=1, keepdims=True)
         return np.concatenate(states, axis=1) / np.sqrt(MEMBERS * WIDTH, dtype=np.float32)
 
@@ -129,7 +133,7 @@ class FieldMeasure(Measure[FieldExample]):
 
 
 def confidence(scores: Floats, patterns: Floats, cloud: Cloud) -> Floats:
-    """Low where the shape's hardest and softest differ little, where the members disagree, and at borders."""
+    """(N,) from 0 to 1: low where the shape's scores differ little, where the members disagree, and at borders."""
     contrast = np.ptp(np.percentile(scores, [2, 98]))
     disagreement = 2 * patterns[SCALE_MEMBERS].std(axis=0) / (contrast + 0.1)
     unevenness = 5 * scores[cloud.neighbours].std(axis=1) / (contrast + 0.1)

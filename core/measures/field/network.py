@@ -30,6 +30,7 @@ FAMILIARITY_LAYERS = {"familiar.in": (2 * FEATURE_COUNT, WIDTH), "familiar.out":
 
 
 def layer_shapes(layers: Mapping[str, tuple[int, int]]) -> dict[str, tuple[int, ...]]:
+    """The shape of each layer's weight and bias, by name."""
     return {
         f"{name}.{role}": (MEMBERS, rows, outputs)
         for name, (inputs, outputs) in layers.items()
@@ -38,11 +39,12 @@ def layer_shapes(layers: Mapping[str, tuple[int, int]]) -> dict[str, tuple[int, 
 
 
 def standardised(weights: Mapping[str, Floats], features: Floats) -> Floats:
+    """The features as z-scores, clipped to 5."""
     return ((features - weights["mean"]) / weights["spread"]).clip(-5, 5)
 
 
 def contexts(positions: Floats, normals: Floats, parts: Floats, shares: Floats, sources: int) -> list[Floats]:
-    """For each of CONTEXTS, the (..., N or 1, sources) weights with which a probe hears the first `sources` probes."""
+    """For each of CONTEXTS, the (..., N or 1, sources) attention of each probe to the first `sources` probes."""
     there, facing = positions[..., :sources, :].swapaxes(-1, -2), normals[..., :sources, :].swapaxes(-1, -2)
     squared = (positions**2).sum(-1, keepdims=True) + (there**2).sum(-2, keepdims=True) - 2 * positions @ there
     shape = shares[..., None, :sources]
@@ -55,7 +57,7 @@ def contexts(positions: Floats, normals: Floats, parts: Floats, shares: Floats, 
 def states(
     weights: Mapping[str, Any], features: Any, attention: list[Any], drop: Callable[[Any], Any] = lambda x: x
 ) -> Any:
-    """What the network makes of each probe, from standardised features and their `contexts`."""
+    """(member, shape, probe, WIDTH): the last hidden layer, from standardised features and their `contexts`."""
     state = _layer(weights, "in", features).clip(min=0)
     for block in range(BLOCKS):
         own = drop(state)
@@ -67,16 +69,17 @@ def states(
 
 
 def grades(weights: Mapping[str, Any], states: Any) -> Any:
-    """(member, shape, probe)"""
+    """(member, shape, probe): the scores in grades, from the `states`."""
     return _layer(weights, "out", states)[..., 0]
 
 
 def summary(features: Floats) -> Floats:
+    """(2 x FEATURE_COUNT,): each feature's mean and then its deviation over a shape's probes."""
     return np.concatenate([features.mean(axis=0), features.std(axis=0)])
 
 
 def familiarity(weights: Mapping[str, Any], summaries: Any) -> Any:
-    """(member, shape) log odds from (1, shape, 2 x FEATURE_COUNT) summaries."""
+    """(member, shape) log odds that a shape is in distribution, from (1, shape, 2 x FEATURE_COUNT) summaries."""
     return _layer(weights, "familiar.out", _layer(weights, "familiar.in", summaries).clip(min=0))[..., 0]
 
 

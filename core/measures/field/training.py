@@ -29,6 +29,8 @@ Weights = dict[str, Floats]
 
 @dataclass(frozen=True, eq=False)
 class TrainingShape:
+    """What the field learns from one shape: its probes, its pairs and, if known, its grades."""
+
     analysis: Analysis
     nearest: Ints  # (P, 2, K): the probes around each pair's softer and harder end
     weights: Floats  # (P, 2, K)
@@ -37,7 +39,7 @@ class TrainingShape:
 
 
 def sample_batch(dataset: Sequence[TrainingShape], random: np.random.Generator) -> dict[str, np.ndarray]:
-    """A sample of each lesson, stacked."""
+    """Some probes and pairs of each shape, as arrays by name whose first axis is the shape."""
     samples = [_sample(item, random) for item in dataset]
     return {name: np.array([sample[name] for sample in samples], np.float32) for name in samples[0]}
 
@@ -65,6 +67,8 @@ def _sample(item: TrainingShape, random: np.random.Generator) -> dict[str, np.nd
 
 @dataclass(frozen=True)
 class Schedule:
+    """The hyperparameters of one run, and the members of the ensemble that it trains."""
+
     steps: int
     shapes_a_step: int = 8
     learning_rate: float = 4e-3
@@ -94,6 +98,7 @@ def initial_weights(features: Sequence[Floats]) -> Weights:
 
 
 def fit_softness(weights: Weights, dataset: Sequence[TrainingShape], schedule: Schedule, progress: Progress) -> Weights:
+    """The weights after training on the dataset's pairs and grades, going on from `weights`."""
     random = np.random.default_rng(0)
 
     def loss(parameters: Mapping[str, Tensor]) -> Tensor:
@@ -121,7 +126,7 @@ def fit_softness(weights: Weights, dataset: Sequence[TrainingShape], schedule: S
 def fit_familiarity(
     weights: Weights, known: Sequence[Floats], outliers: Sequence[Floats], progress: Progress
 ) -> Weights:
-    """Learn to tell the features of known shapes from those of strange ones."""
+    """The weights after training the out-of-distribution detector, on the (N, FEATURE_COUNT) features of each shape."""
     summaries = _tensor(np.array([[network.summary(standardised(weights, each)) for each in [*known, *outliers]]]))
     is_known = _tensor(np.r_[np.ones(len(known)), np.zeros(len(outliers))]).expand(MEMBERS, -1)
     balance = _tensor(np.array(len(outliers) / len(known)))
