@@ -65,10 +65,9 @@ def charts_of(asset: Unwrapped) -> tuple[int, dict[tuple[int, ...], Chart]]:
     """
     sides = np.diff(asset.corners[..., :3], axis=1)
     area = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1).sum() / 2
+    groupings = np.c_[np.zeros_like(asset.objects), asset.objects, asset.materials]
     for depth in range(3):
-        keys, chart_of = np.unique(
-            np.c_[0 * asset.objects, asset.objects, asset.materials][:, : depth + 1], axis=0, return_inverse=True
-        )
+        keys, chart_of = np.unique(groupings[:, : depth + 1], axis=0, return_inverse=True)
         for number, uvs in enumerate(asset.uv_maps):
             chosen = [chart_of.ravel() == index for index in range(len(keys))]
             charts = [Chart(asset.corners[each], uvs[each]) for each in chosen]
@@ -85,9 +84,8 @@ def baked(charts: Sequence[Chart], size: int, softness_at: Callable[[Floats], Fl
     samples = [_texels(chart, coarse) for chart in charts]
     every = np.concatenate([values for _, values in samples])
     field = softness_at(every[:, :3].astype(float)) if softness_at else every[:, 3]
-    for chart, (found, values), sampled in zip(
-        charts, samples, np.split(field, np.cumsum([len(v) for _, v in samples])), strict=False
-    ):
+    by_chart = np.split(field, np.cumsum([len(values) for _, values in samples]))
+    for chart, (found, values), sampled in zip(charts, samples, by_chart, strict=False):
         between = ndimage.zoom(
             _filled(found, sampled - values[:, 3], 0), size / coarse, order=1, mode="nearest", grid_mode=True
         )

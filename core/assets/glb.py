@@ -35,7 +35,8 @@ def with_score_in_colours(glb: bytes, channel: int) -> tuple[bytes, list[str]]:
         material = gltf["materials"][primitive["material"]] if "material" in primitive else {}
         if channel == 3 and (material.get("alphaMode", "OPAQUE") != "OPAQUE" or colours[:, 3].min() < 1):
             attributes.setdefault(name, _add(gltf, data, colours))
-            name, colours = next(f"COLOR_{n}" for n in count() if f"COLOR_{n}" not in attributes), np.ones_like(colours)
+            name = next(f"COLOR_{n}" for n in count() if f"COLOR_{n}" not in attributes)
+            colours = np.ones_like(colours)
             notes.add(f"Alpha is in use under {material.get('name', 'no material')}, so there the score is in {name}")
         colours[:, channel] = scores[:, 0]
         attributes[name] = _add(gltf, data, colours)

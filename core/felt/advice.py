@@ -84,7 +84,8 @@ def _neglected(cells: Bools, zones: Zones, cutouts: shapely.STRtree, edge: float
     points = shapely.points(zones.grid.centres[cells])
     served[cutouts.query_nearest(points, max_distance=edge, all_matches=False)[0]] = 1
     sizes = np.bincount(patches[cells])
-    return np.asarray(((sizes >= _FEWEST_CELLS) & (np.bincount(patches[cells], served) < sizes / 3))[patches] & cells)
+    is_neglected = (sizes >= _FEWEST_CELLS) & (np.bincount(patches[cells], served) < sizes / 3)
+    return np.asarray(is_neglected[patches] & cells)
 
 
 def _obstacle(cells: Bools, pattern_width: float | None, zones: Zones, stack: Stack, settings: FeltSettings) -> str:
@@ -96,7 +97,8 @@ def _obstacle(cells: Bools, pattern_width: float | None, zones: Zones, stack: St
     depths = top - ndimage.maximum_filter(zones.exact_floor, around)
     depths = depths[ndimage.minimum_filter(cells, own, mode="constant") & (depths > 0)]
     depth = np.median(depths) if len(depths) else 0
-    for thickness in (each for each in _USUAL_THICKNESSES if stack.size[2] / MOST_LAYERS <= each < stack.thickness):
+    thinner = [each for each in _USUAL_THICKNESSES if stack.size[2] / MOST_LAYERS <= each < stack.thickness]
+    for thickness in thinner:
         hidden = 1 if pattern_width else replace(settings, thickness=thickness).pocket_layers
         if depth >= (hidden + 2) * thickness - 1e-3:
             return f"is too thin to hide a treatment between two layers. Felt of {thickness:g} mm would do"

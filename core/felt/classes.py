@@ -25,6 +25,7 @@ def for_class_count(limits: Sequence[float], treatments: Sequence[str], count: i
         # A class that is treated as the next one goes first. The hardest and the softest stay.
         twins = [index for index in range(1, len(names)) if names[index - 1] == names[index]]
         going = twins[0] if twins else 1 + int(widths[1:-1].argmin())
-        del bounds[going if twins or widths[going - 1] <= widths[going + 1] else going + 1]
+        joins_harder = twins or widths[going - 1] <= widths[going + 1]
+        del bounds[going if joins_harder else going + 1]
         del names[going : going + 1]
     return [float(bound) for bound in bounds[1:-1]] if limits else [], names

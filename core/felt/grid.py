@@ -69,9 +69,8 @@ class Grid:
             means = np.bincount(group_of, values, groups) / np.maximum(sizes, 1)
             if sizes.min() >= _LEAST_SHARE * len(values) and (np.diff(means) >= self.least_step).all():
                 break
-        taken = min(
-            combinations(range(count), groups), key=lambda each: np.abs((np.array(each) + 0.5) / count - means).sum()
-        )
+        levels = (np.arange(count) + 0.5) / count
+        taken = min(combinations(range(count), groups), key=lambda each: np.abs(levels[list(each)] - means).sum())
         groups_below = np.searchsorted(taken, np.arange(count - 1), "right")
         return tuple(np.r_[0, (means[1:] + means[:-1]) / 2, 1][groups_below].round(3).tolist())
 

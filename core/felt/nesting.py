@@ -35,7 +35,8 @@ def check_fit(shapes: list[Polygon], size: tuple[float, ...], gap: float, length
     """
     room = np.array(sorted(size, reverse=True)) - 2 * gap
     angles = [tightest_turn(shape, room) for shape in shapes]
-    if too_large := [boxes(shape)[1] for shape, angle in zip(shapes, angles, strict=True) if angle is None]:
+    too_large = [boxes(shape)[1] for shape, angle in zip(shapes, angles, strict=True) if angle is None]
+    if too_large:
         tightest = [np.sort(sizes[sizes.prod(axis=1).argmin()]) for _, sizes in map(boxes, shapes)]
         short, long = np.ceil(np.max(tightest, axis=0) + 2 * gap + 0.05)
         shorter = math.floor(0.98 * length * min((room / sizes).min(axis=1).max() for sizes in too_large))
@@ -94,7 +95,9 @@ def _nested(
     by_outline: dict[bytes, list[Stamp]] = {}
     for shape, angle, span in zip(shapes, angles, spans, strict=True):
         if shape.wkb not in by_outline:
-            turns = 2 if span < 15 * cell else 4 if span < 40 * cell or len(shapes) > _EFFORT else 12
+            turns = 4 if span < 40 * cell or len(shapes) > _EFFORT else 12
+            if span < 15 * cell:
+                turns = 2
             steps = np.arange(turns) * 2 * np.pi / max(turns, 4)
             by_outline[shape.wkb] = stamps_of(shape, (angle + steps).tolist(), gap, cell)
     stamps = [by_outline[shape.wkb] for shape in shapes]

@@ -132,7 +132,8 @@ class _Sheet:
             batch, candidates, taken = candidates[:taken], candidates[taken:], min(4 * taken, 16384)
             places, first = batch + batch // width * (columns - width) + start * columns, _FIRST_TESTS
             while len(places) and first < len(offsets):
-                tests = slice(first, first := 2 * first)
+                tests = slice(first, 2 * first)
+                first *= 2
                 places = places[(runs[offsets[tests, None] + places] >= stamp.lengths[tests, None]).all(axis=0)]
             if len(places):
                 return divmod(int(places[0]), columns)

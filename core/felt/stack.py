@@ -61,7 +61,8 @@ def build_stack(surface: Surface, mm_per_unit: float, settings: FeltSettings) ->
         outlines.append(outline)
         crumbs += [number] * too_small
         pinholes += [number] * sum(len(pinholes_in(piece, settings.kerf)) for piece in section.geoms)
-        thickened += [number] * ((outline - grown(section, NARROWEST / 2)).area > NARROWEST**2)
+        if (outline - grown(section, NARROWEST / 2)).area > NARROWEST**2:
+            thickened.append(number)
 
     count = sum(len(outline.geoms) for outline in outlines) * (1 + settings.mirrored_pair)
     if not count:

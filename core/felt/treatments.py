@@ -121,11 +121,13 @@ def treatable(stack: Stack, zones: Zones, settings: FeltSettings) -> list[MultiP
     """
     wanted = zones.with_treatment(set(TREATMENTS) - {"felt"}, settings)
     edge = 1.02 * max(settings.margin, settings.bridge) - settings.bridge / 2
-    rooms = [polygons_of(wanted and grown(stack.hidden(layer), -edge) & wanted) for layer in range(len(stack.outlines))]
-    return [
-        room and polygons_of(room & zones.reaching(layer * stack.thickness, (layer + 1) * stack.thickness))
-        for layer, room in enumerate(rooms)
-    ]
+    rooms = []
+    for layer in range(len(stack.outlines)):
+        room = wanted if wanted.is_empty else polygons_of(grown(stack.hidden(layer), -edge) & wanted)
+        if not room.is_empty:
+            room = polygons_of(room & zones.reaching(layer * stack.thickness, (layer + 1) * stack.thickness))
+        rooms.append(room)
+    return rooms
 
 
 def treat(rooms: list[MultiPolygon], zones: Zones, settings: FeltSettings) -> Treated:

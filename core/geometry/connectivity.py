@@ -38,13 +38,11 @@ def coarsened(surface: Surface, steps: int) -> tuple[Surface, Ints]:
     The vertices of one part that share a cell are merged at their mean, with `steps` cells along the longest side.
     """
     parts = loose_parts(surface)
-    merged = np.unique(cell_keys(surface, steps) * (int(parts.max()) + 1) + parts, return_inverse=True)[1].astype(
-        np.int32
-    )
-    vertices = (
-        np.column_stack([np.bincount(merged, axis) for axis in surface.vertices.T]) / np.bincount(merged)[:, None]
-    )
-    first, second, third = (triangles := merged[surface.triangles]).T
+    keys = cell_keys(surface, steps) * (int(parts.max()) + 1) + parts
+    merged = np.unique(keys, return_inverse=True)[1].astype(np.int32)
+    sums = np.column_stack([np.bincount(merged, axis) for axis in surface.vertices.T])
+    vertices, triangles = sums / np.bincount(merged)[:, None], merged[surface.triangles]
+    first, second, third = triangles.T
     return Surface(vertices, triangles[(first != second) & (second != third) & (third != first)]), merged
 
 

@@ -47,7 +47,10 @@ def write_atomically(
         litter -= set(earlier.values())  # One that cannot be put back is the only copy.
         for each, old in earlier.items():
             with suppress(OSError):
-                old.replace(each) if old else each.unlink()
+                if old:
+                    old.replace(each)
+                else:
+                    each.unlink()
         if isinstance(error, OSError):
             raise cannot("write", path, error) from error
         raise
@@ -67,7 +70,7 @@ def remove_if_empty(folders: Iterable[Path]) -> None:
 def cannot(verb: str, path: Path, error: OSError) -> SoftnessError:
     """The error to raise for a failure to read or write, with a remedy if the file may be open elsewhere."""
     locked = isinstance(error, PermissionError) and path.is_file()
-    remedy = ". If it is open in another program, close it and try again" * locked
+    remedy = ". If it is open in another program, close it and try again" if locked else ""
     return SoftnessError(f"Cannot {verb} {path}: {error.strerror}{remedy}")
 
 
@@ -76,7 +79,8 @@ def file_stems(names: Iterable[str]) -> list[str]:
     stems, taken = [], set[str]()
     for name in names:
         plain = re.sub(r"[^\w .()+-]", "_", name).strip(" .")[:100] or "shape"
-        plain += "_" * bool(re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", plain, re.IGNORECASE))
+        if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", plain, re.IGNORECASE):  # Windows keeps these for devices.
+            plain += "_"
         numbered = (f"{plain}_{number}" if number > 1 else plain for number in count(1))
         stems.append(next(stem for stem in numbered if stem.casefold() not in taken))
         taken.add(stems[-1].casefold())

@@ -40,7 +40,9 @@ def checksum(content: Content) -> str:
 
 def checksum_at(path: Path) -> str | None:
     """The checksum of the file at a path, or None if nothing is there. A folder has one that matches no record."""
-    return checksum(path) if path.is_file() else "no file" if path.is_symlink() or path.exists() else None
+    if path.is_file():
+        return checksum(path)
+    return "no file" if path.is_symlink() or path.exists() else None
 
 
 def read_manifest(folder: Path) -> dict[str, Record]:

@@ -21,6 +21,7 @@ def mesh_files_in(folder: Path, pattern: str = "*") -> list[Path]:
     if not folder.is_dir():
         raise SoftnessError(f"There is no folder at {folder}")
     found = (path for path in folder.glob(pattern) if path.suffix.lower() in IMPORTERS and not path.is_dir())
-    if not (paths := sorted(path for path in found if all(part[0] != "." for part in path.relative_to(folder).parts))):
+    paths = sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    if not paths:
         raise SoftnessError(f"{folder} has no mesh files ({', '.join(IMPORTERS)})")
     return paths

@@ -67,8 +67,11 @@ class InTheWay(SoftnessError):
     def __init__(self, folder: Path, objections: Mapping[str, str], remedy: str) -> None:
         (name, why), *others = objections.items()
         named = [other for other, _ in others[:_MOST_NAMED]]
-        named += [count_of(len(others) - len(named), "other file")] * (len(others) > len(named))
-        self.cause = f"{name}, {why}" + f". Also in the way: {', '.join(named)}" * bool(others)
+        if len(others) > len(named):
+            named.append(count_of(len(others) - len(named), "other file"))
+        self.cause = f"{name}, {why}"
+        if others:
+            self.cause += f". Also in the way: {', '.join(named)}"
         super().__init__(f"{folder} has {self.cause}. {remedy}")
 
 
@@ -146,7 +149,8 @@ class _Change:
 
     def make(self) -> Path | None:
         folder = self._folder
-        kept_in = next(each for n in count(1) if not os.path.lexists(each := folder / EARLIER / str(n)))
+        numbered = (folder / EARLIER / str(number) for number in count(1))
+        kept_in = next(each for each in numbered if not os.path.lexists(each))
         contents = {**self._writing, MANIFEST: manifest_bytes(self._records)}
         write_atomically(
             {folder / name: content for name, content in contents.items()},
@@ -218,11 +222,12 @@ def _objection(made: FileSet, record: Record | None, found: str) -> str | None:
     if any(kind == made.kind and (of == made.of or not made.alone) for kind, of in record.sets):
         return None
     kind, of = min(record.sets)
-    return f"which belongs to the {kind}" + f' "{of}"' * bool(of)
+    return f'which belongs to the {kind} "{of}"' if of else f"which belongs to the {kind}"
 
 
 def _check_is_folder(folder: Path) -> None:
-    if (nearest := next((each for each in (folder, *folder.parents) if each.exists()), None)) and not nearest.is_dir():
+    nearest = next((each for each in (folder, *folder.parents) if each.exists()), None)
+    if nearest and not nearest.is_dir():
         raise SoftnessError(f"{nearest} is a file, where a folder has to go. Move it away, or write somewhere else")
 
 

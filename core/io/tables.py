@@ -21,7 +21,8 @@ _MARK = "\ufeff"
 
 def table_bytes(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     """A CSV file. Every string stays text in a spreadsheet, so pass numbers as numbers."""
-    csv.writer(text := io.StringIO()).writerows([*map(_as_text, row)] for row in (header, *rows))
+    text = io.StringIO()
+    csv.writer(text).writerows([*map(_as_text, row)] for row in (header, *rows))
     # The byte-order mark would help Excel with accents, but would rename the first column for other readers.
     return text.getvalue().encode()
 

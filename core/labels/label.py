@@ -44,7 +44,8 @@ class Label:
         """A key that is equal for labels that say the same, whichever end is called A."""
         if self.answer == Answer.SAME:
             return frozenset(self.points), self.rater
-        return self.points[:: 1 if self.answer == Answer.A else -1], self.rater
+        softer_first = self.points if self.answer == Answer.A else self.points[::-1]
+        return softer_first, self.rater
 
 
 def labels_not_in(existing: Sequence[Label], arriving: Iterable[Label]) -> list[Label]:

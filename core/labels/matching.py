@@ -57,12 +57,12 @@ def labels_from(rows: Sequence[Row], shape: Shape) -> list[Label]:
     # Moving an object changes its world positions, and a trip through OBJ or PLY its local ones.
     frames = _by_world_position(ends, shape), _by_local_position(ends, shape)
     by_position = min(frames, key=lambda found: _misfit(found, ends))
-    places = [
-        by_position.get(index, (None, 0))[0]
-        if end.world or end.local
-        else _by_number(end, shape, rows[index // 2].source)
-        for index, end in enumerate(ends)
-    ]
+    places: list[Place | None] = []
+    for index, end in enumerate(ends):
+        if end.world or end.local:
+            places.append(by_position[index][0] if index in by_position else None)
+        else:
+            places.append(_by_number(end, shape, rows[index // 2].source))
     labels, strays = [], []
     for row, a, b in zip(rows, places[0::2], places[1::2], strict=True):
         if a is None or b is None:

@@ -45,7 +45,7 @@ def rows_bytes(rows: Iterable[Row]) -> bytes:
     for row in rows:
         a, b = row.a, row.b
         positions = (a.world, b.world, a.local, b.local)
-        numbers = [cell for xyz in positions for cell in ([float(f"{x:.9g}") for x in xyz] if xyz else [None] * 3)]
+        numbers = [cell for position in positions for cell in _position_cells(position)]
         pair = f"p{row.id:010x}" if row.id else ""  # The letter keeps a spreadsheet from rounding it.
         answer = row.answer.name.lower()
         lines.append([row.shape, a.vertex, b.vertex, answer, a.part, b.part, *numbers, row.rater, pair, VERSION])
@@ -56,6 +56,10 @@ def read_rows(path: Path) -> list[Row]:
     if not (rows := read_table(path, _REQUIRED, _parse, VERSION)):
         raise SoftnessError(f"{path.name} has no labels below its header")
     return rows
+
+
+def _position_cells(position: Position | None) -> list[float | None]:
+    return [float(f"{x:.9g}") for x in position] if position else [None] * 3
 
 
 def _parse(cells: Cells, source: str) -> Row:

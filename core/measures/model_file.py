@@ -37,10 +37,10 @@ class TrainingReport:
     def lines(self) -> list[str]:
         """The report in words for the artist."""
         learned = f"Learned from {count_of(self.pairs, 'label')} on {count_of(len(self.shapes), 'shape')}"
+        if not self.checked_pairs and self.whole_shapes_left_out:
+            return [learned]
         if not self.checked_pairs:
-            return (
-                [learned] if self.whole_shapes_left_out else [learned, "Too few new A/B labels to check its accuracy"]
-            )
+            return [learned, "Too few new A/B labels to check its accuracy"]
         unseen = "of shapes that it did not train on" if self.whole_shapes_left_out else "that it did not train on"
         share = self.right_pairs / self.checked_pairs
         return [learned, f"{share:.0%} right on {count_of(self.checked_pairs, 'pair')} {unseen}"]

@@ -38,7 +38,8 @@ def train(
     fresh = np.array([not (earlier and earlier[1].knows(shape.surface)) for shape in shapes])
     testable = fresh[pairs.shapes] & ~pairs.same
     checks = [out for out in folds(pairs) if (out & testable).any()]
-    checks = checks[: np.searchsorted(np.cumsum([np.sum(out & testable) for out in checks]), _ENOUGH_CHECKED) + 1]
+    checked_so_far = np.cumsum([np.sum(out & testable) for out in checks])
+    checks = checks[: np.searchsorted(checked_so_far, _ENOUGH_CHECKED) + 1]
     split = 0.25 + 0.75 * len(checks) / (len(checks) + 1)
     right: list[float] = []
     for out, step in progress.part(0.25, split, "Checking accuracy").each(checks):

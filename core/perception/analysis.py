@@ -186,14 +186,15 @@ class MetricAnalysis:
 
     def _values(self, of: Callable[[ScoredTrial], Floats]) -> list[Floats | str]:
         """By model."""
-        return [
-            _NO_ANSWERS
-            if not trials
-            else _ZERO_DISTANCE
-            if None in trials
-            else np.concatenate([of(each) for each in trials if each])
-            for trials in self._by_model
-        ]
+        values: list[Floats | str] = []
+        for trials in self._by_model:
+            if not trials:
+                values.append(_NO_ANSWERS)
+            elif None in trials:
+                values.append(_ZERO_DISTANCE)
+            else:
+                values.append(np.concatenate([of(each) for each in trials if each]))
+        return values
 
 
 def metrics_by_likelihood(analyses: dict[str, MetricAnalysis]) -> list[tuple[str, float, bool]]:

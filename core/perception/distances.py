@@ -118,7 +118,8 @@ def picture_distances(pictures: Floats, metrics: Sequence[str]) -> dict[str, Flo
     # Where all are black, all are alike.
     lit = pictures.any(axis=0)
     spans = [np.flatnonzero(lit.any(axis=axis)) for axis in (1, 0)] if lit.any() else [[0], [0]]
-    pictures = pictures[:, *(slice(max(span[0] - 2 * _RADIUS, 0), span[-1] + 2 * _RADIUS + 1) for span in spans)]
+    rows, columns = (slice(max(span[0] - 2 * _RADIUS, 0), span[-1] + 2 * _RADIUS + 1) for span in spans)
+    pictures = pictures[:, rows, columns]
     means = _blurred(pictures) if "ssim" in metrics else pictures
     variances = _blurred(pictures**2) - means**2 if "ssim" in metrics else pictures
 
@@ -126,9 +127,9 @@ def picture_distances(pictures: Floats, metrics: Sequence[str]) -> dict[str, Flo
         a, b = pair
         if metric != "ssim":
             difference = np.abs(pictures[a] - pictures[b])
-            return float(
-                difference.sum() / pixels if metric == "imn" else np.sqrt(np.square(difference).sum() / pixels)
-            )
+            if metric == "imn":
+                return float(difference.sum() / pixels)
+            return float(np.sqrt(np.square(difference).sum() / pixels))
         product = means[a] * means[b]
         covariance = _blurred(pictures[a] * pictures[b]) - product
         likeness = (2 * product + _C1) * (2 * covariance + _C2)

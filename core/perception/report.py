@@ -164,9 +164,8 @@ def _palettes(study: Study) -> str:
 def dot_plot(rows: dict[str, list[tuple[float, str]]], title: str, bars: dict[str, tuple[float, float, float]]) -> str:
     """An SVG with a row of (value, colour) dots for each name. A bar is a mean and its interval."""
     drawing = Drawing(_WIDTH, _FOOT + _ROW * len(rows) + 6)
-    values = [value for dots in rows.values() for value, _ in dots] + [
-        end for bar in bars.values() for end in (*bar, 0)
-    ]
+    values = [value for dots in rows.values() for value, _ in dots]
+    values += [end for bar in bars.values() for end in (*bar, 0)]
     axis, spare = XValueAxis(), 0.05 * np.ptp(values) or 1
     axis.setPosition(_LEFT, _FOOT, _WIDTH - _LEFT - 20)
     axis.valueMin, axis.valueMax, axis.labels.fontName = min(values) - spare, max(values) + spare, _FONT

@@ -37,8 +37,12 @@ class Results:
         if not self.best_first:
             return "No metric can be scored, as each puts some trial's fixed models at zero distance"
         best, *others = [METRICS[name].label for name, _, level in self.best_first if level]
-        whose = "the simulated observers'" if len(self.simulated) == self.participants else "the partly simulated"
-        whose = whose if self.simulated else "the"
+        if not self.simulated:
+            whose = "the"
+        elif len(self.simulated) == self.participants:
+            whose = "the simulated observers'"
+        else:
+            whose = "the partly simulated"
         tied = f"; not clearly better than {', '.join(others)}" if others else ""
         return f"{best} predicts {whose} choices best{tied}"
 
@@ -52,8 +56,10 @@ def results_from(text: bytes) -> Results:
     """The results that `results_json` wrote."""
 
     def rich(value: dict[str, Any]) -> Any:
-        kinds = (kind for kind in (Estimate, Debiasing) if value.keys() == {field.name for field in fields(kind)})
-        return kind(**value) if (kind := next(kinds, None)) else value
+        for kind in (Estimate, Debiasing):
+            if value.keys() == {field.name for field in fields(kind)}:
+                return kind(**value)
+        return value
 
     figures = json.loads(text, object_hook=rich)
     return Results(*(figures[_KEYS.get(field.name, field.name)] for field in fields(Results)))

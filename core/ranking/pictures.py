@@ -1,6 +1,7 @@
 """Small pictures of maps. They are coloured last, once the scale of the whole set is known."""
 
 import io
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -42,7 +43,7 @@ def coloured(entry: Entry, scale: ScoreRange) -> Image.Image:
 
 def contact_sheet(entries: Iterable[tuple[str, Entry]], count: int, scale: ScoreRange) -> bytes:
     """A PNG of `count` named entries in rows, under a legend."""
-    width, rows = _SIDE * min(max(count, 2), COLUMNS), -(-count // COLUMNS)
+    width, rows = _SIDE * min(max(count, 2), COLUMNS), math.ceil(count / COLUMNS)
     sheet = Image.new("RGB", (width, _HEAD + rows * (_SIDE + _CAPTION)), "white")
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(13)
     ramp = np.rint(255 * colours_of(np.linspace(0, 1, 300), DEFAULT_COLORMAP)).astype(np.uint8)

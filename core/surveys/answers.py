@@ -70,11 +70,8 @@ def read_raw(folder: Path, survey: Survey) -> list[RawAnswer]:
 def read_returned(path: Path, survey: Survey) -> list[RawAnswer]:
     """The answers in a file that the page downloaded, or in Mechanical Turk's results."""
     if path.suffix.lower() == ".csv":
-        return [
-            each
-            for row in read_table(path, turk.RESULT_COLUMNS, lambda cells, _: _from_turk(cells, survey))
-            for each in row
-        ]
+        assignments = read_table(path, turk.RESULT_COLUMNS, lambda cells, _: _from_turk(cells, survey))
+        return [answer for assignment in assignments for answer in assignment]
     try:
         file = json.loads(path.read_bytes())
         if file["format"] != "softness-survey-answers":

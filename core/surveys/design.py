@@ -1,6 +1,7 @@
 """Drawing a survey's questions, and dealing them into batches."""
 
 import hashlib
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
@@ -31,8 +32,9 @@ def design(
     """A survey of random pairs in batches, with the labels as controls. The same input and seed give the same one."""
     random, questions = np.random.default_rng(seed), list[Question]()
     known = _known(finders, labels, random)
-    if len(shapes) > (open_count := batches * (BATCH - CONTROLS)):
-        raise SoftnessError(f"{len(shapes)} shapes need {-(-len(shapes) // (BATCH - CONTROLS))} batches or more")
+    open_count = batches * (BATCH - CONTROLS)
+    if len(shapes) > open_count:
+        raise SoftnessError(f"{len(shapes)} shapes need {math.ceil(len(shapes) / (BATCH - CONTROLS))} batches or more")
     survey_id = id_for([shape.surface for shape in shapes], labels, batches, seed)
 
     def ask(shape: int, pair_view: VisiblePair, expected: str = "") -> str:
@@ -59,21 +61,20 @@ def design(
 
     pools = []
     for index, (shape, finder) in enumerate(zip(shapes, finders, strict=True)):
-        wanted = max(-(-open_count // len(shapes)), _FEWEST_A_SHAPE)
+        wanted = max(math.ceil(open_count / len(shapes)), _FEWEST_A_SHAPE)
         if len(pair_views := finder.random_pairs(wanted, random)) < wanted:
             raise SoftnessError(f"Too little of {shape.name} can be seen to ask about")
         pools.append([ask(index, pair_view) for pair_view in pair_views])
     # Shapes take turns, so each batch has an equal share of each.
-    dealt = iter(
-        name for row in zip(*(pools[index] for index in random.permutation(len(pools))), strict=False) for name in row
-    )
+    shuffled_pools = [pools[index] for index in random.permutation(len(pools))]
+    dealt = (name for row in zip(*shuffled_pools, strict=False) for name in row)
 
     qualifying = checks(known[:QUALIFYING], 1)
     controls: Iterator[_Known] = cycle(known[QUALIFYING:] if len(known) >= QUALIFYING + CONTROLS else known)
-    made = [
-        random.permutation([*islice(dealt, BATCH - CONTROLS), *checks(list(islice(controls, CONTROLS)), turn)]).tolist()
-        for turn in range(batches)
-    ]
+    made = []
+    for turn in range(batches):
+        batch = [*islice(dealt, BATCH - CONTROLS), *checks(list(islice(controls, CONTROLS)), turn)]
+        made.append(random.permutation(batch).tolist())
     return Survey(survey_id, shapes, questions, qualifying, made)
 
 
@@ -85,9 +86,8 @@ def _known(finders: Sequence[PairFinder], labels: Sequence[LabelSet], random: np
             if pair_views:
                 (same if answer == Answer.SAME else ordered).append(_Known(shape, pair_views, answer == Answer.SAME))
     # People disagree most about what is the same, so those labels only fill up, and never so far that one key passes.
-    known = [ordered[index] for index in random.permutation(len(ordered))] + same[
-        : min(2, max(0, CONTROLS - len(ordered)))
-    ]
+    missing = max(0, CONTROLS - len(ordered))
+    known = [ordered[index] for index in random.permutation(len(ordered))] + same[: min(2, missing)]
     if len(known) < CONTROLS:
         raise SoftnessError(
             f"A survey needs {CONTROLS} of your own labels as controls: at least 3 that say A or B, and each with"

@@ -45,12 +45,13 @@ def write_turk(to: Destination, base_url: str) -> None:
 def _sets(folder: Path, names: list[str], with_turk: bool, is_same: Callable[[Survey], bool]) -> list[FileSet]:
     """The survey's own, and Turk's if those change. Answers to the very same survey stay where they are."""
     made = FileSet("survey", claims=[PAGE, KEY, *names])
+    for_turk = [_TURK] if with_turk else []
     try:
         earlier = read_survey(folder)
     except SoftnessError:
-        return [replace(made, keeps=[KEY, RAW, MARKING]), *[_TURK] * with_turk]
+        return [replace(made, keeps=[KEY, RAW, MARKING]), *for_turk]
     if is_same(earlier):
-        return [made, *[_TURK] * with_turk]
+        return [made, *for_turk]
 
     # Its key is kept even without answers, as raters may have its page and be about to send some.
     shapes = _present(folder, SHAPES, {f"{shape.stem}.ply" for shape in earlier.shapes})

@@ -86,10 +86,8 @@ def agreement(survey: Survey, answers: Sequence[RawAnswer]) -> list[Agreement]:
 
 def _batches(survey: Survey, answers: list[RawAnswer], most_wrong: int) -> Iterator[Batch]:
     # A rater may go back, so a picture's last answer is the one.
-    given, sources = (
-        {each.picture: each for each in sorted(answers, key=lambda each: each.moment)},
-        {each.source for each in answers},
-    )
+    given = {each.picture: each for each in sorted(answers, key=lambda each: each.moment)}
+    sources = {each.source for each in answers}
 
     def wrong(pictures: list[str]) -> int:
         return sum(name in given and survey.by_id[name].expected not in ("", given[name].answer) for name in pictures)
@@ -156,4 +154,5 @@ def _implied_by(batches: Sequence[Batch]) -> int:
         for each in batches
         if each.verdict == TOO_MANY_WRONG and (each.name != IN_PERSON or each.controls_wrong <= MOST_WRONG_IN_PERSON)
     ]
-    return min(max([min([MOST_WRONG, *(wrong - 1 for wrong in failed)]), *passed, 0]), CONTROLS)
+    below_failed = min([MOST_WRONG, *(wrong - 1 for wrong in failed)])
+    return min(max([below_failed, *passed, 0]), CONTROLS)

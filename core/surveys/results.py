@@ -75,7 +75,9 @@ def import_into(
 def prepare_import(folder: Path, paths: Sequence[Path], most_wrong: int | None) -> AnswerImport:
     """Work out the files and the summary that importing these answers gives, without writing anything."""
     read, survey, remembered = _state_of(folder), read_survey(folder), remembered_most_wrong(folder)
-    most_wrong, earlier = remembered if most_wrong is None else most_wrong, read_raw(folder, survey)
+    if most_wrong is None:
+        most_wrong = remembered
+    earlier = read_raw(folder, survey)
     raw = with_new(earlier, [answer for path in paths for answer in read_returned(path, survey)])
     if not raw:
         raise SoftnessError("The survey has no answers yet")
@@ -96,7 +98,9 @@ def prepare_import(folder: Path, paths: Sequence[Path], most_wrong: int | None) 
 
 def label_sets(folder: Path, most_wrong: int | None) -> list[LabelledShape]:
     """The accepted answers as labels, on the shapes as the raters saw them. Raises if there are none."""
-    survey, most_wrong = read_survey(folder), remembered_most_wrong(folder) if most_wrong is None else most_wrong
+    survey = read_survey(folder)
+    if most_wrong is None:
+        most_wrong = remembered_most_wrong(folder)
     counted, sets = accepted(marked_batches(survey, read_raw(folder, survey), most_wrong)), []
     for index, shape in enumerate(survey.shapes):
         if own := [each for each in counted if survey.by_id[each.picture].shape == index]:

@@ -94,7 +94,9 @@ def changed_since(survey: Survey, shapes: list[Shape]) -> list[str]:
             _fingerprint([part.shown.digest for part in shape.parts], shape.surface),
         )
     ]
-    return changed + [f"Not found, so not checked for changes: {', '.join(absent)}"] * bool(absent)
+    if absent:
+        changed.append(f"Not found, so not checked for changes: {', '.join(absent)}")
+    return changed
 
 
 def _fingerprint(meshes: list[str], surface: Surface) -> Fingerprint:

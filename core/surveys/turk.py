@@ -49,11 +49,10 @@ def answers_in(cells: Cells, survey: Survey) -> dict[str, str]:
     }
     try:
         for name, value in json.loads(fields.get("taskanswers") or "[{}]")[0].items():
-            fields |= (
-                {f"{name}.{choice}": str(on).lower() for choice, on in value.items()}
-                if isinstance(value, dict)
-                else {name: value}
-            )
+            if isinstance(value, dict):
+                fields |= {f"{name}.{choice}": str(on).lower() for choice, on in value.items()}
+            else:
+                fields[name] = value
     except (ValueError, LookupError, AttributeError):
         raise ValueError("Answer.taskAnswers is not as Mechanical Turk wrote it") from None
     given = {}

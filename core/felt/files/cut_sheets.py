@@ -80,9 +80,8 @@ def sheet_pdf(sheet: Sheet, paper: str) -> bytes:
     """The sheet at true size, on as many overlapping pages of one of PAPERS as it takes."""
     outlines = shapely.STRtree([each.outline for each in sheet.pieces])
     upright = np.array(PAPERS[paper])
-    page, tiles = min(
-        ((each, _tiles(outlines, each)) for each in (upright, upright[::-1])), key=lambda way: len(way[1])
-    )
+    both_ways = [(each, _tiles(outlines, each)) for each in (upright, upright[::-1])]
+    page, tiles = min(both_ways, key=lambda way: len(way[1]))
     window = _window(page)
     canvas = Canvas(file := io.BytesIO(), tuple(page * mm), invariant=True)
     canvas.setTitle(sheet.name)

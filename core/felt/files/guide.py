@@ -27,9 +27,10 @@ def guide_pdf(name: str, plan: FeltPlan, cutting: Cutting) -> bytes:
     size = " x ".join(f"{side:.0f}" for side in plan.stack.size)
     pair = ", and its mirror image" if plan.settings.mirrored_pair else ""
     half = _WIDTH / 2 - 6 * mm, 62 * mm
+    # PDF's own fonts have Latin letters only. Any name shows in the viewer's title.
+    is_latin = name.encode("cp1252", "ignore").decode("cp1252") == name
     story = [
-        # PDF's own fonts have Latin letters only. Any name shows in the viewer's title.
-        _text(name if name.encode("cp1252", "ignore").decode("cp1252") == name else "Assembly guide", "Title"),
+        _text(name if is_latin else "Assembly guide", "Title"),
         _text(f"{size} mm, in {count_of(len(plan.stack.outlines), 'layer')}{pair}."),
         Table(
             [[stack_picture(plan, half), classes_picture(plan, half)]], style=[("VALIGN", (0, 0), (-1, -1), "MIDDLE")]
@@ -50,9 +51,8 @@ def guide_pdf(name: str, plan: FeltPlan, cutting: Cutting) -> bytes:
             story.append(KeepTogether([_text(title, "Heading3"), picture]))
     page = [side * mm for side in PAPERS[plan.settings.paper]]
     borders = {f"{side}Margin": _BORDER for side in ("left", "right", "top", "bottom")}
-    SimpleDocTemplate(file := io.BytesIO(), pagesize=page, title=name, author="", invariant=True, **borders).build(
-        story
-    )
+    file = io.BytesIO()
+    SimpleDocTemplate(file, pagesize=page, title=name, author="", invariant=True, **borders).build(story)
     return file.getvalue()
 
 
@@ -140,7 +140,8 @@ def _layers(plan: FeltPlan, cutting: Cutting, mirrored: bool) -> list[Flowable]:
         names = sorted({name for piece in (*felt[layer], *cards[layer]) for name in sheets[piece]})
         words = f"{count_of(len(felt[layer]), 'piece')}, from {', '.join(names)}." if names else "Nothing to cut."
         if ending := sum(pin.layers[-1] == layer for pin in plan.pins):
-            words += f" Then pull the {count_of(ending, 'pin')} that go{'es' * (ending == 1)} no further."
+            verb = "goes" if ending == 1 else "go"
+            words += f" Then pull the {count_of(ending, 'pin')} that {verb} no further."
         picture = layer_picture(felt[layer], cards[layer], felt[layer - 1], bounds, room)
         return [_text(f"Layer {layer + 1}{MIRRORED * mirrored}", "Heading3"), _text(words), picture]
 

@@ -89,7 +89,9 @@ def initial_weights(features: Sequence[Floats]) -> Weights:
     layers = {**network.LAYERS, **network.FAMILIARITY_LAYERS}
     weights: Weights = {"mean": sample.mean(axis=0), "spread": np.maximum(sample.std(axis=0), 0.02)}
     for name, shape in network.layer_shapes(layers).items():
-        inputs = layers[name.rpartition(".")[0]][0] * (3 if name.split(".")[1] in ("own", *network.CONTEXTS) else 1)
+        inputs = layers[name.rpartition(".")[0]][0]
+        if name.split(".")[1] in ("own", *network.CONTEXTS):  # These layers' outputs are summed.
+            inputs *= 3
         weights[name] = (random.uniform(-1, 1, shape) / np.sqrt(inputs)).astype(np.float32)
     # Until it is taught otherwise, every shape is familiar.
     weights["familiar.out.weight"] *= 0
