@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..labels.spots import SNAP, Spot, as_position, spots_at
 from .edits import Edit, Moved
 from .record import CORRECTIONS, RANKED, ZONES, Annotations, Dab, End, EndKey, RankedPoint
-from .relocating import on_one_face
+from .relocating import seated
 from .snapshot import Snapshot
 from .zones import moved
 
@@ -82,7 +82,7 @@ def merged(own: Followed, other: Followed, mesh: Snapshot) -> Followed:
 def _carried(edit: Edit, spots: Sequence[Spot], hints: Sequence[Spot | None]) -> list[Spot | None]:
     if not spots:
         return []
-    return edit.carry(spots if isinstance(edit, Moved) else on_one_face(spots, edit.before), hints)
+    return edit.carry(spots if isinstance(edit, Moved) else seated(spots, edit.before), hints)
 
 
 def _pinned_again(edit: Edit, items: Sequence[Pinned]) -> tuple[list[Pinned], list[Pinned]]:

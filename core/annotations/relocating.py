@@ -77,7 +77,7 @@ def on_kept_faces(
     return carried
 
 
-def on_one_face(spots: Sequence[Spot], mesh: Snapshot) -> list[Spot]:
+def seated(spots: Sequence[Spot], mesh: Snapshot) -> list[Spot]:
     """The spots, each moved onto one triangle. One inside a quad is on none, once that is split the other way."""
     surface, points = mesh.surface, points_of(spots)
     numbers, positions = np.arange(len(surface.vertices)), points.interpolate(surface.vertices)

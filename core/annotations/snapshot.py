@@ -80,6 +80,4 @@ class Snapshot:
 
 def diagonal_of(positions: Floats) -> float:
     """The diagonal of the box around (N, 3) positions, or 1 where that would be 0."""
-    if not len(positions):
-        return 1.0
-    return float(np.linalg.norm([np.ptp(axis) for axis in positions.T])) or 1.0
+    return float(np.linalg.norm([np.ptp(axis) for axis in positions.T])) or 1.0 if len(positions) else 1.0

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..teaching.placing import Placer
 
 
-def pin_dabs(placer: "Placer", shape: Shape, drawn: Dabs, directions: Floats, first: int) -> dict[str, list[Dab]]:
+def pinned(placer: "Placer", shape: Shape, drawn: Dabs, directions: Floats, first: int) -> dict[str, list[Dab]]:
     """The drawn discs as dabs on each part's mesh, by the part's name.
 
     `drawn` and its (N, 3) stacking directions are in the world; `first` is the first one's order.

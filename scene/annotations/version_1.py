@@ -60,4 +60,4 @@ def _dabs(record: dict[str, list[list[float]]], part: Part) -> tuple[Dab, ...]:
     # Pinned as if the object had that transform undone, they come out in the mesh's present space.
     shape = Shape("", [replace(part, matrix=np.linalg.inv(matrix))])
     drawn = Dabs(rows[:, :3], rows[:, 6], rows[:, 7])
-    return tuple(zones.pin_dabs(Placer(shape), shape, drawn, rows[:, 3:6], 0).get(part.name, []))
+    return tuple(zones.pinned(Placer(shape), shape, drawn, rows[:, 3:6], 0).get(part.name, []))

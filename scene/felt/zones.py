@@ -50,7 +50,7 @@ class ZonePen:
         upkeep.refresh(group.meshes)
         first = 1 + max((dab.order for mesh in group.meshes for dab in read_annotations(mesh).dabs), default=0)
         meshes, directions = {obj.name_full: obj.data for obj in group.objects}, [unit(direction)] * len(dabs.radii)
-        for name, added in zones.pin_dabs(self._placer, self._holders, dabs, np.array(directions), first).items():
+        for name, added in zones.pinned(self._placer, self._holders, dabs, np.array(directions), first).items():
             before = read_annotations(meshes[name])
             upkeep.store(meshes[name], replace(before, dabs=(*before.dabs, *added)))
 
