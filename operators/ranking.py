@@ -24,7 +24,7 @@ class _Ranking(WithMap):
         """One colour scale over the set needs them painted together."""
         if super().to_paint(context, groups):
             return groups
-        spans = [maps.spans_of(group.objects[0].data)[0] for group in groups]
+        spans = [maps.scale_ranges_of(group.objects[0].data)[0] for group in groups]
         whole = min(each.shape.low for each in spans), max(each.shape.high for each in spans)
         return [] if all((each.selection.low, each.selection.high) == whole for each in spans) else groups
 

@@ -51,22 +51,22 @@ class KioskOverlay:
         if not kiosk or kiosk.area != context.area or kiosk.guest.finished:
             return
         _fill(Box(0, 0, context.region.width, context.region.height), _BACKDROP)
-        (self._draw_visit if isinstance(kiosk.guest, InPersonSession) else self._draw_session)(context, kiosk)
+        (self._draw_in_person if isinstance(kiosk.guest, InPersonSession) else self._draw_study)(context, kiosk)
 
-    def _draw_visit(self, context: Context, kiosk: Kiosk) -> None:
-        visit, scale, middle = kiosk.guest, drawing.ui_scale(context), context.region.width // 2
+    def _draw_in_person(self, context: Context, kiosk: Kiosk) -> None:
+        session, scale, middle = kiosk.guest, drawing.ui_scale(context), context.region.width // 2
         side = max(32, int(min(context.region.width, context.region.height - 130 * scale)))
         box = Box(middle - side // 2, int(35 * scale), side, side)
-        self._show(kiosk, visit.question.shape, lambda: [visit.survey.shapes[visit.question.shape].shaded])
+        self._show(kiosk, session.question.shape, lambda: [session.survey.shapes[session.question.shape].shaded])
         self._draw_model(kiosk, 0, box)
         centre, radius = self._ball
-        for letter, point in zip("AB", np.array(visit.question.points), strict=True):
+        for letter, point in zip("AB", np.array(session.question.points), strict=True):
             foot, normal = (np.array([point[:3] - centre, _LINE * radius * point[3:]]) @ kiosk.frame[:2].T) * (
                 kiosk.zoom * side / 2 / radius
             )
             drawing.marker(letter, foot + np.array([middle, box.y + side / 2]), normal, scale)
         top = box.y + side
-        drawing.text(f"Pair {visit.place + 1} of {len(visit.questions)}", middle, top + 65 * scale, 17 * scale, 0.5)
+        drawing.text(f"Pair {session.place + 1} of {len(session.questions)}", middle, top + 65 * scale, 17 * scale, 0.5)
         for row, line in enumerate(textwrap.wrap(kiosk.notice or INSTRUCTIONS, 115)):
             drawing.text(line, middle, top + (38 - 19 * row) * scale, 13 * scale, 0.5)
         drawing.text(
@@ -77,7 +77,7 @@ class KioskOverlay:
             0.5,
         )
 
-    def _draw_session(self, context: Context, kiosk: Kiosk) -> None:
+    def _draw_study(self, context: Context, kiosk: Kiosk) -> None:
         session, layout, middle = kiosk.guest, Layout.of(context, context.area), context.region.width / 2
         scale = drawing.ui_scale(context)
         self._show(kiosk, session.trial.model, lambda: session.study.models[session.trial.model].levels)

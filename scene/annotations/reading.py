@@ -12,10 +12,10 @@ from ...core.annotations.snapshot import Snapshot
 from ...core.arrays import Floats, Ints
 from ...core.geometry.surface import Surface
 from ...core.labels.tokens import Token
-from ..blender.attributes import choices_kept, on_points, write_attribute
+from ..blender.attributes import active_attributes_kept, on_points, write_attribute
 from ..blender.correction_layers import correction_layers
 from ..blender.meshes import corner_vertices_of, positions_of, read_floats, read_ints, readable
-from ..blender.parts import is_probe
+from ..blender.parts import is_scratch_copy
 from .tokens import Cells, read_cells, slots_of
 
 REST = ".softness_rest"
@@ -52,7 +52,7 @@ def read(mesh: Mesh, owners: list[Object], earlier: Snapshot | None) -> Reading:
 
 
 def write_rest(reading: Reading) -> None:
-    with choices_kept(reading.mesh):
+    with active_attributes_kept(reading.mesh):
         write_attribute(reading.mesh, REST, "FLOAT_VECTOR", reading.snapshot.surface.vertices)
 
 
@@ -76,6 +76,6 @@ def mesh_owners() -> dict[Mesh, list[Object]]:
     collections = [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
     owners = defaultdict(list)
     for obj in dict.fromkeys(obj for collection in collections for obj in collection.objects):
-        if obj.type == "MESH" and not is_probe(obj):
+        if obj.type == "MESH" and not is_scratch_copy(obj):
             owners[obj.data].append(obj)
     return owners

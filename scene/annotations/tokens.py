@@ -9,7 +9,7 @@ from bpy.types import Mesh
 
 from ...core.errors import SoftnessError
 from ...core.labels.tokens import Token, decode, encode
-from ..blender.attributes import choices_kept, on_points, remove_attributes, write_attribute
+from ..blender.attributes import active_attributes_kept, on_points, remove_attributes, write_attribute
 from ..blender.meshes import read_floats
 
 # The 1 is the version of the tokens' format.
@@ -77,7 +77,7 @@ def _write_in_edit_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ..
 
 def _write_in_object_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ...]]) -> None:
     if not on_points(mesh, name):
-        with choices_kept(mesh):
+        with active_attributes_kept(mesh):
             write_attribute(mesh, name, "FLOAT_VECTOR", np.zeros((len(mesh.vertices), 3), np.float32))
     attribute = mesh.attributes[name]
     vectors = read_floats(attribute.data, "vector", 3)

@@ -8,7 +8,7 @@ from bpy.types import Depsgraph, Mesh, Object, Scene
 
 from ..blender.handlers import Handlers, has_open_file, is_the_viewports
 from ..blender.meshes import is_being_changed
-from ..blender.parts import is_probe
+from ..blender.parts import is_scratch_copy
 from . import memory, upkeep
 
 _RETRY_SECONDS = 0.2
@@ -43,7 +43,7 @@ def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
         return
     for update in depsgraph.updates:
         changed = update.id.original
-        if isinstance(changed, Object) and changed.type == "MESH" and not is_probe(changed):
+        if isinstance(changed, Object) and changed.type == "MESH" and not is_scratch_copy(changed):
             # In Edit Mode a mere click updates the object, and in Sculpt Mode a stroke updates only its shading.
             edited = changed.mode == "SCULPT" or (update.is_updated_geometry and changed.mode != "EDIT")
             if edited and (upkeep.was_annotated(changed) or upkeep.is_annotated(changed.data)):

@@ -16,7 +16,7 @@ from ...core.assets.options import CHANNELS, AssetOptions
 from ...core.errors import SoftnessError
 from ...core.io.files import file_stems
 from ...core.maps.display import SCORE
-from ..blender.attributes import choices_kept, write_attribute
+from ..blender.attributes import active_attributes_kept, write_attribute
 from ..blender.hierarchy import root_of
 from ..blender.meshes import corner_vertices_of, positions_of, read_floats, read_ints
 from ..blender.own_attributes import read_own
@@ -57,7 +57,7 @@ def asset_files(
         files, notes = _images(stem, group, values, options.size, softness_at)
     for obj, softness in zip(group.objects, values, strict=True):
         if options.format == "glb":
-            with choices_kept(obj.data):
+            with active_attributes_kept(obj.data):
                 write_attribute(obj.data, ATTRIBUTE, "FLOAT", softness.astype(np.float32))
         elif options.carrier in CHANNELS:
             notes += _into_colours(obj.data, softness, CHANNELS.index(options.carrier))
@@ -71,7 +71,7 @@ def asset_files(
 def glb_with_map(context: Context, obj: Object) -> bytes:
     """Any map goes as an attribute, and not as colours."""
     if maps.is_painted(obj.data):
-        with choices_kept(obj.data):
+        with active_attributes_kept(obj.data):
             write_attribute(obj.data, ATTRIBUTE, "FLOAT", read_own(obj.data, SCORE))
         maps.remove_map(obj.data)
     return exported(context, {obj}, "glb")
@@ -156,7 +156,7 @@ def _into_colours(mesh: Mesh, softness: Floats, channel: int) -> list[str]:
     colours = read_floats(own.data, "color", 4) if own else np.ones((len(mesh.loops), 4), np.float32)
     name, domain = (own.name, own.domain) if own else ("Softness Channel", "CORNER")
     colours[:, channel] = softness if domain == "POINT" else softness[corner_vertices_of(mesh)]
-    with choices_kept(mesh):
+    with active_attributes_kept(mesh):
         write_attribute(mesh, name, "FLOAT_COLOR", colours, domain)
     if not notes:
         mesh.attributes.active_color_name = name

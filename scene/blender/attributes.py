@@ -17,7 +17,7 @@ def on_points(mesh: Mesh, name: str) -> Attribute | None:
 
 def remove_attributes(mesh: Mesh, names: Sequence[str]) -> None:
     if present := [name for name in names if name in mesh.attributes]:
-        with choices_kept(mesh):
+        with active_attributes_kept(mesh):
             for name in present:
                 mesh.attributes.remove(mesh.attributes[name])
         mesh.update_tag()
@@ -31,7 +31,7 @@ def write_attribute(mesh: Mesh, name: str, data_type: str, values: np.ndarray, d
 
 
 @contextmanager
-def choices_kept(mesh: Mesh) -> Iterator[None]:
+def active_attributes_kept(mesh: Mesh) -> Iterator[None]:
     """Adding and removing attributes changes which are active. Put back the artist's choices."""
     attributes = mesh.attributes
     colour, render_colour = attributes.active_color_name, attributes.default_color_name

@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.arrays import Bools, Floats
-from .attributes import choices_kept, on_points, remove_attributes, write_attribute
+from .attributes import active_attributes_kept, on_points, remove_attributes, write_attribute
 from .meshes import read_floats
 
 # The 1 is the version of the format.
@@ -40,7 +40,7 @@ def correction_layers(mesh: Mesh) -> dict[str, Floats]:
 
 
 def write_layer(mesh: Mesh, name: str, corrections: Floats) -> None:
-    with choices_kept(mesh):
+    with active_attributes_kept(mesh):
         write_attribute(mesh, name, "FLOAT2", corrections.astype(np.float32))
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from bpy.types import Attribute, Mesh
 
 from ...core.arrays import Floats
-from .attributes import choices_kept, on_points, remove_attributes, write_attribute
+from .attributes import active_attributes_kept, on_points, remove_attributes, write_attribute
 from .meshes import read_floats, read_ints
 
 
@@ -44,7 +44,7 @@ def public_name(mesh: Mesh, name: str) -> str | None:
 
 def write_own(mesh: Mesh, name: str, data_type: str, values: np.ndarray) -> None:
     """One value, vector or colour for each vertex."""
-    with choices_kept(mesh):
+    with active_attributes_kept(mesh):
         write_attribute(mesh, public_name(mesh, name) or _free_name(mesh, name), data_type, values)
         _write_mark(mesh, name, values if values.ndim == 1 else _sums(values))
 
@@ -52,7 +52,7 @@ def write_own(mesh: Mesh, name: str, data_type: str, values: np.ndarray) -> None
 def adopt(mesh: Mesh, name: str) -> None:
     """Mark the attribute of that name as ours."""
     if on_points(mesh, name) and (values := _signature(mesh.attributes[name])) is not None:
-        with choices_kept(mesh):
+        with active_attributes_kept(mesh):
             _write_mark(mesh, name, values)
 
 

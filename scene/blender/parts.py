@@ -16,7 +16,7 @@ from .attributes import on_points
 from .correction_layers import layer_of, read_layer
 from .meshes import as_shown, corner_vertices_of, read_floats, surface_of
 
-_PROBE = "softness_probe"
+_SCRATCH = "softness_probe"
 # These drop the vertices' rest positions, or blur them.
 _REBUILDING = {"DECIMATE", "REMESH", "SKIN"}
 
@@ -67,8 +67,8 @@ def stages_to_remember(obj: Object, carried: str) -> tuple[Stage, ...]:
     return tuple(_stages(context, obj, surface)) if np.isfinite(surface.vertices).all() else ()
 
 
-def is_probe(obj: Object) -> bool:
-    return _PROBE in obj
+def is_scratch_copy(obj: Object) -> bool:
+    return _SCRATCH in obj
 
 
 def _is_modified(obj: Object) -> bool:
@@ -85,16 +85,16 @@ def _stages(context: Context, obj: Object, shown: Surface) -> list[Stage]:
     kinds = [modifier.type for modifier in _enabled(obj)]
     first_rebuilding = next((index for index, kind in enumerate(kinds) if kind in _REBUILDING), len(kinds))
     stages: list[Stage] = []
-    with probes_of(context, [obj]) as ((probe,), evaluated):
-        probe.add_rest_position_attribute = True
-        modifiers = _enabled(probe)
+    with scratch_copies(context, [obj]) as ((copy,), evaluated):
+        copy.add_rest_position_attribute = True
+        modifiers = _enabled(copy)
         for count in range(len(kinds), -1, -1):
             if count > first_rebuilding and count == len(kinds):
                 stages.append(Stage(shown, None))
                 continue
             for index, modifier in enumerate(modifiers):
                 modifier.show_viewport = index < count
-            with as_shown(probe, evaluated()) as mesh:
+            with as_shown(copy, evaluated()) as mesh:
                 surface = shown if count == len(kinds) else surface_of(mesh)
                 rest = on_points(mesh, "rest_position") if count <= first_rebuilding else None
                 has_origins = rest is not None and len(rest.data) == len(surface.vertices)
@@ -106,10 +106,12 @@ def _stages(context: Context, obj: Object, shown: Surface) -> list[Stage]:
 
 
 @contextmanager
-def probes_of(context: Context, objects: Sequence[Object]) -> Iterator[tuple[list[Object], Callable[[], Depsgraph]]]:
+def scratch_copies(
+    context: Context, objects: Sequence[Object]
+) -> Iterator[tuple[list[Object], Callable[[], Depsgraph]]]:
     """Copies to try modifiers on, and what evaluates them. A scene of their own spares the objects from that."""
-    scene, own = bpy.data.scenes.new(_PROBE), context.scene
-    probes, meshes = [obj.copy() for obj in objects], [obj.data.copy() for obj in objects]
+    scene, own = bpy.data.scenes.new(_SCRATCH), context.scene
+    copies, meshes = [obj.copy() for obj in objects], [obj.data.copy() for obj in objects]
 
     def evaluated() -> Depsgraph:
         scene.view_layers[0].update()
@@ -119,9 +121,9 @@ def probes_of(context: Context, objects: Sequence[Object]) -> Iterator[tuple[lis
         scene.frame_current, scene.frame_subframe = own.frame_current, own.frame_subframe
         for setting in ("use_simplify", "simplify_subdivision", "fps", "fps_base"):
             setattr(scene.render, setting, getattr(own.render, setting))
-        for probe, mesh in zip(probes, meshes, strict=True):
-            probe[_PROBE], probe.data, probe.hide_viewport = True, mesh, False
-            scene.collection.objects.link(probe)
-        yield probes, evaluated
+        for copy, mesh in zip(copies, meshes, strict=True):
+            copy[_SCRATCH], copy.data, copy.hide_viewport = True, mesh, False
+            scene.collection.objects.link(copy)
+        yield copies, evaluated
     finally:
-        bpy.data.batch_remove([scene, *probes, *meshes])
+        bpy.data.batch_remove([scene, *copies, *meshes])

@@ -22,7 +22,7 @@ from ..annotations import upkeep
 from ..blender.meshes import enter_object_mode
 from ..blender.units import mm_per_unit
 from ..labels.labels import labels_of
-from ..maps.unmarked import take_in_all
+from ..maps.unmarked import adopt_all_maps
 from ..shapes.groups import Group, all_groups
 from ..shapes.omissions import make_real
 from ..shapes.reading import read_shapes
@@ -63,7 +63,7 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
             check_coordinates(path)
             enter_object_mode(bpy.context)
             upkeep.refresh(list(bpy.data.meshes))
-            take_in_all()
+            adopt_all_maps()
             make_real(bpy.context)
     except RuntimeError as error:
         raise SoftnessError(f"Cannot read {path.name}: {str(error).strip().splitlines()[-1]}") from error

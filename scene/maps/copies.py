@@ -10,7 +10,7 @@ from ..blender.meshes import modified_copy
 from ..fingerprints import MAP, fingerprint
 from ..shapes.groups import Group
 from .difference import remove_difference
-from .maps import RECORD, VERSION, has_map, is_painted, restyle, spans_of, write_scores
+from .maps import RECORD, VERSION, has_map, is_painted, restyle, scale_ranges_of, write_scores
 from .shown import shown_scores, staleness
 from .vertex_groups import forget_groups
 
@@ -27,7 +27,7 @@ def baked_mesh(context: Context, obj: Object) -> Mesh:
     if corrections is not None:
         write_layer(mesh, SHARED_LAYER, corrections)
     if has_map(obj.data) and (scored := shown_scores(obj, context.evaluated_depsgraph_get())[1]):
-        write_scores(mesh, scored[0], spans_of(obj.data)[0].shape)
+        write_scores(mesh, scored[0], scale_ranges_of(obj.data)[0].shape)
     return mesh
 
 

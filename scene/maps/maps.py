@@ -105,7 +105,7 @@ def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool = False) -> No
     """Derive the classes and colours from the scores. They stay vertex colours only while they are in use."""
     if mesh.is_editmode or mesh.library or not has_map(mesh) or (scored := scored_in(mesh)) is None:
         return
-    spans, attributes = spans_of(mesh)[0], mesh.attributes
+    spans, attributes = scale_ranges_of(mesh)[0], mesh.attributes
     colours = linear_rgba(to_show(scored, spans, settings)[1], settings.colormap.lower())
     write_own(mesh, CLASS, "INT", classes_of(spans.on(settings.scale.lower())[1](scored[0]), settings.classes))
     if as_colours and not _has_map_as_colours(mesh):
@@ -142,7 +142,7 @@ def remove_map(mesh: Mesh) -> None:
 
 def show_on_one_scale(mesh: Mesh, settings: PropertyGroup, ranked: bool) -> None:
     """Ranked shapes share a scale, even where the settings would give each its own."""
-    if has_map(mesh) and not mesh.library and (spans := spans_of(mesh))[0].ranked != ranked:
+    if has_map(mesh) and not mesh.library and (spans := scale_ranges_of(mesh))[0].ranked != ranked:
         mesh[RECORD]["spans"] = json.dumps([asdict(replace(each, ranked=ranked)) for each in spans])
         restyle(mesh, settings)
 
@@ -151,7 +151,7 @@ def selection_span(mesh: Mesh, measure: str) -> ScoreRange | None:
     """The span that the mesh shares with other shapes that the measure painted with it, if any."""
     if not has_map(mesh) or mesh[RECORD]["measures"].split("\n")[0] != measure:
         return None
-    spans = spans_of(mesh)[0]
+    spans = scale_ranges_of(mesh)[0]
     return spans.selection if spans.selection != spans.shape else None
 
 
@@ -163,7 +163,7 @@ def has_map(mesh: Mesh) -> bool:
     return is_painted(mesh) and mesh.get(RECORD, {}).get("version") == VERSION
 
 
-def spans_of(mesh: Mesh) -> list[ScaleRanges]:
+def scale_ranges_of(mesh: Mesh) -> list[ScaleRanges]:
     return [
         ScaleRanges(**{**each, "shape": ScoreRange(**each["shape"]), "selection": ScoreRange(**each["selection"])})
         for each in json.loads(mesh[RECORD]["spans"])

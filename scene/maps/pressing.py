@@ -9,7 +9,7 @@ from bpy.types import Context
 from ...core.arrays import Floats
 from ...core.maps.pressing import SETTLED_SECONDS, Dent, press_amount
 from ..shapes.groups import Group
-from .maps import spans_of
+from .maps import scale_ranges_of
 from .shown import in_world
 
 
@@ -18,7 +18,7 @@ class Press:
 
     def __init__(self, context: Context, group: Group, centre: Floats, normal: Floats) -> None:
         surface, scores = in_world(context, group.objects)
-        softness = spans_of(group.objects[0].data)[0].on(context.scene.softness.scale.lower())[1](scores)
+        softness = scale_ranges_of(group.objects[0].data)[0].on(context.scene.softness.scale.lower())[1](scores)
         self.dent = Dent.at(
             np.c_[surface.vertices, softness][surface.triangles].astype(np.float32), centre, normal, surface.diagonal
         )

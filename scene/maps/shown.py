@@ -14,7 +14,7 @@ from ...core.measures.score_range import ScoreRange
 from ..blender.meshes import as_shown, surface_of
 from ..fingerprints import MAP, fingerprint, note_shown
 from ..shapes.groups import Group
-from .maps import RECORD, has_map, painted_from, record_of, scored_in, spans_of, to_show
+from .maps import RECORD, has_map, painted_from, record_of, scale_ranges_of, scored_in, to_show
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def shown_scores(obj: Object, depsgraph: Depsgraph) -> tuple[Surface, list[Float
         surface, carried = surface_of(mesh), scored_in(mesh)
     note_shown(obj, surface)
     if _is_painted_on(obj, surface) and "shown" in record_of(obj):
-        measures, scored = len(spans_of(obj.data)), np.frombuffer(record_of(obj)["shown"], "<f4")
+        measures, scored = len(scale_ranges_of(obj.data)), np.frombuffer(record_of(obj)["shown"], "<f4")
         if len(scored) == 2 * measures * len(surface.vertices):
             return surface, list(scored.reshape(measures, 2, -1))
     return surface, [] if carried is None else [carried]
@@ -45,7 +45,7 @@ def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> Sho
     if not scored or not len(surface.triangles):
         return None
     if has_map(obj.data):
-        measures, spans = obj.data[RECORD]["measures"].split("\n"), spans_of(obj.data)
+        measures, spans = obj.data[RECORD]["measures"].split("\n"), scale_ranges_of(obj.data)
         outdated = not _is_painted_on(obj, surface)
     else:  # A join, or a file's import, brings the attributes without their record.
         span = ScoreRange.of(scored[0][0])

@@ -19,7 +19,7 @@ from .difference import adopt_difference
 from .maps import ATTRIBUTES, RECORD, VERSION, is_painted
 
 
-def take_in(mesh: Mesh) -> None:
+def adopt_map(mesh: Mesh) -> None:
     """Marks such a map as ours, and makes its colours safe to export."""
     if mesh.is_editmode:
         return
@@ -31,7 +31,7 @@ def take_in(mesh: Mesh) -> None:
         adopt(mesh, name)
     remove_attributes(mesh, [f"{COLOR}_{axis}" for axis in "xyz"])  # as a PLY has them
     if COLOR in mesh.color_attributes:
-        _take_in_colours(mesh, is_version_1)
+        _adopt_colours(mesh, is_version_1)
     if is_version_1:
         for obj in (obj for obj in bpy.data.objects if obj.data == mesh):
             for record in (each for each in (mesh[RECORD], obj.get(RECORD)) if each and "circumstances" in each):
@@ -42,9 +42,9 @@ def take_in(mesh: Mesh) -> None:
     mesh.update_tag()
 
 
-def take_in_all(*_: object) -> None:
+def adopt_all_maps(*_: object) -> None:
     for mesh in bpy.data.meshes:
-        take_in(mesh)
+        adopt_map(mesh)
 
 
 def _looks_like_a_map(mesh: Mesh) -> bool:
@@ -64,7 +64,7 @@ def _looks_like_a_map(mesh: Mesh) -> bool:
     )
 
 
-def _take_in_colours(mesh: Mesh, is_version_1: bool) -> None:
+def _adopt_colours(mesh: Mesh, is_version_1: bool) -> None:
     """They stay vertex colours only where the artist had made them the active ones, as the manual allowed."""
     attribute, chosen = mesh.attributes[COLOR], (mesh.attributes.active_color_name, mesh.attributes.default_color_name)
     colours = read_floats(attribute.data, "color", 4)
@@ -91,8 +91,8 @@ def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
     if is_the_viewports(depsgraph):
         updated = [each.id.original for each in depsgraph.updates if each.is_updated_geometry]
         for obj in (each for each in updated if isinstance(each, Object) and each.type == "MESH"):
-            take_in(obj.data)
+            adopt_map(obj.data)
 
 
-_handlers = Handlers(depsgraph_update_post=_on_update, load_post=take_in_all)
+_handlers = Handlers(depsgraph_update_post=_on_update, load_post=adopt_all_maps)
 register, unregister = _handlers.register, _handlers.unregister

@@ -14,11 +14,11 @@ from ...core.arrays import Bools, Floats
 from ...core.fingerprint import checksum
 from ...core.maps.display import SCORE
 from ...core.measures.score_range import ScoreRange
-from ..blender.attributes import choices_kept, on_points, remove_attributes, write_attribute
+from ..blender.attributes import active_attributes_kept, on_points, remove_attributes, write_attribute
 from ..blender.meshes import as_shown, positions_of, read_floats
 from ..blender.own_attributes import read_own
-from ..blender.parts import probes_of
-from .maps import has_map, spans_of
+from ..blender.parts import scratch_copies
+from .maps import has_map, scale_ranges_of
 
 SOFT, FIRM = "Softness", "Firmness"
 _STEPS = 4096
@@ -33,20 +33,20 @@ def read_groups(context: Context, wanted: Sequence[tuple[Object, str]]) -> list[
     if not wanted:
         return []
     found = []
-    with probes_of(context, [obj for obj, _ in wanted]) as (probes, evaluated):
-        for probe, (_, name) in zip(probes, wanted, strict=True):
-            probe.modifiers.clear()
-            probe.parent, probe.show_only_shape_key, probe.active_shape_key_index = None, True, 0
-            keys, zeros = probe.data.shape_keys, np.zeros(3 * len(probe.data.vertices), np.float32)
-            (keys.key_blocks[0].data if keys else probe.data.vertices).foreach_set("co", zeros)
+    with scratch_copies(context, [obj for obj, _ in wanted]) as (copies, evaluated):
+        for copy, (_, name) in zip(copies, wanted, strict=True):
+            copy.modifiers.clear()
+            copy.parent, copy.show_only_shape_key, copy.active_shape_key_index = None, True, 0
+            keys, zeros = copy.data.shape_keys, np.zeros(3 * len(copy.data.vertices), np.float32)
+            (keys.key_blocks[0].data if keys else copy.data.vertices).foreach_set("co", zeros)
             for axis in "XY":
-                displace = probe.modifiers.new(axis, "DISPLACE")
+                displace = copy.modifiers.new(axis, "DISPLACE")
                 displace.direction, displace.mid_level, displace.vertex_group = axis, 0, name
-                fill = probe.modifiers.new("Members", "VERTEX_WEIGHT_MIX")
+                fill = copy.modifiers.new("Members", "VERTEX_WEIGHT_MIX")
                 fill.vertex_group_a, fill.default_weight_b, fill.mix_set = name, 1, "A"
         depsgraph = evaluated()
-        for probe, (obj, name) in zip(probes, wanted, strict=True):
-            with as_shown(probe, depsgraph) as shown:
+        for copy, (obj, name) in zip(copies, wanted, strict=True):
+            with as_shown(copy, depsgraph) as shown:
                 weights, members, _ = positions_of(shown).T
             # With no member at all, Displace moves every vertex.
             of_first = [each.group for each in obj.data.vertices[0].groups]
@@ -107,7 +107,7 @@ def softness_in(context: Context, obj: Object, name: str, weights: Floats, membe
     if has_map(mesh):
         entry = mesh.get(_RECORD, {}).get(name, "")
         score_range = _score_range(context, mesh) if isinstance(entry, str) else ScoreRange(**entry)
-        softness = spans_of(mesh)[0].on("absolute")[1](
+        softness = scale_ranges_of(mesh)[0].on("absolute")[1](
             score_range.low + softness * (score_range.high - score_range.low)
         )
     return softness, members & (np.abs(weights - written) > _TOUCHED)
@@ -125,7 +125,7 @@ def forget_groups(mesh: Mesh) -> None:
 
 
 def _score_range(context: Context, mesh: Mesh) -> ScoreRange:
-    return replace(spans_of(mesh)[0], ranked=False).on(context.scene.softness.scale.lower())[1]
+    return replace(scale_ranges_of(mesh)[0], ranked=False).on(context.scene.softness.scale.lower())[1]
 
 
 def _weights(mesh: Mesh, name: str, score_range: ScoreRange) -> Floats:
@@ -155,7 +155,7 @@ def _written(context: Context, obj: Object, name: str, weights: Floats) -> Float
 
 
 def _note(mesh: Mesh, name: str, weights: Floats, score_range: ScoreRange) -> None:
-    with choices_kept(mesh):
+    with active_attributes_kept(mesh):
         write_attribute(mesh, _WRITTEN + name, "FLOAT", weights.astype(np.float32))
     if _RECORD not in mesh:
         mesh[_RECORD] = {}

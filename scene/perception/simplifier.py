@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ...core.arrays import unit
 from ...core.geometry.connectivity import cell_keys
 from ...core.geometry.surface import Surface
-from ..blender.attributes import choices_kept, remove_attributes, write_attribute
+from ..blender.attributes import active_attributes_kept, remove_attributes, write_attribute
 from ..blender.meshes import corner_vertices_of, modified_copy, read_floats, surface_of
 
 # Decimate's thresholds are absolute, so every shape is brought to one size.
@@ -93,7 +93,7 @@ def _share_a_uv_map(meshes: Sequence[Mesh]) -> None:
 
 def _welded(mesh: Mesh) -> Mesh:
     """Seams that a file format split would tear open. Normals go along as an attribute."""
-    with choices_kept(mesh):
+    with active_attributes_kept(mesh):
         write_attribute(mesh, _NORMALS, "FLOAT_VECTOR", read_floats(mesh.corner_normals, "vector", 3), "CORNER")
     surface = surface_of(mesh)
     if surface.face_areas.any():

@@ -40,16 +40,17 @@ def _read_shape(context: Context, group: Group) -> Shape:
         raise SoftnessError(
             f"{group.name} has {count:,} vertices; the most is {MOST_VERTICES:,}. Lower its subdivision, or decimate it"
         )
-    lines = [_line_of(obj) for obj in group.objects]
-    shared = set.intersection(*lines)
+    lineages = [_with_ancestors(obj) for obj in group.objects]
+    shared = set.intersection(*lineages)
     parts = (read_part(context, obj) for obj in group.objects)
     return Shape(
-        group.name, [replace(part, rounding=_rounding(line - shared)) for part, line in zip(parts, lines, strict=True)]
+        group.name,
+        [replace(part, rounding=_rounding(lineage - shared)) for part, lineage in zip(parts, lineages, strict=True)],
     )
 
 
-def _line_of(obj: Object) -> set[Object]:
-    return {obj, *(_line_of(obj.parent) if obj.parent else ())}
+def _with_ancestors(obj: Object) -> set[Object]:
+    return {obj, *(_with_ancestors(obj.parent) if obj.parent else ())}
 
 
 def _rounding(objects: set[Object]) -> float:
