@@ -29,6 +29,7 @@ class _Ranking(WithMap):
         return [] if all((each.selection.low, each.selection.high) == whole for each in spans) else groups
 
     def ranked(self, context: Context, groups: list[Group]) -> list[tuple[float, Group]]:
+        """The shapes with their mean softness, hardest first. Fills the sidebar's list, and gives them one scale."""
         settings, ranked = context.scene.softness, []
         for group in groups:
             with error_context(group.name):

@@ -8,11 +8,12 @@ from ..scene.shapes.groups import Group, groups_of
 
 
 def active_group(context: Context) -> Group | None:
+    """The shape that the active object belongs to, if any."""
     return next(iter(groups_of(context, [context.active_object] if context.active_object else [])), None)
 
 
 def paragraph(layout: UILayout, context: Context, text: str) -> None:
-    """Blender's labels do not wrap."""
+    """Draw text wrapped to the sidebar's width, which Blender's labels do not do."""
     letters = max(12, int((context.region.width / context.preferences.system.ui_scale - 60) / 6))
     column = layout.column(align=True)
     column.scale_y = 0.8
@@ -22,10 +23,14 @@ def paragraph(layout: UILayout, context: Context, text: str) -> None:
 
 
 class InSidebar:
+    """A panel in the sidebar's Softness tab."""
+
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Softness"
 
 
 class Folded(InSidebar):
+    """A panel that starts closed."""
+
     bl_options = {"DEFAULT_CLOSED"}

@@ -43,7 +43,10 @@ def fingerprint(
     settings: str | None = None,
     while_drawing: bool = False,
 ) -> Fingerprint:
-    """`shape` saves reading the geometry again. `settings` are those that the result depends on, as text."""
+    """The shape's fingerprint now, in those facets. `shape` saves reading the geometry again.
+
+    `settings` are those that the result depends on, as text.
+    """
     if not while_drawing:
         for obj in group.objects:
             forget(obj)
@@ -84,7 +87,7 @@ class Source:
     made_from: Fingerprint
 
     def unchanged_group(self, context: Context) -> Group | None:
-        """For drawing."""
+        """The shape, if it is still there and unchanged. Safe while drawing."""
         group = next((group for group in all_groups(context) if group.name == self.name), None)
         return group if group and not change_since(context, group, self.made_from, while_drawing=True) else None
 
@@ -92,14 +95,14 @@ class Source:
 def sources_of(
     context: Context, groups: Sequence[Group], shapes: Sequence[Shape], facets: Collection[str]
 ) -> list[Source]:
-    """`shapes` have just been read from the groups."""
+    """Each shape's name and fingerprint, to check after a job. `shapes` have just been read from the groups."""
     with outside_edit_mode(context):
         pairs = zip(groups, shapes, strict=True)
         return [Source(group.name, fingerprint(context, group, facets, shape)) for group, shape in pairs]
 
 
 def unchanged_groups(context: Context, sources: Sequence[Source], remedy: str = "Try again") -> list[Group]:
-    """The shapes after a job, during which the artist may have edited, deleted or undone anything."""
+    """The shapes, found again after a job. Raises if the artist has changed or deleted one meanwhile."""
     with outside_edit_mode(context):
         present = {group.name: group for group in all_groups(context)}
         refresh(groups := [present[source.name] for source in sources if source.name in present])
@@ -115,12 +118,12 @@ def shown_surface(obj: Object, depsgraph: Depsgraph) -> Surface:
 
 
 def note_shown(obj: Object, surface: Surface) -> None:
-    """From code that has just read the object as it is shown."""
+    """Cache the digest of a surface that has just been read from the object as it is shown."""
     _digests.setdefault(obj.session_uid, {})["meshes"] = surface.digest
 
 
 def forget(obj: Object | None = None) -> None:
-    """After an update of its geometry, or of anything."""
+    """Drop the cached digests of an object whose geometry was updated, or of all."""
     if obj:
         _digests.pop(obj.session_uid, None)
     else:

@@ -17,6 +17,8 @@ _RADIANS_A_PIXEL = 0.01
 
 @dataclass(frozen=True)
 class Box:
+    """A rectangle in a region's pixels, from its lower left corner."""
+
     x: float
     y: float
     width: float
@@ -28,6 +30,8 @@ class Box:
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a study's three views, its slider and its button are."""
+
     views: list[Box]
     slider: Box
     button: Box
@@ -44,7 +48,7 @@ class Layout:
 
 
 class Kiosk:
-    """`guest` is a study's StudySession or a survey's InPersonSession."""
+    """A viewport that a guest has, and their view. `guest` is a StudySession or an InPersonSession."""
 
     active: ClassVar["Kiosk | None"] = None
 
@@ -55,7 +59,7 @@ class Kiosk:
 
     @property
     def frame(self) -> Floats:
-        """Rows: right, up and towards the camera."""
+        """(3, 3): the rows are right, up and towards the camera."""
         turn, tilt = self._turn, self._tilt
         return upright_frames(
             np.array([math.sin(turn) * math.cos(tilt), -math.cos(turn) * math.cos(tilt), math.sin(tilt)])
@@ -69,6 +73,7 @@ class Kiosk:
         self._turn, self._tilt, self.zoom = math.atan2(x, -y), math.asin(z), 1.0
 
     def turn(self, right: float, up: float) -> None:
+        """Orbit the view, for a drag of that many pixels."""
         self._turn -= _RADIANS_A_PIXEL * right
         self._tilt = float(np.clip(self._tilt - _RADIANS_A_PIXEL * up, -1.55, 1.55))
 

@@ -21,12 +21,12 @@ def folder() -> Path:
 
 
 def stored() -> list[Path]:
-    """Newest first."""
+    """The files of the user's trained measures, newest first."""
     return sorted(folder().glob(f"*{SUFFIX}"), key=lambda path: path.stat().st_mtime, reverse=True)
 
 
 def unused_path(subject: str, kind: str) -> Path:
-    """Training never replaces a measure: another file may be using it."""
+    """A path that no measure has yet. Training never replaces one, as another file may be using it."""
     paths = (folder() / f"{bpy.path.clean_name(subject)[:40]} {kind} {number}{SUFFIX}" for number in count(1))
     return next(path for path in paths if not path.exists())
 
@@ -39,6 +39,7 @@ def named_path(name: str) -> Path:
 
 
 def path_of(setting: str) -> Path:
+    """The measure's file for a setting, which is empty for the bundled one. Raises if it is missing."""
     if is_missing(setting):
         raise SoftnessError(
             f"There is no measure file at {bpy.path.abspath(setting)}."
@@ -56,5 +57,5 @@ def name_of(setting: str) -> str:
 
 
 def analysis_cache() -> Path:
-    """Blender removes its temporary folder when it quits."""
+    """The folder for cached analyses. It is in Blender's temporary folder, which goes when that quits."""
     return Path(bpy.app.tempdir) / "softness"

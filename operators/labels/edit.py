@@ -67,6 +67,7 @@ class _OnActiveShape(Action):
 
     @staticmethod
     def refreshed(context: Context) -> tuple[list[Group], dict[str, Label]]:
+        """The active shape, in a list, and its up-to-date labels by their ids as text."""
         groups = groups_of(context, [context.active_object])
         return groups, {str(label.id): label for found in labels.labels_of(groups).values() for label in found}
 

@@ -29,7 +29,7 @@ _Chosen = dict[str, Bools]
 
 class _Correcting(ShapeJob):
     def plan(self, context: Context, groups: list[Group]) -> tuple[_Chosen, Correct]:
-        """The vertices that it is about, and what corrects them."""
+        """The vertices to correct, by object, and the function that corrects them once the map is measured."""
         raise NotImplementedError
 
     async def run(self, context: Context) -> Sequence[str]:

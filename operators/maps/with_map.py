@@ -16,15 +16,18 @@ from ..framework.jobs import ShapeJob
 
 
 class WithMap(ShapeJob):
-    """Paints first wherever the map is missing or stale."""
+    """An operator that needs a map. It paints first wherever that is missing or stale, and then calls `use`."""
 
     def groups(self, context: Context) -> list[Group]:
+        """The shapes to work on."""
         return selected_surfaces(context)
 
     def to_paint(self, context: Context, groups: list[Group]) -> list[Group]:
+        """Those of the shapes that must be painted first."""
         return [group for group in groups if staleness(context, group)]
 
     def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
+        """Do the work on shapes whose maps are current. Returns what to tell the artist."""
         raise NotImplementedError
 
     async def run(self, context: Context) -> Sequence[str]:
@@ -45,7 +48,7 @@ class WithMap(ShapeJob):
 
 
 def show_the_map(context: Context) -> None:
-    """In place of the felt's classes or a comparison."""
+    """Have the viewport show the map, in place of the felt's classes or a comparison."""
     settings = context.scene.softness
     settings.show_map, LiveGrid.active = True, None
     if settings.shows == "DIFFERENCE":

@@ -27,6 +27,7 @@ class _Simplifying(ShapeJob):
     measured_from = ""
 
     def job(self, name: str, blend: bytes, metric: str) -> Job[tuple[bytes, list[float]]]:
+        """Start the job that simplifies the serialized shape. It gives the meshes and their distances."""
         raise NotImplementedError
 
     async def run(self, context: Context) -> Sequence[str]:

@@ -93,6 +93,7 @@ class SOFTNESS_OT_export_palette(_WithPalettes, Operator):
 
 
 def needs_study(context: Context) -> str | None:
+    """Why a button that needs a study is disabled, if it is."""
     return None if context.scene.softness.study_folder else "Make a study, or choose a study's folder"
 
 

@@ -1,4 +1,4 @@
-"""Recording a rater's ranking of points, and scoring the map against it."""
+"""Recording a rater's point ranking, and scoring the map against it."""
 
 from collections.abc import Sequence
 

@@ -31,6 +31,7 @@ from ..framework.replacing import Writing
 
 
 def needs_survey(context: Context) -> str | None:
+    """Why a button that needs a survey is disabled, if it is."""
     return None if context.scene.softness.survey_folder else "Make a survey, or choose a survey's folder"
 
 

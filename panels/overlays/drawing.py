@@ -32,21 +32,24 @@ def on_screen(context: Context, positions: Floats) -> Floats:
 
 
 def discs(centres: Floats, radius: float, colours: Floats | Colour) -> None:
+    """Draw a disc at each of (N, 2) centres, in one RGBA colour or in (N, 4)."""
     _triangles(centres[:, None] + radius * _DISC, colours)
 
 
 def boxes(corners: Floats, size: Sequence[float], colours: Floats | Colour) -> None:
+    """Draw a rectangle of one size from each of (N, 2) lower left corners, in one RGBA colour or in (N, 4)."""
     _triangles(corners[:, None] + _SQUARE * size, colours)
 
 
 def lines(starts: Floats, ends: Floats, width: float, colours: Floats | Colour) -> None:
+    """Draw a line from each of (N, 2) starts to its end, in one RGBA colour or in (N, 4)."""
     along = ends - starts
     across = along[:, ::-1] * [-1, 1] * width / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-6)
     _triangles(starts[:, None] + _SQUARE[:, :1] * along[:, None] + (_SQUARE[:, 1:] - 0.5) * across[:, None], colours)
 
 
 def text(words: str, x: float, y: float, size: float, align: float = 0.0, colour: Colour = WHITE) -> None:
-    """`align` is 0 to start at x, 0.5 to be centred on it, and 1 to end at it."""
+    """Draw the words. `align` is 0 to start at x, 0.5 to be centred on it, and 1 to end at it."""
     blf.size(0, size)
     blf.color(0, *colour)
     blf.position(0, round(x - align * blf.dimensions(0, words)[0]), round(y), 0)
@@ -54,7 +57,7 @@ def text(words: str, x: float, y: float, size: float, align: float = 0.0, colour
 
 
 def caption(words: str, x: float, y: float, size: float, colour: Colour = WHITE) -> None:
-    """Centred text on a dark plate."""
+    """Draw centred text on a dark plate."""
     blf.size(0, size)
     width = blf.dimensions(0, words)[0] + size
     boxes(np.array([[x - width / 2, y - size / 2]]), (width, 1.8 * size), DARK)
@@ -62,7 +65,7 @@ def caption(words: str, x: float, y: float, size: float, colour: Colour = WHITE)
 
 
 def marker(letter: str, foot: Floats, stalk: Floats, scale: float) -> None:
-    """A line from the point, with the letter at its end. A line that is seen end on still clears the point."""
+    """Draw a line from the (2,) `foot` along `stalk`, with the letter at its end and always clear of the point."""
     if not np.isfinite([foot, stalk]).all():
         return
     length = float(np.linalg.norm(stalk))
@@ -75,7 +78,7 @@ def marker(letter: str, foot: Floats, stalk: Floats, scale: float) -> None:
 
 
 def picture(texture: GPUTexture, x: float, y: float) -> None:
-    """Pixel for pixel. The texture holds sRGB values."""
+    """Draw a texture of sRGB values pixel for pixel, from its lower left corner."""
     shader = _picture_shader()
     shader.bind()
     shader.uniform_sampler("picture", texture)
@@ -85,7 +88,7 @@ def picture(texture: GPUTexture, x: float, y: float) -> None:
 
 
 def shader_from(info: GPUShaderCreateInfo, between: GPUStageInterfaceInfo, vertex: str, fragment: str) -> GPUShader:
-    """The fragment source writes `colour`."""
+    """Compile a shader from its two GLSL sources. The fragment source writes `colour`."""
     info.vertex_out(between)
     info.fragment_out(0, "VEC4", "colour")
     info.vertex_source(vertex)

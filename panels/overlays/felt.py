@@ -19,10 +19,13 @@ _CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 49)).view(float).reshape(-1, 2)
 
 
 class GridOverlay:
+    """Draws the live grid, and keeps its batch until the classes change."""
+
     def __init__(self) -> None:
         self._drawn: tuple[Ints, GPUBatch] | None = None
 
     def draw_grid(self, context: Context) -> None:
+        """Draw the classes on the shape, in the 3D pass."""
         if not (shown := LiveGrid.current(context)):
             self._drawn = None
             return
@@ -46,6 +49,7 @@ class GridOverlay:
         gpu.state.depth_test_set("NONE")
 
     def draw_words(self, context: Context) -> None:
+        """Draw the key and the brush, in the 2D pass."""
         if not (live := LiveGrid.active):
             return
         settings, scale = context.scene.softness, drawing.ui_scale(context)

@@ -26,7 +26,7 @@ void main() {
     gl_Position = toClip * vec4(position, 1.0);
 }
 """
-# The light of core/perception/pictures.py.
+# The light of core/perception/distances.py.
 _FRAGMENT = f"""
 void main() {{
     float facing = abs(normalize(seenNormal).z);
@@ -41,6 +41,8 @@ _KEYS = "Drag: turn     Wheel: zoom     Arrow keys: fine steps     Enter: next  
 
 
 class KioskOverlay:
+    """Draws a study's trial or a survey's question over the viewport that a guest has."""
+
     def __init__(self) -> None:
         self._shown: tuple[Kiosk, int] | None = None  # and the model
         self._batches: dict[int, GPUBatch] = {}

@@ -32,7 +32,7 @@ class _Recorded:
 
 
 class LabelOverlay:
-    """Finding what to draw reads the meshes, so it is kept until `forget`, or until a session's labels change."""
+    """Draws labels. Finding them reads the meshes, so they are cached until `forget`, or a session's next answer."""
 
     def __init__(self) -> None:
         self._found: tuple[Floats, _Recorded] | None = None

@@ -11,14 +11,14 @@ _STEPS = 110
 
 
 def corner_of(context: Context, row: int = 0) -> tuple[float, float]:
-    """Above Blender's own panel for the last operation."""
+    """The lower left pixel of a row of the legend, above Blender's own panel for the last operation."""
     scale = drawing.ui_scale(context)
     toolbar = sum(region.width for region in context.area.regions if region.type == "TOOLS")
     return toolbar + 20 * scale, (62 + 70 * row) * scale
 
 
 def draw_legend(context: Context, row: int, title: str, spanned: str) -> None:
-    """`spanned` is one of SCALES, "confidence" or "difference". Rows count from the bottom."""
+    """Draw one colour bar. `spanned` is one of SCALES, "confidence" or "difference". Rows count from the bottom."""
     settings, scale = context.scene.softness, drawing.ui_scale(context)
     (left, bottom), width, size = corner_of(context, row), 220 * scale, 11 * scale
     drawing.boxes(np.array([[left - size, bottom - 2 * size]]), (width + 2 * size, 5.8 * size), drawing.DARK)

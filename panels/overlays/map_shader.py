@@ -36,6 +36,8 @@ void main() {
 
 
 class MapShader:
+    """Draws batches whose vertices have a softness from 0 to 1, through a colour map."""
+
     def __init__(self) -> None:
         self._ramps: dict[tuple[str, bool], GPUTexture] = {}
 
@@ -67,12 +69,14 @@ class MapShader:
 
 
 def indexed_triangles(positions: GPUVertBuf, triangles: GPUIndexBuf, values: Floats) -> GPUBatch:
+    """A batch with new (V,) softness values, on buffers that are on the graphics card already."""
     batch = GPUBatch(type="TRIS", buf=positions, elem=triangles)
     batch.vertbuf_add(vertex_buffer("softness", values))
     return batch
 
 
 def loose_triangles(corners: Floats, values: Floats) -> GPUBatch:
+    """A batch from (T, 3, 3) corners and their (T, 3) softness."""
     # An empty buffer is an error, so there is always a triangle without area.
     batch = GPUBatch(type="TRIS", buf=vertex_buffer("position", np.r_[corners.reshape(-1, 3), np.zeros((3, 3))]))
     batch.vertbuf_add(vertex_buffer("softness", np.r_[values.ravel(), 0, 0, 0]))
@@ -80,6 +84,7 @@ def loose_triangles(corners: Floats, values: Floats) -> GPUBatch:
 
 
 def vertex_buffer(name: str, values: Floats) -> GPUVertBuf:
+    """A buffer with one float attribute, from (V,) or (V, N) values."""
     layout = gpu.types.GPUVertFormat()
     layout.attr_add(id=name, comp_type="F32", len=values[0].size, fetch_mode="FLOAT")
     buffer = GPUVertBuf(layout, len(values))

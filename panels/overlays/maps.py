@@ -37,6 +37,8 @@ class _Drawn:
 
 
 class MapOverlay:
+    """Draws the maps, and caches each object's buffers until it is told to `forget` them."""
+
     def __init__(self) -> None:
         self._by_object: dict[int, _Drawn | None] = {}
         self._shader = MapShader()
@@ -44,11 +46,12 @@ class MapOverlay:
         self._unpressed: tuple[Press, GPUBatch] | None = None
 
     def reconsider(self) -> None:
-        """After any change to the scene. During a drag that can wait."""
+        """Check again at the next draw which maps are stale. During a drag that can wait."""
         if not is_being_changed():
             self._changes = None
 
     def forget(self, obj: Object | None = None) -> None:
+        """Drop the buffers of an object whose geometry has changed, or of all."""
         if obj:
             # Storing an answer updates the mesh, but leaves its geometry as it was.
             drawn = self._by_object.get(obj.session_uid)
@@ -58,6 +61,7 @@ class MapOverlay:
             self._by_object.clear()
 
     def draw_maps(self, context: Context) -> None:
+        """Draw the maps and any dent, in the 3D pass."""
         if not (painted := self._painted(context)) and not Press.active:
             return
         beside, changes = _with_second_measure(painted), self._stale(context, painted)
@@ -75,6 +79,7 @@ class MapOverlay:
         gpu.state.depth_test_set("NONE")
 
     def draw_words(self, context: Context) -> None:
+        """Draw the legends, and the names of measures that stand side by side, in the 2D pass."""
         if not (painted := self._painted(context)):
             return
         if beside := _with_second_measure(painted):

@@ -22,12 +22,14 @@ _bytes = 0
 
 
 def state_of(reading: Reading, tokens: set[tuple[int, Token]], record: bytes) -> State:
+    """A key for the mesh as it is now, which is the same again when an undo returns here."""
     owners = frozenset(obj.session_uid for obj in reading.owners)
     facts = owners, reading.geometry, hash(frozenset(tokens)), None if reading.mesh.is_editmode else hash(record)
     return reading.mesh.session_uid, facts
 
 
 def note(state: State, record: bytes, corrections: dict[str, Floats]) -> None:
+    """Remember the record that a state led to, and the corrections that had to be written. The oldest are dropped."""
     global _bytes
     _bytes += _size((record, corrections)) - _size(_outcomes.pop(state, (b"", {})))
     _outcomes[state] = record, corrections
@@ -36,6 +38,7 @@ def note(state: State, record: bytes, corrections: dict[str, Floats]) -> None:
 
 
 def outcome_of(state: State) -> Followed | None:
+    """What was noted for the state, if anything."""
     if state not in _outcomes:
         return None
     record, corrections = _outcomes[state]
@@ -48,6 +51,7 @@ def is_settled(state: State, record: bytes) -> bool:
 
 
 def meshes_in(candidates: list[Mesh]) -> set[Mesh]:
+    """Those of the meshes for which any state is noted."""
     known = {uid for uid, _ in _outcomes}
     return {mesh for mesh in candidates if mesh.session_uid in known}
 

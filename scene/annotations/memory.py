@@ -23,18 +23,23 @@ _VERSION = 1
 
 @dataclass(frozen=True, eq=False)
 class Seen:
+    """A mesh and its annotations when last seen."""
+
     annotations: Annotations
     snapshot: Snapshot
     # What was on the mesh before it was emptied, or replaced by another surface. It may yet come back.
     unplaced: "Seen | None" = None
 
     def is_of(self, annotations: Annotations) -> bool:
+        """Whether those annotations are of the same revision and geometry."""
         own = self.annotations
         return (own.revision, own.geometry) == (annotations.revision, annotations.geometry)
 
 
 @dataclass(eq=False)
 class SeenObject:
+    """An object when last seen. `mesh` is its mesh's session id."""
+
     mesh: int
     matrix: Floats
     layer: str  # of corrections
@@ -42,6 +47,7 @@ class SeenObject:
 
     @property
     def seen(self) -> Seen:
+        """Its mesh when last seen, with this object's matrix and modifier stages."""
         seen = meshes[self.mesh]
         return replace(seen, snapshot=replace(seen.snapshot, matrix=self.matrix, stages=self.stages))
 
@@ -54,6 +60,7 @@ raters: dict[int, str] = {}
 
 
 def remember(mesh: Mesh, owners: Iterable[Object], seen: Seen) -> None:
+    """Note how the mesh and its objects are now."""
     earlier = meshes.get(mesh.session_uid)
     same_geometry = earlier and earlier.annotations.geometry == seen.annotations.geometry
     meshes[mesh.session_uid] = seen
@@ -63,7 +70,7 @@ def remember(mesh: Mesh, owners: Iterable[Object], seen: Seen) -> None:
 
 
 def forget(present: Iterable[Object] = ()) -> None:
-    """All but the given objects, and their meshes."""
+    """Forget every object and mesh, apart from the `present` objects and their meshes."""
     for uid in objects.keys() - {obj.session_uid for obj in present}:
         del objects[uid]
     for uid in meshes.keys() - {each.mesh for each in objects.values()}:
@@ -77,7 +84,7 @@ def forget_mesh(mesh: Mesh) -> None:
 
 
 def store_in_file() -> None:
-    """On one object of each mesh, which still has it if its mesh is swapped."""
+    """Store what was last seen on one object of each mesh, which still has it if its mesh is swapped."""
     holders = {
         seen.mesh: obj
         for obj in bpy.data.objects
@@ -90,13 +97,14 @@ def store_in_file() -> None:
 
 
 def remove_from_file() -> None:
+    """Undo `store_in_file`, once the file is saved."""
     for obj in bpy.data.objects:
         if obj.session_uid in objects:
             obj.pop(STORED, None)
 
 
 def recall_from_file(obj: Object) -> None:
-    """As if the object had worn another mesh until now."""
+    """Move what the file stored on the object into memory, as if it had worn another mesh until now."""
     if STORED not in obj or obj[STORED].get("version") != _VERSION:
         return
     stored = obj[STORED].to_dict()

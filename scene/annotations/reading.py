@@ -24,6 +24,8 @@ _DENSE = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """A mesh's geometry, corrections and tokens, read at one moment."""
+
     mesh: Mesh
     owners: list[Object]
     geometry: str  # a digest
@@ -33,11 +35,12 @@ class Reading:
 
     @property
     def tokens(self) -> set[tuple[int, Token]]:
+        """Each token with its vertex."""
         return {(vertex, token) for (_, vertex), token in self.cells.items()}
 
 
 def read(mesh: Mesh, owners: list[Object], earlier: Snapshot | None) -> Reading:
-    """`earlier` only saves time."""
+    """Read the mesh, in any mode. An `earlier` snapshot only saves triangulating it again."""
     with readable(mesh) as data:
         vertices = positions_of(data)
         topology = _digest(np.array(len(vertices)), corner_vertices_of(data), read_ints(data.polygons, "loop_start"))
@@ -52,6 +55,7 @@ def read(mesh: Mesh, owners: list[Object], earlier: Snapshot | None) -> Reading:
 
 
 def write_rest(reading: Reading) -> None:
+    """Store the vertices' present positions as their rest positions, which later edits carry along."""
     with active_attributes_kept(reading.mesh):
         write_attribute(reading.mesh, REST, "FLOAT_VECTOR", reading.snapshot.surface.vertices)
 
@@ -72,7 +76,7 @@ def _digest(*arrays: np.ndarray) -> str:
 
 
 def mesh_owners() -> dict[Mesh, list[Object]]:
-    """A deleted object lingers while another points at it, so only those in a collection count."""
+    """The objects of each mesh. Only those in a collection count, as a deleted one lingers while it has a user."""
     collections = [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
     owners = defaultdict(list)
     for obj in dict.fromkeys(obj for collection in collections for obj in collection.objects):

@@ -16,12 +16,14 @@ _NEWER_THAN_1 = json.dumps({"version": VERSION})
 
 
 def read_annotations(mesh: Mesh) -> Annotations:
+    """The annotations in the mesh's record, which are empty if it has none or a damaged one."""
     if RECORD not in mesh:
         return _labels_of_version_1(str(mesh.get(LABELS_1, "")))
     return _parse(record_bytes(mesh))
 
 
 def record_bytes(mesh: Mesh) -> bytes:
+    """The record as it is stored. Empty if there is none, or it is from a newer Softness."""
     return b"" if RECORD not in mesh or is_from_newer_version(mesh) else bytes(mesh[RECORD].get("json", b""))
 
 
@@ -30,6 +32,7 @@ def is_from_newer_version(mesh: Mesh) -> bool:
 
 
 def check_version(mesh: Mesh) -> None:
+    """Raise if the mesh's record is from a newer Softness."""
     if is_from_newer_version(mesh):
         raise SoftnessError(f"The labels of {mesh.name} were saved by a newer Softness. Update the add-on to use them")
 

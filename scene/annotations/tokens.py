@@ -21,11 +21,13 @@ Cells = dict[tuple[int, int], Token]  # by slot and vertex
 
 
 def slots_of(mesh: Mesh) -> list[int]:
+    """The numbers of the slots, which are attributes, that the mesh has."""
     names = (attribute.name for attribute in mesh.attributes if attribute.domain == "POINT")
     return [int(slot) for name in names if name.startswith(_PREFIX) and (slot := name.removeprefix(_PREFIX)).isdigit()]
 
 
 def read_cells(readable_mesh: Mesh) -> Cells:
+    """Every token, by slot and vertex."""
     return {
         (slot, vertex): token
         for slot in slots_of(readable_mesh)
@@ -34,6 +36,7 @@ def read_cells(readable_mesh: Mesh) -> Cells:
 
 
 def check_room(name: str, tokens: set[tuple[int, Token]]) -> None:
+    """Raise if a vertex of the named mesh would need more than MOST_SLOTS."""
     load = np.bincount([vertex for vertex, _ in tokens], minlength=1)
     if load.max() > MOST_SLOTS:
         raise SoftnessError(

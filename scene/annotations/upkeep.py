@@ -29,21 +29,24 @@ _depth = 0
 
 
 def is_annotated(mesh: Mesh) -> bool:
+    """Whether the mesh has any record, tokens or corrections."""
     has_record = any(key in mesh for key in (RECORD, LABELS_1, *version_1.KEYS))
     return has_record or bool(slots_of(mesh)) or has_corrections(mesh)
 
 
 def was_annotated(obj: Object) -> bool:
+    """Whether the object had annotations when last seen, on whatever mesh."""
     return obj.session_uid in memory.objects or memory.STORED in obj
 
 
 def is_at_work() -> bool:
-    """Upkeep updates the scene too, which must not start it again."""
+    """Whether upkeep is running. It updates the scene too, which must not start it again."""
     return _depth > 0
 
 
 @contextmanager
 def at_work() -> Iterator[None]:
+    """Make `is_at_work` true during the block."""
     global _depth
     _depth += 1
     try:
@@ -53,6 +56,7 @@ def at_work() -> Iterator[None]:
 
 
 def forget_file() -> None:
+    """Forget all that is known of the open file."""
     for each in (memory.raters, undone_labels):
         each.clear()
     memory.forget()
@@ -69,6 +73,7 @@ def refresh(meshes: Iterable[Mesh]) -> None:
 
 
 def refresh_after_undo() -> None:
+    """Give each mesh the annotations that it had in the state that an undo or redo has returned to."""
     with at_work():
         owners, earlier = mesh_owners(), {uid: seen.annotations for uid, seen in memory.meshes.items()}
         known = history.meshes_in([*owners])
@@ -88,7 +93,7 @@ def store(mesh: Mesh, annotations: Annotations, quietly: bool = False) -> None:
 
 @contextmanager
 def changing_corrections(meshes: Iterable[Mesh]) -> Iterator[None]:
-    """Around a change of refreshed meshes' corrections, which would otherwise be taken for an edit's doing."""
+    """Wrap a change of refreshed meshes' corrections, which would otherwise be taken for an edit's doing."""
     with at_work():
         before = {mesh: correction_layers(mesh) for mesh in meshes}
         yield

@@ -8,7 +8,7 @@ from ..blender.meshes import as_shown, modified_copy, positions_of
 
 
 def apply_all_but_armatures(context: Context, obj: Object) -> None:
-    """The object gets a mesh of its own."""
+    """Give the object a mesh of its own with those modifiers applied, and its shape keys kept."""
     obj.data = obj.data.copy()
     rigs = {each: each.show_viewport for each in obj.modifiers if each.type == "ARMATURE"}
     if not (others := [each for each in obj.modifiers if each not in rigs]):

@@ -48,7 +48,10 @@ def asset_files(
     options: AssetOptions,
     softness_at: Callable[[Floats], Floats] | None,
 ) -> tuple[dict[str, bytes], list[str]]:
-    """`values` are 0 to 1 at each object's vertices. Also returns what the artist should know."""
+    """The asset's files by name, and notes for the artist. `values` are 0 to 1 at each object's vertices.
+
+    `softness_at` gives the same at any (N, 3) positions, for a finer image.
+    """
     files, notes = dict[str, bytes](), list[str]()
     for obj in group.objects:
         maps.remove_map(obj.data)
@@ -69,7 +72,7 @@ def asset_files(
 
 
 def glb_with_map(context: Context, obj: Object) -> bytes:
-    """Any map goes as an attribute, and not as colours."""
+    """The object as a GLB. Any map goes as an attribute, and not as colours."""
     if maps.is_painted(obj.data):
         with active_attributes_kept(obj.data):
             write_attribute(obj.data, ATTRIBUTE, "FLOAT", read_own(obj.data, SCORE))
@@ -78,6 +81,7 @@ def glb_with_map(context: Context, obj: Object) -> bytes:
 
 
 def exported(context: Context, objects: set[Object], kind: str, linear: bool = False) -> bytes:
+    """The objects as a "glb" or "fbx" file from Blender's exporter. `linear` keeps an FBX's colours from sRGB."""
     for obj in objects - set(context.scene.collection.objects):
         context.scene.collection.objects.link(obj)  # Its own collection may be hidden.
     context.view_layer.update()

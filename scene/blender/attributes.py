@@ -10,7 +10,7 @@ _FIELDS = {"FLOAT_COLOR": "color", "FLOAT_VECTOR": "vector", "FLOAT2": "vector"}
 
 
 def on_points(mesh: Mesh, name: str) -> Attribute | None:
-    """None too if it is elsewhere: Geometry Nodes such as Dual Mesh move attributes to another domain."""
+    """The attribute, or None if it is missing or not on points: nodes such as Dual Mesh move it elsewhere."""
     attribute = mesh.attributes.get(name)
     return attribute if attribute and attribute.domain == "POINT" else None
 
@@ -24,6 +24,7 @@ def remove_attributes(mesh: Mesh, names: Sequence[str]) -> None:
 
 
 def write_attribute(mesh: Mesh, name: str, data_type: str, values: np.ndarray, domain: str = "POINT") -> None:
+    """Write the values as a new attribute, in place of any of that name."""
     if name in mesh.attributes:
         mesh.attributes.remove(mesh.attributes[name])
     attribute = mesh.attributes.new(name, data_type, domain)
@@ -32,7 +33,7 @@ def write_attribute(mesh: Mesh, name: str, data_type: str, values: np.ndarray, d
 
 @contextmanager
 def active_attributes_kept(mesh: Mesh) -> Iterator[None]:
-    """Adding and removing attributes changes which are active. Put back the artist's choices."""
+    """Put back the artist's active attributes after the block. Adding and removing any changes them."""
     attributes = mesh.attributes
     colour, render_colour = attributes.active_color_name, attributes.default_color_name
     active = attributes.active.name if attributes.active else ""

@@ -22,6 +22,7 @@ REVISION_1 = "softness_corrected"
 
 
 def layer_of(obj: Object) -> str:
+    """The name of the attribute that holds the object's corrections."""
     return f"{SHARED_LAYER}_{obj[OWN_LAYER]}" if OWN_LAYER in obj else SHARED_LAYER
 
 
@@ -30,12 +31,13 @@ def has_corrections(mesh: Mesh) -> bool:
 
 
 def read_layer(mesh: Mesh, name: str) -> Floats | None:
-    """(V, 2): a softness times a weight, and that weight."""
+    """(V, 2) corrections: a softness times a weight, and that weight. None if the mesh has no such layer."""
     attribute = on_points(mesh, name)
     return read_floats(attribute.data, "vector", 2).clip(0, 1) if attribute and len(attribute.data) else None
 
 
 def correction_layers(mesh: Mesh) -> dict[str, Floats]:
+    """Each (V, 2) layer of the mesh, by name."""
     return {name: values for name in _layers_in(mesh) if (values := read_layer(mesh, name)) is not None}
 
 

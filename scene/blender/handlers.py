@@ -9,7 +9,7 @@ from bpy.types import Depsgraph
 
 
 class Handlers:
-    """By event. The one for `load_post` also runs on the file that is open when the add-on is enabled."""
+    """Functions for `bpy.app.handlers`, by event. That for `load_post` also runs on the file that is open already."""
 
     def __init__(self, **by_event: Callable[..., Any]) -> None:
         self._by_event = {event: persistent(handler) for event, handler in by_event.items()}
@@ -32,10 +32,10 @@ class Handlers:
 
 
 def has_open_file() -> bool:
-    """Blender hides it while it enables an add-on."""
+    """Whether `bpy.data` can be read. Blender hides it while it enables an add-on."""
     return hasattr(bpy.data, "meshes")
 
 
 def is_the_viewports(depsgraph: Depsgraph) -> bool:
-    """A render or an exporter has a graph of its own, and perhaps a thread."""
+    """Whether this is the viewport's graph. A render or an exporter has its own, and perhaps a thread."""
     return bool(depsgraph == depsgraph.view_layer.depsgraph)

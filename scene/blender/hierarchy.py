@@ -11,6 +11,7 @@ PART_OF = "softness_part_of"
 
 
 def root_of(obj: Object) -> Object:
+    """The object that heads this one's shape, and gives it its name."""
     chain = [obj]
     while above := chain[-1].get(PART_OF, chain[-1].parent):
         if above in chain:  # Parenting after a join can close a ring.

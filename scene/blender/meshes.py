@@ -13,24 +13,28 @@ from ...core.geometry.surface import Surface
 
 
 def read_floats(items: bpy_prop_collection, field: str, width: int = 1) -> Floats:
+    """One field of all the items, by `foreach_get`: (N,), or (N, width)."""
     values = np.empty(len(items) * width, np.float32)
     items.foreach_get(field, values)
     return values.reshape(-1, width) if width > 1 else values
 
 
 def read_ints(items: bpy_prop_collection, field: str, width: int = 1) -> Ints:
+    """One field of all the items, by `foreach_get`: (N,), or (N, width)."""
     values = np.empty(len(items) * width, np.int32)
     items.foreach_get(field, values)
     return values.reshape(-1, width) if width > 1 else values
 
 
 def positions_of(mesh: Mesh) -> Floats:
+    """(V, 3), in the mesh's own space and in single precision."""
     if not mesh.vertices:
         return np.empty((0, 3), np.float32)
     return read_floats(mesh.attributes["position"].data, "vector", 3)
 
 
 def corner_vertices_of(mesh: Mesh) -> Ints:
+    """The vertex of each face corner."""
     return read_ints(mesh.attributes[".corner_vert"].data, "value") if mesh.loops else np.empty(0, np.int32)
 
 
@@ -45,6 +49,7 @@ def surface_of(mesh: Mesh) -> Surface:
 
 
 def mesh_from(surface: Surface, name: str) -> Mesh:
+    """A new flat-shaded mesh in `bpy.data`."""
     mesh = bpy.data.meshes.new(name)
     mesh.vertices.add(len(surface.vertices))
     mesh.loops.add(surface.triangles.size)

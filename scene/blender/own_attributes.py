@@ -18,10 +18,12 @@ from .meshes import read_floats, read_ints
 
 
 def has_own(mesh: Mesh, name: str) -> bool:
+    """Whether the add-on has written this attribute on the mesh."""
     return on_points(mesh, f".{name}") is not None
 
 
 def read_own(mesh: Mesh, name: str) -> Floats:
+    """(V,): the values of one of our float attributes, from its hidden twin."""
     return read_floats(mesh.attributes[f".{name}"].data, "value")
 
 
@@ -43,7 +45,7 @@ def public_name(mesh: Mesh, name: str) -> str | None:
 
 
 def write_own(mesh: Mesh, name: str, data_type: str, values: np.ndarray) -> None:
-    """One value, vector or colour for each vertex."""
+    """Write one value, vector or colour for each vertex, under a name that the artist has not taken, with its twin."""
     with active_attributes_kept(mesh):
         write_attribute(mesh, public_name(mesh, name) or _free_name(mesh, name), data_type, values)
         _write_mark(mesh, name, values if values.ndim == 1 else _sums(values))
@@ -57,6 +59,7 @@ def adopt(mesh: Mesh, name: str) -> None:
 
 
 def remove_own(mesh: Mesh, names: Iterable[str]) -> None:
+    """Remove our attributes of those names and their twins, and none of the artist's."""
     remove_attributes(mesh, [each for name in names for each in (public_name(mesh, name), f".{name}") if each])
 
 

@@ -22,6 +22,7 @@ _REBUILDING = {"DECIMATE", "REMESH", "SKIN"}
 
 
 def read_part(context: Context, obj: Object) -> Part:
+    """The object's mesh, its shown surface, its matrix and its corrections. Not in Edit Mode."""
     mesh, modified, origins, shown_corrections = surface_of(obj.data), None, None, None
     same_vertices = True
     if _is_modified(obj):
@@ -40,7 +41,10 @@ def read_part(context: Context, obj: Object) -> Part:
 
 
 def world_matrix(obj: Object) -> Floats:
-    """In double precision. Far from the origin, Blender's own has rounded away where a child stands in its parent."""
+    """The object's (4, 4) matrix in double precision.
+
+    Far from the origin, Blender's own has rounded away where a child stands in its parent.
+    """
     rounded = np.array(obj.matrix_world, float)
     if not obj.parent:
         return rounded
@@ -50,7 +54,7 @@ def world_matrix(obj: Object) -> Floats:
 
 
 def stages_to_remember(obj: Object, carried: str) -> tuple[Stage, ...]:
-    """Those of modifiers that, once applied, would have moved the surface and left no trace of how.
+    """The stages of modifiers that, once applied, would have moved the surface and left no trace of how.
 
     `carried` names an attribute that the mesh has.
     """
@@ -109,7 +113,7 @@ def _stages(context: Context, obj: Object, shown: Surface) -> list[Stage]:
 def scratch_copies(
     context: Context, objects: Sequence[Object]
 ) -> Iterator[tuple[list[Object], Callable[[], Depsgraph]]]:
-    """Copies to try modifiers on, and what evaluates them. A scene of their own spares the objects from that."""
+    """Yield copies to try modifiers on, and a function that evaluates them in a scene of their own."""
     scene, own = bpy.data.scenes.new(_SCRATCH), context.scene
     copies, meshes = [obj.copy() for obj in objects], [obj.data.copy() for obj in objects]
 

@@ -11,6 +11,7 @@ PATH_OPTIONS = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) els
 
 
 def absolute(blender_path: str) -> Path:
+    """The path in full. Raises if it is empty, or relative to a file that is not saved yet."""
     if not blender_path:
         raise SoftnessError("No file or folder was given")
     if blender_path.startswith("//") and not bpy.data.filepath:

@@ -12,7 +12,7 @@ from ...core.errors import SoftnessError
 
 
 def serialize_meshes(meshes: Sequence[Mesh]) -> bytes:
-    """The meshes are used up. Their material slots travel empty."""
+    """The meshes as a .blend file, with empty material slots. They are removed from `bpy.data`."""
     try:
         for index, mesh in enumerate(meshes):
             mesh.name = f"softness mesh {index:05}"
@@ -28,6 +28,7 @@ def serialize_meshes(meshes: Sequence[Mesh]) -> bytes:
 
 
 def deserialize_meshes(blend: bytes) -> list[Mesh]:
+    """Append the meshes that `serialize_meshes` wrote, and return them in their order."""
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "meshes.blend").write_bytes(blend)
         known = set(bpy.data.libraries)

@@ -10,15 +10,18 @@ from ...core.arrays import Floats, transformed
 
 
 def box_corners(objects: Sequence[Object]) -> Floats:
+    """(8 x N, 3): the corners of the objects' bounding boxes, in the world."""
     return np.concatenate([transformed(np.array(obj.bound_box), np.array(obj.matrix_world)) for obj in objects])
 
 
 def offset(objects: Sequence[Object], view: RegionView3D) -> Vector:
+    """The shift, in the world, that puts a copy to the right of the objects in this view."""
     right = view.view_rotation @ Vector((1, 0, 0))
     return right * 1.1 * float(np.ptp(box_corners(objects) @ np.array(right)))
 
 
 def frame_both(context: Context, objects: Sequence[Object]) -> None:
+    """Move each viewport so that it shows the objects and their copy."""
     corners = box_corners(objects)
     middle, diagonal = Vector((corners.min(axis=0) + corners.max(axis=0)) / 2), np.linalg.norm(np.ptp(corners, axis=0))
     for area in context.screen.areas if context.screen else ():

@@ -8,6 +8,7 @@ STAND_IN = "softness_stand_in"
 
 
 def stand_ins(scene: Scene, role: str) -> list[Object]:
+    """The scene's preview objects that have that role."""
     return [obj for obj in scene.objects if obj.get(STAND_IN) == role]
 
 

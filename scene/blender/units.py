@@ -11,7 +11,7 @@ def mm_per_unit(scene: Scene) -> float:
 
 
 def in_scene_units(scene: Scene, length: float) -> str:
-    """As Blender's own fields would show it, near enough."""
+    """A length as text with its unit, near enough as Blender's own fields would show it."""
     units = scene.unit_settings
     if units.system == "NONE":
         return f"{length:.3g}"
@@ -19,4 +19,5 @@ def in_scene_units(scene: Scene, length: float) -> str:
 
 
 def distance_text(scene: Scene, metric: str, distance: float) -> str:
+    """A distance as text, with the scene's unit if the metric is a length."""
     return f"{distance:.4f}" if METRICS[metric].from_pictures else in_scene_units(scene, distance)

@@ -18,7 +18,7 @@ from .zones import ZonePen, dabs_of
 
 @dataclass(eq=False)
 class Brush:
-    """While zones are being drawn."""
+    """The brush, while zones are being drawn."""
 
     felt_class: int  # from 1; 0 erases
     radius: float
@@ -28,6 +28,8 @@ class Brush:
 
 @dataclass(eq=False)
 class LiveGrid:
+    """A measured grid in the world, with what it was made from. `active` is the one that is shown."""
+
     active: ClassVar["LiveGrid | None"] = None
 
     grid: Grid  # from the world
@@ -41,7 +43,7 @@ class LiveGrid:
 
     @classmethod
     def show(cls, context: Context, grid: Grid, shape: Shape, turn: Floats, source: Source) -> None:
-        """`turn` is the rotation that stood the shape upright."""
+        """Make the grid the active one. The (3, 3) `turn` is the rotation that stood the shape upright."""
         from_world, back = grid.from_shape.copy(), np.eye(4)
         back[:3, :3] = turn.T
         from_world[:3, :3] = from_world[:3, :3] @ turn
@@ -59,6 +61,7 @@ class LiveGrid:
 
     @property
     def direction(self) -> Floats:
+        """(3,): the stacking direction, in the world."""
         return np.asarray(self.grid.from_shape[2, :3])
 
     @cached_property
@@ -72,7 +75,7 @@ class LiveGrid:
         return self._limits[count]
 
     def classes(self, group: Group, limits: tuple[float, ...]) -> Ints:
-        """The same array for as long as nothing changes."""
+        """(X, Y): each cell's class, with the zones and any stroke. It is the same array until something changes."""
         stroke = self.brush.stroke if self.brush else None
         key = limits, [record_bytes(obj.data) for obj in group.objects], stroke
         if not self._classes or self._classes[0] != key:
@@ -81,11 +84,12 @@ class LiveGrid:
         return self._classes[1]
 
     def store(self, group: Group, stroke: Dabs) -> None:
+        """Add a stroke to the shape's zones."""
         self._pen = self._pen or ZonePen(group, self.shape)
         self._pen.draw(group, stroke, self.direction)
 
     def under(self, origin: Floats, direction: Floats) -> Floats | None:
-        """The first cell that a ray passes, if any."""
+        """(3,): the place of the first cell that a ray passes, if any."""
         places = self.places[self.grid.on_shape]
         along = (places - origin) @ direction
         missed_by = np.linalg.norm(places - origin - along[:, None] * direction, axis=1)

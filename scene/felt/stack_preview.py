@@ -22,7 +22,7 @@ def previews_in(scene: Scene) -> list[Object]:
 
 
 def show_stack(context: Context, group: Group, stack: StackMesh, turn: Floats) -> Object:
-    """Replaces the last preview. `turn` is the rotation that stood the shape upright."""
+    """Put the stack beside its shape, in place of the last preview. `turn` stood the shape upright."""
     remove_previews(context.scene)
     vertices, step = stack.surface.vertices @ turn, stack.step @ turn
     middle = (vertices.min(axis=0) + vertices.max(axis=0)) / 2
@@ -55,6 +55,7 @@ def show_stack(context: Context, group: Group, stack: StackMesh, turn: Floats) -
 
 
 def set_explosion(scene: Scene, amount: float) -> None:
+    """Draw the previews' layers apart, from 0 to 1."""
     for obj in previews_in(scene):
         if obj.data.shape_keys and _KEY in obj.data.shape_keys.key_blocks:
             obj.data.shape_keys.key_blocks[_KEY].value = amount

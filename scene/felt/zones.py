@@ -19,7 +19,7 @@ _SAME_DIRECTION = 0.95
 
 
 def dabs_of(group: Group, shape: Shape, direction: Floats) -> tuple[Dabs, bool]:
-    """In the shape's space, those drawn for that stacking direction. Also whether others were drawn for another."""
+    """The dabs that were drawn for that stacking direction, in the shape's space, and whether it has others."""
     parts = zip(shape.parts, group.objects, strict=True)
     rows = np.concatenate([zones.in_world(part, read_annotations(obj.data).dabs) for part, obj in parts])
     rows = rows[np.argsort(rows[:, 8], kind="stable")]
@@ -46,7 +46,7 @@ class ZonePen:
         self._placer = Placer(self._holders)
 
     def draw(self, group: Group, dabs: Dabs, direction: Floats) -> None:
-        """They cover all earlier ones."""
+        """Store dabs for that stacking direction on the shape's meshes, over all earlier ones."""
         upkeep.refresh(group.meshes)
         first = 1 + max((dab.order for mesh in group.meshes for dab in read_annotations(mesh).dabs), default=0)
         meshes, directions = {obj.name_full: obj.data for obj in group.objects}, [unit(direction)] * len(dabs.radii)

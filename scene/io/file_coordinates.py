@@ -24,7 +24,7 @@ _PLY_TYPES = {
 
 
 def check_coordinates(path: Path) -> None:
-    """For the file that has just been imported. Also does the validation that UNVALIDATED put off."""
+    """Raise if the file just imported has coordinates that are not numbers. Also validates what UNVALIDATED put off."""
     if (suffix := path.suffix.lower()) == ".blend":
         return
     imported = [positions_of(mesh) for mesh in bpy.data.meshes]

@@ -41,6 +41,7 @@ class MeshFile:
 
 
 def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
+    """Open the file in place of the present one, and read its visible meshes. `up` overrules the format's axis."""
     if not path.is_file():
         raise SoftnessError(f"There is no file at {path}")
     if path.suffix.lower() not in IMPORTERS:
@@ -86,7 +87,7 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
 
 @contextmanager
 def silenced() -> Iterator[None]:
-    """Importers chatter on standard output, from C too, where the command prints its result."""
+    """Discard standard output during the block. Importers chatter there, from C too, where the command prints."""
     sys.stdout.flush()
     kept = os.dup(1)
     with tempfile.TemporaryFile() as sink:

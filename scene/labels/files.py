@@ -19,6 +19,7 @@ from .notices import notices
 
 
 def rows_to_export(context: Context, groups: Sequence[Group]) -> list[Row]:
+    """A CSV row for each label of the shapes. Raises if they have none."""
     labelled = {group: found for group, found in labels.labels_of(groups).items() if found}
     if not labelled:
         raise SoftnessError("The selected objects have no labels")
@@ -27,7 +28,7 @@ def rows_to_export(context: Context, groups: Sequence[Group]) -> list[Row]:
 
 
 def import_csv(context: Context, groups: Sequence[Group], path: Path) -> str:
-    """Returns what to tell the artist."""
+    """Add a CSV's labels to the shapes, apart from those that they have. Returns what to tell the artist."""
     rows = read_rows(path)
     refresh(groups)
     arriving = _placed(context, groups, rows, path)

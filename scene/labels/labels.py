@@ -58,7 +58,7 @@ def labels_of(groups: Sequence[Group]) -> dict[Group, list[Label]]:
 
 
 def label_sets(groups: Sequence[Group], shapes: Sequence[Shape]) -> list[LabelSet]:
-    """What each shape's map is to follow. Here a duplicate's labels count for it too."""
+    """For each shape, the labels that its map is to follow. Here a duplicate's labels count for it too."""
     refresh(groups)
     return [label_set(shape, last_seen(group)) for group, shape in zip(groups, shapes, strict=True)]
 
@@ -109,11 +109,12 @@ def revise(pair: int, answer: Answer | None) -> None:
 
 
 def note_learned(pairs: Iterable[int]) -> None:
+    """Note the ids of labels that a measure has learned from, so that `deleted` can report their undoing."""
     _learned.update(pairs)
 
 
 def deleted() -> list[int]:
-    """The labels that the artist has deleted from this file or taken back, for a personal measure to forget."""
+    """The ids of labels that the artist has deleted from this file or taken back, for a personal measure to forget."""
     # An undo also takes back an import, whose labels may have been learned from the file that they came from.
     _note_deleted(upkeep.undone_labels & _learned)
     present = {pair for mesh in mesh_owners() for pair in read_annotations(mesh).raters}

@@ -17,6 +17,7 @@ def notices() -> list[str]:
 
 
 def lost_notice() -> list[str]:
+    """A line on the annotations that edits have removed, or nothing."""
     objects = _annotated_objects()
     labels = _unused_pairs(objects)[0]
     kinds = sorted({kind for obj in objects for kind in read_annotations(obj.data).lost_kinds})
@@ -28,12 +29,13 @@ def lost_notice() -> list[str]:
 
 
 def parted_notice() -> list[str]:
+    """A line on the labels whose two ends are now on different shapes, or nothing."""
     parted = _unused_pairs(_annotated_objects())[1]
     return [f"Not used until their objects are one shape again: {count_of(len(parted), 'label')}"] if parted else []
 
 
 def dismiss_lost() -> None:
-    """Also removes the ends that the lost labels left behind."""
+    """Clear the notice of lost annotations, and remove the ends that lost labels left behind."""
     upkeep.refresh(meshes := {obj.data for obj in _annotated_objects()})
     lost = _unused_pairs(_annotated_objects())[0]
     for mesh in meshes:

@@ -16,6 +16,8 @@ _MOST_COINCIDENT = 64
 
 
 class Picked(NamedTuple):
+    """A selected vertex."""
+
     obj: Object
     vertex: int
     position: Vector  # in the object's space
@@ -26,11 +28,15 @@ class Picked(NamedTuple):
 
 
 def selected_count(context: Context) -> int:
+    """How many vertices are selected in Edit Mode."""
     return sum(obj.data.total_vert_sel for obj in context.objects_in_mode_unique_data)
 
 
 def picked_pair(context: Context) -> tuple[Picked, Picked] | None:
-    """A is the vertex that was clicked first. A box has no order, so there it is the lower number."""
+    """A and B, or None unless exactly two points are selected. A is the vertex that was clicked first.
+
+    A box has no order, so there it is the lower number.
+    """
     if context.mode != "EDIT_MESH" or not 2 <= selected_count(context) <= _MOST_COINCIDENT:
         return None
     # Each object has its own click history, but the last click makes its object the active one.

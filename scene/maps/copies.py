@@ -16,7 +16,7 @@ from .vertex_groups import forget_groups
 
 
 def baked_mesh(context: Context, obj: Object) -> Mesh:
-    """It keeps the object's corrections."""
+    """A new mesh of the object as it is shown, with its scores and corrections, and no other annotations."""
     mesh = modified_copy(context, obj)
     corrections = read_layer(mesh, layer_of(obj))
     remove_annotations(mesh)
@@ -32,7 +32,7 @@ def baked_mesh(context: Context, obj: Object) -> Mesh:
 
 
 def inherit_map(context: Context, source: Group, copies: list[Object]) -> None:
-    """For objects whose scores were carried over from the shape. Their map is as current as that one's."""
+    """Give a map to copies whose scores were carried over from the shape. It is as current as the shape's."""
     if not all(has_map(mesh) for mesh in source.meshes):
         return
     current, record, settings = not staleness(context, source), source.objects[0].data[RECORD], context.scene.softness

@@ -21,7 +21,10 @@ _RECORD = "softness_comparison"
 
 
 def write_differences(groups: Sequence[Group], shapes: Sequence[Shape], gaps: Sequence[Floats], largest: float) -> None:
-    """They replace those of the last comparison. A mesh that is linked from another file goes without."""
+    """Store each shape's `gaps`, its vertices' distances from the other, in place of the last comparison's.
+
+    The colours span 0 to `largest`. A mesh that is linked from another file goes without.
+    """
     for mesh in bpy.data.meshes:
         remove_difference(mesh)
     for group, shape, values in zip(groups, shapes, gaps, strict=True):
@@ -43,6 +46,7 @@ def has_difference(mesh: Mesh) -> bool:
 
 
 def shown_difference(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> ShownMap | None:
+    """What the overlay draws of the object's comparison. None if its mesh has changed since."""
     surface, made_from = shown_surface(obj, depsgraph), Fingerprint.from_json(obj.data[_RECORD]["fingerprint"])
     if change_between(made_from, Fingerprint([surface.digest])) or not len(surface.triangles):
         return None
@@ -57,7 +61,7 @@ def remove_difference(mesh: Mesh) -> None:
 
 
 def adopt_difference(mesh: Mesh) -> None:
-    """One that Softness 0.1.0 wrote."""
+    """Mark a comparison that Softness 0.1.0 wrote as ours, and bring its record up to date."""
     if "geometry" in mesh.get(_RECORD, {}):
         adopt(mesh, DIFFERENCE)
         mesh[_RECORD]["fingerprint"] = Fingerprint([mesh[_RECORD].pop("geometry")]).to_json()

@@ -32,10 +32,12 @@ _COLOURS_BEFORE = "softness_colours_before"
 
 
 def is_painted(mesh: Mesh) -> bool:
+    """Whether the mesh has our scores, even without their record."""
     return has_own(mesh, SCORE)
 
 
 def check_local(group: Group, purpose: str) -> None:
+    """Raise if the shape is linked from another file. `purpose` ends the message, as in "paint it"."""
     for obj in group.objects:
         if obj.data.library or obj.data.override_library:
             raise SoftnessError(f"{obj.name} is linked from another file. Make it local to {purpose}")
@@ -84,20 +86,20 @@ def write_maps(
 
 
 def write_scores(mesh: Mesh, scored: Floats, score_range: ScoreRange) -> None:
-    """`scored` is (2, V): scores and confidence."""
+    """Write the softness, score and confidence attributes, from (2, V) scores and confidence."""
     for name, values in ((SOFTNESS, score_range(scored[0])), (SCORE, scored[0]), (CONFIDENCE, scored[1])):
         write_own(mesh, name, "FLOAT", values)
 
 
 def record_of(obj: Object) -> Any:
-    """What it was painted from: its mesh's record, or its own if it is a duplicate that stands otherwise."""
+    """The record of what the object was painted from: its mesh's, or its own if it is a duplicate that differs."""
     own, shared = obj.get(RECORD), obj.data[RECORD]
     is_own = own and "fingerprint" in own and obj.data.users > 1 and own["painting"] == shared.get("painting")
     return own if is_own else shared
 
 
 def painted_from(obj: Object) -> Fingerprint | None:
-    """As a part of its shape."""
+    """The fingerprint that the object had when painted, as a part of its shape. None if it has no map."""
     return Fingerprint.from_json(record_of(obj)["fingerprint"]) if has_map(obj.data) else None
 
 
@@ -121,12 +123,12 @@ def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool = False) -> No
 
 
 def shows_map_colours(mesh: Mesh) -> bool:
-    """By name only, which is quick enough for drawing."""
+    """Whether the map is among the vertex colours. It goes by name only, which is quick enough for drawing."""
     return has_own(mesh, COLOR) and any(each.name.startswith(COLOR) for each in mesh.color_attributes)
 
 
 def restore_colours(mesh: Mesh) -> None:
-    """The map is no longer vertex colours. That needs no record, which a join does not keep."""
+    """Take the map out of the vertex colours. That needs no record, which a join does not keep."""
     if not mesh.library and (name := public_name(mesh, COLOR)) and name in mesh.color_attributes:
         colours = read_floats(mesh.attributes[name].data, "color", 4)
         _give_colours_back(mesh)
@@ -141,7 +143,7 @@ def remove_map(mesh: Mesh) -> None:
 
 
 def show_on_one_scale(mesh: Mesh, settings: PropertyGroup, ranked: bool) -> None:
-    """Ranked shapes share a scale, even where the settings would give each its own."""
+    """Have the mesh share the ranked shapes' scale, even where the settings would give it its own, or stop that."""
     if has_map(mesh) and not mesh.library and (spans := scale_ranges_of(mesh))[0].ranked != ranked:
         mesh[RECORD]["spans"] = json.dumps([asdict(replace(each, ranked=ranked)) for each in spans])
         restyle(mesh, settings)
@@ -156,14 +158,17 @@ def selection_span(mesh: Mesh, measure: str) -> ScoreRange | None:
 
 
 def contradicted_labels(mesh: Mesh) -> list[int]:
+    """The ids of the labels that the map disagreed with when it was painted."""
     return json.loads(mesh[RECORD]["contradicted"]) if has_map(mesh) else []
 
 
 def has_map(mesh: Mesh) -> bool:
+    """Whether the mesh has our scores, and a record of them in this version's format."""
     return is_painted(mesh) and mesh.get(RECORD, {}).get("version") == VERSION
 
 
 def scale_ranges_of(mesh: Mesh) -> list[ScaleRanges]:
+    """The ranges that the map can be shown on, for each measure that painted it."""
     return [
         ScaleRanges(**{**each, "shape": ScoreRange(**each["shape"]), "selection": ScoreRange(**each["selection"])})
         for each in json.loads(mesh[RECORD]["spans"])
@@ -171,13 +176,13 @@ def scale_ranges_of(mesh: Mesh) -> list[ScaleRanges]:
 
 
 def scored_in(mesh: Mesh) -> Floats | None:
-    """(2, V): scores and confidence."""
+    """(2, V) scores and confidence from the mesh's attributes, or None if it has none."""
     names = SCORE, CONFIDENCE
     return np.array([read_own(mesh, name) for name in names]) if all(has_own(mesh, name) for name in names) else None
 
 
 def to_show(scored: Floats, spans: ScaleRanges, settings: PropertyGroup) -> tuple[str, Floats]:
-    """The scale that the settings call for, and (2, V) scores and confidence as 0..1 on it."""
+    """The scale that the settings call for, and the (V,) values from 0 to 1 on it, of (2, V) scores and confidence."""
     if settings.shows == "CONFIDENCE":
         return "confidence", scored[1].clip(0, 1)
     scale, score_range = spans.on(settings.scale.lower())

@@ -15,10 +15,12 @@ _ADDED = "added"
 
 
 def wears_map(obj: Object) -> bool:
+    """Whether the object has the map's material on."""
     return _BEFORE in obj or any(map(_is_map, obj.material_slots))
 
 
 def put_on(obj: Object) -> None:
+    """Put the map's material in each of the object's slots, and note what they had."""
     take_off(obj)
     before: dict[str, object] = {}
     if not obj.material_slots:
@@ -34,7 +36,7 @@ def put_on(obj: Object) -> None:
 
 
 def follow_map(obj: Object) -> None:
-    """After a Paint, which may have given the colours another name."""
+    """Point the map's material at the colour attribute, which a Paint may have given another name."""
     if worn := [slot for slot in obj.material_slots if _is_map(slot) and not obj.library]:
         attribute = public_name(obj.data, COLOR) or COLOR
         for slot in worn:
@@ -42,7 +44,7 @@ def follow_map(obj: Object) -> None:
 
 
 def take_off(obj: Object) -> None:
-    """A slot that the artist has changed in the meantime stays as they left it."""
+    """Put the object's own materials back. A slot that the artist has changed meanwhile stays as they left it."""
     before = obj.get(_BEFORE, {})
     for index, slot in enumerate(obj.material_slots):
         if _is_map(slot) and slot.link == "DATA":  # A join has put it on the mesh.
@@ -63,11 +65,12 @@ def take_off(obj: Object) -> None:
 
 
 def remove_material() -> None:
+    """Delete the map's materials that nothing uses."""
     bpy.data.batch_remove([each for each in bpy.data.materials if _NAME in each and not each.users])
 
 
 def upgrade() -> None:
-    """Softness 0.1.0's material has a node that reads only vertex colours."""
+    """Replace the node in Softness 0.1.0's material, which reads only vertex colours."""
     for material in (each for each in bpy.data.materials if _NAME in each and each.node_tree):
         for node in [node for node in material.node_tree.nodes if getattr(node, "layer_name", "") == COLOR]:
             colours = _colours_node(material, COLOR)

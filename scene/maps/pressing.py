@@ -14,6 +14,8 @@ from .shown import in_world
 
 
 class Press:
+    """One press at `centre`, in the world. Making it hides the shape, and makes it the `active` one."""
+
     active: ClassVar["Press | None"] = None
 
     def __init__(self, context: Context, group: Group, centre: Floats, normal: Floats) -> None:
@@ -30,6 +32,7 @@ class Press:
 
     @property
     def amount(self) -> float:
+        """The share of the dent's full depth, now."""
         now = time.monotonic()
         return press_amount(
             min(now, self._released) - self._pressed, now - self._released if now > self._released else None
@@ -37,12 +40,14 @@ class Press:
 
     @property
     def settled(self) -> bool:
+        """Whether it was released long enough ago for the dent to be gone."""
         return time.monotonic() - self._released > SETTLED_SECONDS
 
     def release(self) -> None:
         self._released = min(self._released, time.monotonic())
 
     def end(self, context: Context) -> None:
+        """Show the shape again."""
         Press.active = None
         for obj in context.view_layer.objects:
             if obj and obj.name_full in self._shown:

@@ -41,6 +41,7 @@ def shown_scores(obj: Object, depsgraph: Depsgraph) -> tuple[Surface, list[Float
 
 
 def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> ShownMap | None:
+    """What the overlay draws for the object, on the scale that the settings call for. None if there is nothing."""
     surface, scored = shown_scores(obj, depsgraph)
     if not scored or not len(surface.triangles):
         return None
@@ -66,7 +67,7 @@ def staleness(context: Context, group: Group, while_drawing: bool = False) -> st
 
 
 def in_world(context: Context, objects: Sequence[Object]) -> tuple[Surface, Floats]:
-    """Painted objects as one surface, with its scores."""
+    """Painted objects as one surface in the world, and its (V,) scores."""
     surfaces, scores = [], []
     for obj in objects:
         surface, scored = shown_scores(obj, context.evaluated_depsgraph_get())

@@ -20,7 +20,7 @@ from .maps import ATTRIBUTES, RECORD, VERSION, is_painted
 
 
 def adopt_map(mesh: Mesh) -> None:
-    """Marks such a map as ours, and makes its colours safe to export."""
+    """If the mesh has a map without its marks, mark it as ours, and make its colours safe to export."""
     if mesh.is_editmode:
         return
     adopt_difference(mesh)

@@ -29,7 +29,10 @@ _WRITTEN = ".softness_weights_"
 
 
 def read_groups(context: Context, wanted: Sequence[tuple[Object, str]]) -> list[tuple[Floats, Bools]]:
-    """Each vertex's weight, and whether it is in the group. They displace copies whose vertices are all at 0."""
+    """For each object and group: (V,) weights, and (V,) whether each vertex is in it.
+
+    For speed, they are read by displacing copies whose vertices are all at 0.
+    """
     if not wanted:
         return []
     found = []
@@ -86,7 +89,7 @@ def update_groups(context: Context, obj: Object, touched: dict[str, Bools]) -> N
 
 
 def make_groups(context: Context, objects: Collection[Object]) -> set[str]:
-    """Adds those that they lack. Returns the groups' names."""
+    """Give the objects the Softness and Firmness groups that they lack, and fill them. Returns their names."""
     found = touch_ups(context, objects)
     for obj, touched in found.items():
         active = obj.vertex_groups.active_index
@@ -114,12 +117,13 @@ def softness_in(context: Context, obj: Object, name: str, weights: Floats, membe
 
 
 def forget_touch_ups(mesh: Mesh, name: str, weights: Floats) -> None:
-    """They are corrections now, so the group, which has these weights, follows the map there again."""
+    """Have the group, which has these weights, follow the map again where its touch-ups have become corrections."""
     if _read_written(mesh, name) is not None or isinstance(mesh.get(_RECORD, {}).get(name), str):
         _note(mesh, name, weights, ScoreRange(0, 1))
 
 
 def forget_groups(mesh: Mesh) -> None:
+    """Stop the mesh's vertex groups from following the map. They stay as they are."""
     mesh.pop(_RECORD, None)
     remove_attributes(mesh, [name for name in mesh.attributes.keys() if name.startswith(_WRITTEN)])  # noqa: SIM118
 

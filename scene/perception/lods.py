@@ -22,12 +22,13 @@ class Lod:
     distance: float
 
     def line(self, metric: str, start: str) -> str:
+        """The LOD in words. `start` is what its distance is measured from."""
         size = count_of(len(self.obj.data.vertices), "vertex", "vertices")
         return f"{self.obj.name}: {size}, {self.distance:.3g} from {start} by {METRICS[metric].label}"
 
 
 def serialized_shape(context: Context, group: Group) -> bytes:
-    """The parts as they are shown, around the shape's origin, with one list of material slots."""
+    """A .blend of the parts as they are shown, around the shape's origin, with one list of material slots."""
     with outside_edit_mode(context):
         depsgraph, materials = context.evaluated_depsgraph_get(), _materials(context, group)
         meshes = []
@@ -43,6 +44,7 @@ def serialized_shape(context: Context, group: Group) -> bytes:
 
 
 def add_lods(context: Context, group: Group, made: tuple[bytes, list[float]], beside: bool) -> list[Lod]:
+    """Make objects of a job's serialized meshes and distances: in a row `beside` the shape, or on it."""
     (blend, distances), first, lods = made, group.objects[0], []
     materials, sides = _materials(context, group), np.ptp(box_corners(group.objects), axis=0)
     step = sides[0] + 0.12 * np.linalg.norm(sides)

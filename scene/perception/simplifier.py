@@ -22,6 +22,8 @@ _NORMALS = "softness_normal"
 
 
 class Simplifier:
+    """Makes lighter forms of meshes, which it joins and welds first."""
+
     def __init__(self, meshes: Sequence[Mesh], whole: Surface) -> None:
         """`whole` is the meshes together, which become one."""
         whole.check_has_area()
@@ -43,7 +45,7 @@ class Simplifier:
         self.vertices = _size(_without_loose(self._rungs[0]))
 
     def mesh(self, vertices: int) -> Mesh:
-        """With as near that many vertices as Decimate gets."""
+        """A mesh with all its layers, and as near that many vertices as Decimate gets."""
         mesh = _without_loose(self._decimated(vertices))
         normals = unit(read_floats(mesh.attributes[_NORMALS].data, "vector", 3))
         remove_attributes(mesh, [_NORMALS])
@@ -53,13 +55,14 @@ class Simplifier:
         return mesh
 
     def level(self, vertices: int) -> Surface:
+        """Only the surface, with as near that many vertices as Decimate gets."""
         surface = surface_of(mesh := self._decimated(vertices))
         bpy.data.meshes.remove(mesh)
         used, corners = np.unique(surface.triangles, return_inverse=True)
         return Surface(surface.vertices[used], corners.reshape(-1, 3))
 
     def levels(self, counts: Iterable[int]) -> dict[int, Surface]:
-        """By the count that was aimed at, lightest first. Those that come out empty or repeated are left out."""
+        """The surfaces by the count that was aimed at, lightest first, without any that are empty or repeated."""
         made = {
             len(level.vertices): (count, level) for count in counts if (level := self.level(count)).face_areas.any()
         }

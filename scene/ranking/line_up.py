@@ -18,7 +18,7 @@ _COLLECTION = "Softness Line-Up"
 
 
 def line_up(context: Context, groups: Sequence[Group]) -> None:
-    """From left to right on one floor, in front of the shapes and all of one size. Replaces the last line-up."""
+    """Stand copies of the shapes in a row in front of them, all of one size, in place of the last line-up."""
     remove_line_up(context.scene)
     context.scene.collection.children.link(collection := bpy.data.collections.new(_COLLECTION))
     collection[STAND_IN] = _ROLE

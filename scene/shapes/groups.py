@@ -16,13 +16,14 @@ from ..blender.stand_ins import STAND_IN
 
 @dataclass(frozen=True)
 class Group:
-    """The mesh objects of one shape, by name."""
+    """The mesh objects of one shape, sorted by name."""
 
     name: str
     objects: tuple[Object, ...]
 
     @property
     def origin(self) -> Floats:
+        """(3,): where the object that heads it stands, in the world."""
         return np.array(root_of(self.objects[0]).matrix_world.translation)
 
     @property
@@ -61,6 +62,7 @@ def all_groups(context: Context) -> list[Group]:
 
 
 def groups_named(context: Context, names: Sequence[str]) -> list[Group]:
+    """The shapes of those names. Raises if one is no longer in the scene."""
     present = {group.name: group for group in all_groups(context)}
     if gone := [name for name in names if name not in present]:
         raise SoftnessError(f"{gone[0]} is no longer in the scene")

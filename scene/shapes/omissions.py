@@ -28,7 +28,7 @@ def omitted_from(context: Context, objects: Collection[Object]) -> list[str]:
 
 
 def make_real(context: Context) -> None:
-    """Turn all of that into meshes. For a file that is open only to be read."""
+    """Turn the visible curves, text and instances into meshes. For a file that is open only to be read."""
 
     def select(objects: Collection[Object]) -> bool:
         for obj in context.view_layer.objects:

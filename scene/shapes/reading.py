@@ -28,7 +28,7 @@ def refresh(groups: Iterable[Group]) -> None:
 
 
 def read_shapes(context: Context, groups: Iterable[Group]) -> list[Shape]:
-    """Their annotations are brought up to date first."""
+    """The geometry of each shape as the viewport shows it, after bringing its annotations up to date."""
     with outside_edit_mode(context):
         refresh(groups := list(groups))
         return [_read_shape(context, group) for group in groups]

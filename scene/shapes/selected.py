@@ -12,6 +12,7 @@ from .omissions import omitted_from
 
 
 def selected_groups(context: Context) -> list[Group]:
+    """The shapes that the selected objects belong to. Raises, with the cause, if there are none."""
     if not (groups := groups_of(context, _selected(context))):
         if previews := [obj.name for obj in context.selected_objects if STAND_IN in obj]:
             raise SoftnessError(f"{previews[0]} is only a preview. Select the shape that it was made from")
@@ -56,12 +57,14 @@ def _has_faces(context: Context, group: Group) -> bool:
 
 
 def one_selected_group(context: Context) -> Group:
+    """The selected shape that has faces. Raises unless there is exactly one."""
     if len(groups := selected_surfaces(context)) > 1:
         raise SoftnessError(f"{len(groups)} shapes are selected. Select one, or press Join under Shape")
     return groups[0]
 
 
 def select_groups(context: Context, groups: Sequence[Group]) -> None:
+    """Select the shapes' objects, and nothing else."""
     chosen = [obj for group in groups for obj in group.objects]
     for obj in {*context.selected_objects, *chosen}:
         obj.select_set(obj in chosen)

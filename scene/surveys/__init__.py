@@ -1,1 +1,1 @@
-"""Surveys and raters' rankings in the scene."""
+"""Surveys and raters' point rankings in the scene."""

@@ -1,4 +1,4 @@
-"""Raters' rankings of points, kept on the meshes that the points are on."""
+"""Raters' point rankings, kept on the meshes that the points are on."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ MOST_POINTS = 100
 
 
 def point_rankings_of(group: Group) -> dict[str, list[tuple[Object, RankedPoint]]]:
-    """By rater, as of the last refresh."""
+    """Each rater's ranked points with their objects, as of the last refresh."""
     found = defaultdict(list)
     for mesh, obj in group.meshes.items():
         for point in read_annotations(mesh).ranked:
@@ -29,7 +29,7 @@ def point_rankings_of(group: Group) -> dict[str, list[tuple[Object, RankedPoint]
 
 
 def add_ranked_points(group: Group, rater: str, chosen: Mapping[Mesh, Ints]) -> int:
-    """The chosen vertices come next after those that the rater has ranked. Returns their rank."""
+    """Give the chosen vertices the next rank in the rater's point ranking, and return that rank."""
     upkeep.refresh(group.meshes)
     earlier = point_rankings_of(group).get(rater, [])
     rank, added = 1 + max((point.rank for _, point in earlier), default=0), dict[Mesh, list[RankedPoint]]()

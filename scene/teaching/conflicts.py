@@ -12,7 +12,7 @@ CYCLE, CONTRADICTED = "in a cycle", "against the map"
 
 
 def conflicts_of(group: Group, labels: Sequence[Label]) -> dict[int, str]:
-    """By label id. The map is the live one while teaching, and otherwise the one last painted."""
+    """CYCLE or CONTRADICTED for each doubtful label, by id. While teaching, the map is the live one."""
     if TeachingSession.active and TeachingSession.active.group.name == group.name:
         contradicted = TeachingSession.active.painting.contradicted
     else:

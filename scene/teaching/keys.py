@@ -9,10 +9,12 @@ ACTIONS = {"A": "A softer", "B": "B softer", "SAME": "Same", "SKIP": "Skip", "BA
 
 
 def teach_action(context: Context, event: Event) -> str | None:
+    """The one of ACTIONS that the event is bound to, if any."""
     return next((item.properties.action for item in _items(context) if _matches(item, event)), None)
 
 
 def teach_hints(context: Context, actions: Iterable[str] = ACTIONS) -> str:
+    """The actions' keys, as text for the status bar."""
     keys = {
         action: [item.to_string() for item in _items(context) if item.properties.action == action] for action in actions
     }

@@ -37,14 +37,17 @@ _SHAPE = {*IN_PLACE, *ON_VERTICES}
 
 @dataclass(frozen=True)
 class Point:
-    """In the world."""
+    """A point of the surface, in the world."""
 
     position: Floats
     normal: Floats
 
 
 class TeachingSession:
-    """`points` is the pair to answer, or as much of it as is picked. `painting` follows the shape's labels."""
+    """Asks about one shape, and keeps its map in step with the answers.
+
+    `points` is the pair to answer, or as much of it as is picked. `painting` follows the shape's labels.
+    """
 
     # The one that the window shows.
     active: ClassVar["TeachingSession | None"] = None
@@ -85,6 +88,7 @@ class TeachingSession:
         return ScaleRanges(self.painting.absolute, span, self._selection or span)
 
     def offer(self) -> None:
+        """Put the next pair to ask about in `points`. One that is still unanswered counts as skipped."""
         from ...core.teaching.questions import VIEWS
 
         if self._unanswered:
@@ -99,13 +103,14 @@ class TeachingSession:
                 )
 
     def pick(self, point: Point) -> None:
-        """The first pick sets aside an offered or finished pair. A pick on a modifier's copy shows on the original."""
+        """Add a clicked point to `points`, or start a new pair. One on a modifier's copy goes to the original."""
         home = self.to_world @ self._placer.homes((point.position @ self.to_world)[None])[0]
         if np.linalg.norm(home - point.position) > _AT_HOME * self.shape.surface.diagonal:
             point = Point(home, point.normal)
         self.points, self.towards_camera = [*self.points, point] if len(self.points) == 1 else [point], None
 
     def answer(self, answer: Answer) -> None:
+        """Label the pair in `points`, and fit the map to it. `store_answer` then puts it on the mesh."""
         if len(self.points) != 2:
             raise SoftnessError("Click a second point first")
         self.store_answer()
@@ -118,7 +123,7 @@ class TeachingSession:
         self._follow([*self.labels, self._unstored])
 
     def store_answer(self) -> None:
-        """Storing takes longer than following, so a window draws the new map first."""
+        """Store the last answer on the mesh. That is slower than fitting, so a window draws the new map first."""
         label, self._unstored = self._unstored, None
         if label:
             labels.change([self.group], add=[label], quietly=True)
@@ -134,14 +139,14 @@ class TeachingSession:
         self.follow_labels()
 
     def follow_labels(self) -> bool:
-        """Whether they had changed. The sidebar's list can change them too."""
+        """Fit the map again if the labels have changed, as from the sidebar's list. Returns whether they had."""
         self.store_answer()
         if changed := (present := labels.last_seen(self.group)) != self.labels:
             self._follow(present)
         return changed
 
     def is_on_same_shape(self) -> bool:
-        """Quick, and safe while drawing."""
+        """Whether the shape is still there, unchanged and in Object Mode. Quick, and safe while drawing."""
         try:
             present = all(obj.mode == "OBJECT" and obj.users_collection for obj in self.group.objects)
         except ReferenceError:  # Deleted, or replaced by an undo.
@@ -151,7 +156,7 @@ class TeachingSession:
         return present and not change_since(bpy.context, self.group, made_from, while_drawing=True)
 
     def store_map(self, context: Context) -> bool:
-        """Write the map that the labels have led to, unless the shape has changed."""
+        """Write the map that the labels have led to, unless the shape has changed. Returns whether it did."""
         context.view_layer.update()
         if unchanged := self.is_on_same_shape():
             self.store_answer()
@@ -161,7 +166,7 @@ class TeachingSession:
         return unchanged
 
     def end(self) -> None:
-        """However it ends: labels were stored quietly, so Blender and the overlays must now look again."""
+        """Store the last answer, stop being the active session, and have Blender and the overlays look again."""
         if self.is_on_same_shape():
             self.store_answer()
         if TeachingSession.active is self:

@@ -15,6 +15,7 @@ _SENSOR = 72  # mm: the viewport's lens sees this across its longer side
 
 
 class TurningView:
+    """Animates one viewport's view of a surface. The (3, 3) `to_world` undoes the turn that stood it upright."""
     def __init__(self, area: Area, surface: Surface, to_world: Floats) -> None:
         self._area, self._view, self._surface = area, area.spaces.active.region_3d, surface
         self._upright = Matrix(to_world.tolist()).to_quaternion()
@@ -33,6 +34,7 @@ class TurningView:
         self._turn = time.monotonic(), start, (rotation, centre, distance)
 
     def advance(self) -> None:
+        """Move the view on, at each tick of a timer."""
         if not self._turn:
             return
         began, (rotation, centre, distance), end = self._turn
