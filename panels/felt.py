@@ -112,11 +112,8 @@ class SOFTNESS_PT_likeness(_InFabricate, Panel):
             text = f"{fit['distance']:.3f}"[:5] if made else "-"
             in_use = fit["axis"] == axis and abs(fit["thickness"] - settings.thickness) < 1e-3
             button = cell.operator("softness.use_fit", text=text, depress=in_use)
-            button.axis, button.thickness, button.obstacle_text = (
-                fit["axis"],
-                fit["thickness"],
-                "" if made else fit["distance"],
-            )
+            button.axis, button.thickness = fit["axis"], fit["thickness"]
+            button.obstacle_text = "" if made else fit["distance"]
 
 
 class SOFTNESS_PT_sheets(_InFabricate, Panel):

@@ -26,10 +26,8 @@ class SOFTNESS_PT_use(Folded, Panel):
 
     def draw(self, context: Context) -> None:
         column, active = self.layout.column(), context.active_object
-        worn, coloured = (
-            active and wears_map(active),
-            active and active.type == "MESH" and shows_map_colours(active.data),
-        )
+        worn = active and wears_map(active)
+        coloured = active and active.type == "MESH" and shows_map_colours(active.data)
         column.operator("softness.make_vertex_groups", icon="GROUP_VERTEX")
         column.operator("softness.restore_materials" if worn else "softness.use_material", icon="MATERIAL")
         column.operator(f"softness.{'restore' if coloured else 'use'}_vertex_colors", icon="GROUP_VCOL")

@@ -9,7 +9,8 @@ from ..scene.shapes.groups import Group, groups_of
 
 def active_group(context: Context) -> Group | None:
     """The shape that the active object belongs to, if any."""
-    return next(iter(groups_of(context, [context.active_object] if context.active_object else [])), None)
+    groups = groups_of(context, [context.active_object]) if context.active_object else []
+    return groups[0] if groups else None
 
 
 def paragraph(layout: UILayout, context: Context, text: str) -> None:

@@ -50,11 +50,10 @@ class SOFTNESS_OT_add_zone(Action, Operator):
         direction = np.array(felt_settings(settings).axis) @ turn_upright(settings.up_axis)
         with outside_edit_mode(context):
             dabs = _dabs(np.array([self.centre]), self.radius, self.felt_class, settings.classes)
-            corners = box_corners((group := one_selected_group(context)).objects)
-            if (
-                np.linalg.norm(np.cross(corners.mean(axis=0) - self.centre, unit(direction)))
-                > self.radius + np.ptp(corners, axis=0).max()
-            ):
+            group = one_selected_group(context)
+            corners = box_corners(group.objects)
+            off_axis = np.linalg.norm(np.cross(corners.mean(axis=0) - self.centre, unit(direction)))
+            if off_axis > self.radius + np.ptp(corners, axis=0).max():
                 raise SoftnessError(f"The zone lies beside {group.name}. Its centre is a position in the world")
             ZonePen(group, read_shapes(context, [group])[0]).draw(group, dabs, direction)
         return []

@@ -109,8 +109,10 @@ class SOFTNESS_OT_softness_from_group(_Correcting, Operator):
             objects = [
                 obj for group in groups for obj in group.objects if name in obj.vertex_groups and obj.data.vertices
             ]
-            read = dict(zip(objects, read_groups(context, [(obj, name) for obj in objects]), strict=True))
-            weighted = {obj.name_full: (*softness_in(context, obj, name, *each), each[0]) for obj, each in read.items()}
+            read, weighted = read_groups(context, [(obj, name) for obj in objects]), {}
+            for obj, (weights, in_group) in zip(objects, read, strict=True):
+                softness, members = softness_in(context, obj, name, weights, in_group)
+                weighted[obj.name_full] = softness, members, weights
         chosen = {owner: members for owner, (_, members, _) in weighted.items()}
         if not any(members.any() for members in chosen.values()):
             raise SoftnessError(

@@ -50,14 +50,16 @@ class SOFTNESS_OT_make_study(_WithPalettes, Operator):
     new_folder = "study"
 
     async def run(self, context: Context) -> Sequence[str]:
-        to = self.destination(folder := absolute(self.directory))
-        shapes = read_shapes(context, groups := selected_surfaces(context))
+        folder = absolute(self.directory)
+        to, groups = self.destination(folder), selected_surfaces(context)
+        shapes = read_shapes(context, groups)
         sources = sources_of(context, groups, shapes, FORM)
         models = [(shape.name, shape.upright(context.scene.softness.up_axis).surface) for shape in shapes]
         for model in models:
             check_palette(*model)
         design = {name: getattr(self, name) for name in ("levels", "trials", "practice", "seed")}
-        if trials := trials_if_made(folder, recipe := recipe_of(models, design)):
+        recipe = recipe_of(models, design)
+        if trials := trials_if_made(folder, recipe):
             context.scene.softness.study_folder = str(folder)
             return [f"This study of {count_of(trials, 'trial')} is in {folder} already"]
         to.check(study_set(folder))
@@ -79,11 +81,13 @@ class SOFTNESS_OT_export_palette(_WithPalettes, Operator):
     new_folder = "palette"
 
     async def run(self, context: Context) -> Sequence[str]:
-        to = self.destination(folder := absolute(self.directory))
-        (shape,) = read_shapes(context, groups := [one_selected_group(context)])
+        folder = absolute(self.directory)
+        to, groups = self.destination(folder), [one_selected_group(context)]
+        (shape,) = read_shapes(context, groups)
         sources = sources_of(context, groups, [shape], FORM)
         check_palette(shape.name, shape.surface)
-        to.check(palette := palette_set(shape.name, self.levels))
+        palette = palette_set(shape.name, self.levels)
+        to.check(palette)
 
         files = await Job(make_palette, shape.name, shape.surface, self.levels)
 

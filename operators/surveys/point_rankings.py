@@ -70,11 +70,9 @@ class SOFTNESS_OT_score_rankings(WithMap, Operator):
             for rater, points in point_rankings_of(group).items():
                 scores = [point.spot.among(scored[obj.data]) for obj, point in points]
                 ndcg = ndcg_of_ranks(np.array([point.rank for _, point in points]), np.array(scores))
-                figure = (
-                    "needs two ranks or more"
-                    if ndcg is None
-                    else f"NDCG {ndcg:.3f} on {count_of(len(points), 'point')}"
-                )
-                lines.append(f"{group.name}, {rater}: {figure}")
+                if ndcg is None:
+                    lines.append(f"{group.name}, {rater}: needs two ranks or more")
+                else:
+                    lines.append(f"{group.name}, {rater}: NDCG {ndcg:.3f} on {count_of(len(points), 'point')}")
         context.scene.softness.ndcg_notes = "\n".join(lines)
         return ["; ".join(lines)]

@@ -51,8 +51,9 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
 
     async def run(self, context: Context) -> Sequence[str]:
         settings = context.scene.softness
-        to = self.destination(folder := absolute(self.directory))
-        refresh(groups := selected_surfaces(context))
+        folder = absolute(self.directory)
+        to, groups = self.destination(folder), selected_surfaces(context)
+        refresh(groups)
         shapes = [shape.upright(settings.up_axis) for shape in read_shapes(context, groups)]
         # A label that contradicts others would fail honest raters.
         labels = [
@@ -132,7 +133,8 @@ class SOFTNESS_OT_evaluate_on_survey(_OnSurvey, Operator):
 
 
 async def _mark(operator: Writing, context: Context, paths: list[Path]) -> Sequence[str]:
-    survey = read_survey(folder := absolute(context.scene.softness.survey_folder))
+    folder = absolute(context.scene.softness.survey_folder)
+    survey = read_survey(folder)
     to, most_wrong = operator.destination(folder, paths), chosen_most_wrong(context.scene.softness)
     to.check(tables_set(folder))
     surveyed = [group for group in all_groups(context) if group.name in {shape.name for shape in survey.shapes}]

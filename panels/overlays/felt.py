@@ -40,10 +40,8 @@ class GridOverlay:
                 "pos": places.reshape(-1, 3).astype(np.float32),
                 "color": colours.reshape(-1, 4).astype(np.float32),
             }
-            self._drawn = (
-                classes,
-                batch_for_shader(shader, "TRIS", content, indices=_triangles(heights, live.grid.cell)),
-            )
+            batch = batch_for_shader(shader, "TRIS", content, indices=_triangles(heights, live.grid.cell))
+            self._drawn = classes, batch
         gpu.state.depth_test_set("LESS_EQUAL")
         self._drawn[1].draw(shader)
         gpu.state.depth_test_set("NONE")

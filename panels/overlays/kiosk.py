@@ -53,7 +53,10 @@ class KioskOverlay:
         if not kiosk or kiosk.area != context.area or kiosk.guest.finished:
             return
         _fill(Box(0, 0, context.region.width, context.region.height), _BACKDROP)
-        (self._draw_in_person if isinstance(kiosk.guest, InPersonSession) else self._draw_study)(context, kiosk)
+        if isinstance(kiosk.guest, InPersonSession):
+            self._draw_in_person(context, kiosk)
+        else:
+            self._draw_study(context, kiosk)
 
     def _draw_in_person(self, context: Context, kiosk: Kiosk) -> None:
         session, scale, middle = kiosk.guest, drawing.ui_scale(context), context.region.width // 2
@@ -63,9 +66,8 @@ class KioskOverlay:
         self._draw_model(kiosk, 0, box)
         centre, radius = self._ball
         for letter, point in zip("AB", np.array(session.question.points), strict=True):
-            foot, normal = (np.array([point[:3] - centre, _LINE * radius * point[3:]]) @ kiosk.frame[:2].T) * (
-                kiosk.zoom * side / 2 / radius
-            )
+            in_view = np.array([point[:3] - centre, _LINE * radius * point[3:]]) @ kiosk.frame[:2].T
+            foot, normal = in_view * (kiosk.zoom * side / 2 / radius)
             drawing.marker(letter, foot + np.array([middle, box.y + side / 2]), normal, scale)
         top = box.y + side
         drawing.text(f"Pair {session.place + 1} of {len(session.questions)}", middle, top + 65 * scale, 17 * scale, 0.5)

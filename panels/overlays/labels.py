@@ -43,9 +43,9 @@ class LabelOverlay:
 
     def draw(self, context: Context) -> None:
         scale = drawing.ui_scale(context)
-        session = (
-            TeachingSession.active if TeachingSession.active and TeachingSession.active.is_on_same_shape() else None
-        )
+        session = TeachingSession.active
+        if session and not session.is_on_same_shape():
+            session = None
         for notice in lost_notice():
             drawing.caption(f"Softness: {notice}", context.region.width / 2, 110 * scale, 13 * scale, _WARNING)
         if context.mode != "EDIT_MESH" and not session:

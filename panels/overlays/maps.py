@@ -105,10 +105,8 @@ class MapOverlay:
             return
         if not self._unpressed or self._unpressed[0] is not press:
             self._unpressed = press, loose_triangles(press.dent.still[..., :3], press.dent.still[..., 3])
-        for batch in (
-            self._unpressed[1],
-            loose_triangles(press.dent.pressed(press.amount), press.dent.moving[..., 3]),
-        ):
+        dented = loose_triangles(press.dent.pressed(press.amount), press.dent.moving[..., 3])
+        for batch in (self._unpressed[1], dented):
             self._shader.draw(batch, colormap)
 
     def _stale(self, context: Context, painted: dict[Object, _Drawn]) -> dict[int, str]:

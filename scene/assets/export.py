@@ -118,12 +118,10 @@ def _pack_images(objects: set[Object]) -> None:
     trees = {slot.material.node_tree for obj in objects for slot in obj.material_slots if slot.material}
     used = {node.image for tree in trees if tree for node in tree.nodes if node.type == "TEX_IMAGE" and node.image}
     images = sorted(used, key=lambda image: image.name_full)
-    names = [
-        PureWindowsPath(
-            image.filepath_raw.lstrip("/") or f"{image.name}.{'jpg' if image.file_format == 'JPEG' else 'png'}"
-        )
-        for image in images
-    ]
+    names = []
+    for image in images:
+        suffix = "jpg" if image.file_format == "JPEG" else "png"
+        names.append(PureWindowsPath(image.filepath_raw.lstrip("/") or f"{image.name}.{suffix}"))
     for image, name, stem in zip(images, names, file_stems([name.stem for name in names]), strict=True):
         if not image.packed_file and image.source == "FILE":
             with suppress(RuntimeError):  # Its file is missing, and so it goes without, as it would have.
@@ -190,7 +188,10 @@ def _images(
         "_".join([faced[key[0]][0].name, *(f"slot{slot + 1}" for slot in key[1:])]) if key else "" for key in charts
     ]
     stems = file_stems([f"{stem}_softness_{name}".rstrip("_") for name in names])
-    notes = [f"The images are for UV map {uv_map + 1}, as the earlier ones overlap"] * (uv_map > 0)
-    notes += [f"Its parts share their UVs, so it has {len(charts)} images"] * (len(charts) > 1)
+    notes = []
+    if uv_map > 0:
+        notes.append(f"The images are for UV map {uv_map + 1}, as the earlier ones overlap")
+    if len(charts) > 1:
+        notes.append(f"Its parts share their UVs, so it has {len(charts)} images")
     images = baked(list(charts.values()), size, softness_at)
     return {f"{each}.png": image for each, image in zip(stems, images, strict=True)}, notes

@@ -34,12 +34,9 @@ def public_name(mesh: Mesh, name: str) -> str | None:
     mark = _signature(mesh.attributes[f".{name}"])
     for candidate in sorted(each for each in mesh.attributes.keys() if re.fullmatch(rf"{name}(\.\d+)?", each)):  # noqa: SIM118
         found = _signature(mesh.attributes[candidate])
-        if (
-            mark is not None
-            and found is not None
-            and found.shape == mark.shape
-            and np.allclose(found, mark, atol=1e-5, equal_nan=True)
-        ):
+        if mark is None or found is None or found.shape != mark.shape:
+            continue
+        if np.allclose(found, mark, atol=1e-5, equal_nan=True):
             return str(candidate)
     return None
 
@@ -84,4 +81,5 @@ def _free_name(mesh: Mesh, name: str) -> str:
     """Vertex groups share their names with attributes."""
     owner = next((obj for obj in bpy.data.objects if obj.data == mesh), None)
     taken = {*mesh.attributes.keys(), *(owner.vertex_groups.keys() if owner else ())}
-    return next(each for number in count() if (each := f"{name}.{number:03}" if number else name) not in taken)
+    numbered = (f"{name}.{number:03}" if number else name for number in count())
+    return next(each for each in numbered if each not in taken)

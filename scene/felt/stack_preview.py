@@ -44,9 +44,8 @@ def show_stack(context: Context, group: Group, stack: StackMesh, turn: Floats) -
 
     # A thin stack opens far enough to see into; a tall one to three times its height.
     spread = max(2, 0.8 * np.ptp(vertices, axis=0).max() / np.linalg.norm(step) / max(stack.layers.max(), 1))
-    lifts = stack.layers + 0.5 * (
-        np.bincount(stack.surface.triangles[stack.is_card].ravel(), minlength=len(vertices)) > 0
-    )
+    on_card = np.bincount(stack.surface.triangles[stack.is_card].ravel(), minlength=len(vertices)) > 0
+    lifts = stack.layers + 0.5 * on_card
     obj.shape_key_add(name="Basis")
     exploded = vertices - middle + spread * lifts[:, None] * step
     obj.shape_key_add(name=_KEY).data.foreach_set("co", exploded.astype(np.float32).ravel())

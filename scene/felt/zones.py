@@ -34,9 +34,8 @@ class ZonePen:
         from ...core.teaching.placing import Placer  # scipy: Blender imports this module at start-up.
 
         local = [(part, obj.data) for part, obj in zip(shape.parts, group.objects, strict=True) if not obj.data.library]
-        if not (
-            faced := [(part, mesh) for part, mesh in local if len(part.mesh.vertices) and len(part.shown.vertices)]
-        ):
+        faced = [(part, mesh) for part, mesh in local if len(part.mesh.vertices) and len(part.shown.vertices)]
+        if not faced:
             raise SoftnessError(
                 f"{group.objects[0].name} is linked from another file. Make it local to draw zones on it"
             )

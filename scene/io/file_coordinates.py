@@ -32,8 +32,9 @@ def check_coordinates(path: Path) -> None:
     in_file = read(path) if read and not all(each.all() for each in imported) else imported
     if not all(np.isfinite(each).all() for each in in_file):
         raise SoftnessError(f"{path.name} has vertices whose coordinates are not numbers. Export it again")
-    for mesh in () if read else bpy.data.meshes:
-        mesh.validate()
+    if not read:
+        for mesh in bpy.data.meshes:
+            mesh.validate()
 
 
 def _in_ply(path: Path) -> Iterator[np.ndarray]:

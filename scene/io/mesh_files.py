@@ -73,7 +73,8 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
     objects = sorted((obj for group in groups for obj in group.objects), key=lambda obj: obj.name_full)
     if not (visible := [obj for obj in objects if obj.visible_get()]):
         raise SoftnessError(f"{path.name} has no visible mesh in it, or is damaged")
-    shape = read_shapes(bpy.context, [whole := Group(path.stem, tuple(visible))])[0]
+    whole = Group(path.stem, tuple(visible))
+    shape = read_shapes(bpy.context, [whole])[0]
     return MeshFile(
         whole,
         shape,

@@ -53,9 +53,8 @@ def training_set(context: Context, from_file: bool, csv: Path | None) -> tuple[l
     warnings = notices() if from_file else []
     if skipped := len(rows) - sum(map(len, arriving.values())):
         warnings.append(f"Skipped {count_of(skipped, 'row')} of the CSV, for shapes that are not in the scene")
-    return [
-        for_training(shape.upright(up), found[group]) for shape, group in zip(shapes, labelled, strict=True)
-    ], warnings
+    training = [for_training(shape.upright(up), found[group]) for shape, group in zip(shapes, labelled, strict=True)]
+    return training, warnings
 
 
 def _placed(context: Context, groups: Sequence[Group], rows: Sequence[Row], path: Path) -> dict[Group, list[Label]]:

@@ -118,9 +118,8 @@ def deleted() -> list[int]:
     # An undo also takes back an import, whose labels may have been learned from the file that they came from.
     _note_deleted(upkeep.undone_labels & _learned)
     present = {pair for mesh in mesh_owners() for pair in read_annotations(mesh).raters}
-    return sorted(
-        {pair for scene in bpy.data.scenes for pair in json.loads(scene.softness.deleted_labels or "[]")} - present
-    )
+    noted = {pair for scene in bpy.data.scenes for pair in json.loads(scene.softness.deleted_labels or "[]")}
+    return sorted(noted - present)
 
 
 def _note_deleted(pairs: Collection[int]) -> None:

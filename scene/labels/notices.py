@@ -21,10 +21,12 @@ def lost_notice() -> list[str]:
     objects = _annotated_objects()
     labels = _unused_pairs(objects)[0]
     kinds = sorted({kind for obj in objects for kind in read_annotations(obj.data).lost_kinds})
-    lost = [count_of(len(labels), "label")] * bool(labels) + [f"some {kind}" for kind in kinds]
+    lost = [count_of(len(labels), "label")] if labels else []
+    lost += [f"some {kind}" for kind in kinds]
     if not lost:
         return []
-    listed = " and ".join(filter(None, [", ".join(lost[:-1]), lost[-1]]))
+    *others, last = lost
+    listed = f"{', '.join(others)} and {last}" if others else last
     return [f"{listed.capitalize()} went with the surface that an edit removed"]
 
 

@@ -43,9 +43,8 @@ def picked_pair(context: Context) -> tuple[Picked, Picked] | None:
     objects = sorted(context.objects_in_mode_unique_data, key=lambda obj: (obj == context.active_object, obj.name))
     points: list[Picked] = []
     for picked in (picked for obj in objects for picked in _selected(obj)):
-        if not any(
-            (picked.in_world - point.in_world).length <= 1e-6 * picked.obj.dimensions.length for point in points
-        ):
+        tolerance = 1e-6 * picked.obj.dimensions.length
+        if not any((picked.in_world - point.in_world).length <= tolerance for point in points):
             points.append(picked)
     return (points[0], points[1]) if len(points) == 2 else None
 

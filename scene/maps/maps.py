@@ -109,7 +109,8 @@ def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool = False) -> No
         return
     spans, attributes = scale_ranges_of(mesh)[0], mesh.attributes
     colours = linear_rgba(to_show(scored, spans, settings)[1], settings.colormap.lower())
-    write_own(mesh, CLASS, "INT", classes_of(spans.on(settings.scale.lower())[1](scored[0]), settings.classes))
+    _, score_range = spans.on(settings.scale.lower())
+    write_own(mesh, CLASS, "INT", classes_of(score_range(scored[0]), settings.classes))
     if as_colours and not _has_map_as_colours(mesh):
         mesh[_COLOURS_BEFORE] = {"active": attributes.active_color_name, "rendered": attributes.default_color_name}
     if as_colours or _has_map_as_colours(mesh):

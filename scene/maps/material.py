@@ -86,10 +86,8 @@ def _is_map(slot: MaterialSlot) -> bool:
 def _material(attribute: str, in_place_of: Material | None) -> Material:
     for each in bpy.data.materials:
         nodes = each.node_tree.nodes if _NAME in each and not each.library and each.node_tree else ()
-        if (
-            any(getattr(node, "attribute_name", "") == attribute for node in nodes)
-            and each.get(_IN_PLACE_OF) == in_place_of
-        ):
+        reads_attribute = any(getattr(node, "attribute_name", "") == attribute for node in nodes)
+        if reads_attribute and each.get(_IN_PLACE_OF) == in_place_of:
             return each
     material = bpy.data.materials.new(_NAME)
     material[_NAME] = True

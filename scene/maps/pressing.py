@@ -20,10 +20,9 @@ class Press:
 
     def __init__(self, context: Context, group: Group, centre: Floats, normal: Floats) -> None:
         surface, scores = in_world(context, group.objects)
-        softness = scale_ranges_of(group.objects[0].data)[0].on(context.scene.softness.scale.lower())[1](scores)
-        self.dent = Dent.at(
-            np.c_[surface.vertices, softness][surface.triangles].astype(np.float32), centre, normal, surface.diagonal
-        )
+        _, score_range = scale_ranges_of(group.objects[0].data)[0].on(context.scene.softness.scale.lower())
+        corners = np.c_[surface.vertices, score_range(scores)][surface.triangles].astype(np.float32)
+        self.dent = Dent.at(corners, centre, normal, surface.diagonal)
         self._shown = {obj.name_full: obj.select_get() for obj in group.objects if not obj.hide_get()}
         for obj in group.objects:
             obj.hide_set(True)
@@ -34,9 +33,9 @@ class Press:
     def amount(self) -> float:
         """The share of the dent's full depth, now."""
         now = time.monotonic()
-        return press_amount(
-            min(now, self._released) - self._pressed, now - self._released if now > self._released else None
-        )
+        if now > self._released:
+            return press_amount(self._released - self._pressed, now - self._released)
+        return press_amount(now - self._pressed, None)
 
     @property
     def settled(self) -> bool:

@@ -63,7 +63,10 @@ def staleness(context: Context, group: Group, while_drawing: bool = False) -> st
     if len(made_from) < len(group.objects):
         return SHAPE_CHANGED
     now = fingerprint(context, group, MAP, while_drawing=while_drawing)
-    return next(filter(None, (change_between(each, now.of_part(index)) for index, each in enumerate(made_from))), None)
+    for index, each in enumerate(made_from):
+        if change := change_between(each, now.of_part(index)):
+            return change
+    return None
 
 
 def in_world(context: Context, objects: Sequence[Object]) -> tuple[Surface, Floats]:

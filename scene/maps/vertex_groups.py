@@ -110,9 +110,9 @@ def softness_in(context: Context, obj: Object, name: str, weights: Floats, membe
     if has_map(mesh):
         entry = mesh.get(_RECORD, {}).get(name, "")
         score_range = _score_range(context, mesh) if isinstance(entry, str) else ScoreRange(**entry)
-        softness = scale_ranges_of(mesh)[0].on("absolute")[1](
-            score_range.low + softness * (score_range.high - score_range.low)
-        )
+        scores = score_range.low + softness * (score_range.high - score_range.low)
+        _, absolute = scale_ranges_of(mesh)[0].on("absolute")
+        softness = absolute(scores)
     return softness, members & (np.abs(weights - written) > _TOUCHED)
 
 

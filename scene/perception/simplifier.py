@@ -63,10 +63,12 @@ class Simplifier:
 
     def levels(self, counts: Iterable[int]) -> dict[int, Surface]:
         """The surfaces by the count that was aimed at, lightest first, without any that are empty or repeated."""
-        made = {
-            len(level.vertices): (count, level) for count in counts if (level := self.level(count)).face_areas.any()
-        }
-        return dict(made[size] for size in sorted(made) if size < self.vertices)
+        by_size = {}
+        for count in counts:
+            level = self.level(count)
+            if level.face_areas.any():
+                by_size[len(level.vertices)] = count, level
+        return dict(by_size[size] for size in sorted(by_size) if size < self.vertices)
 
     def _decimated(self, vertices: int) -> Mesh:
         while (smallest := _size(self._rungs[-1]) // _RUNG) >= max(_RUNG * vertices, _LEAST_RUNG):

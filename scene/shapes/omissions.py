@@ -58,9 +58,8 @@ def _realizer() -> NodeTree:
     tree = bpy.data.node_groups.new("Realize", "GeometryNodeTree")
     for side in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    for source, target in pairwise(
-        map(tree.nodes.new, ("NodeGroupInput", "GeometryNodeRealizeInstances", "NodeGroupOutput"))
-    ):
+    nodes = [tree.nodes.new(kind) for kind in ("NodeGroupInput", "GeometryNodeRealizeInstances", "NodeGroupOutput")]
+    for source, target in pairwise(nodes):
         tree.links.new(source.outputs[0], target.inputs[0])
     return tree
 

@@ -55,11 +55,8 @@ def _with_ancestors(obj: Object) -> set[Object]:
 
 def _rounding(objects: set[Object]) -> float:
     """Of their locations, in world units."""
-    return max(
-        (
-            float(np.spacing(np.float32(max(map(abs, obj.location)))))
-            * (max(obj.parent.matrix_world.to_scale()) if obj.parent else 1)
-            for obj in objects
-        ),
-        default=0,
-    )
+    steps = []
+    for obj in objects:
+        step = float(np.spacing(np.float32(max(map(abs, obj.location)))))
+        steps.append(step * max(obj.parent.matrix_world.to_scale()) if obj.parent else step)
+    return max(steps, default=0)

@@ -107,7 +107,8 @@ class TeachingSession:
         home = self.to_world @ self._placer.homes((point.position @ self.to_world)[None])[0]
         if np.linalg.norm(home - point.position) > _AT_HOME * self.shape.surface.diagonal:
             point = Point(home, point.normal)
-        self.points, self.towards_camera = [*self.points, point] if len(self.points) == 1 else [point], None
+        self.points = [*self.points, point] if len(self.points) == 1 else [point]
+        self.towards_camera = None
 
     def answer(self, answer: Answer) -> None:
         """Label the pair in `points`, and fit the map to it. `store_answer` then puts it on the mesh."""
@@ -141,9 +142,11 @@ class TeachingSession:
     def follow_labels(self) -> bool:
         """Fit the map again if the labels have changed, as from the sidebar's list. Returns whether they had."""
         self.store_answer()
-        if changed := (present := labels.last_seen(self.group)) != self.labels:
-            self._follow(present)
-        return changed
+        present = labels.last_seen(self.group)
+        if present == self.labels:
+            return False
+        self._follow(present)
+        return True
 
     def is_on_same_shape(self) -> bool:
         """Whether the shape is still there, unchanged and in Object Mode. Quick, and safe while drawing."""

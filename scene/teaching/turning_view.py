@@ -16,6 +16,7 @@ _SENSOR = 72  # mm: the viewport's lens sees this across its longer side
 
 class TurningView:
     """Animates one viewport's view of a surface. The (3, 3) `to_world` undoes the turn that stood it upright."""
+
     def __init__(self, area: Area, surface: Surface, to_world: Floats) -> None:
         self._area, self._view, self._surface = area, area.spaces.active.region_3d, surface
         self._upright = Matrix(to_world.tolist()).to_quaternion()
