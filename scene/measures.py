@@ -15,6 +15,7 @@ _PACKAGE = (__package__ or "").rpartition(".")[0]
 
 
 def folder() -> Path:
+    """The folder of the user's trained measures."""
     if _PACKAGE.startswith("bl_ext."):
         return Path(bpy.utils.extension_path_user(_PACKAGE, path="measures"))
     return Path(bpy.utils.user_resource("DATAFILES", path="softness/measures"))

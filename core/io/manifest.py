@@ -29,6 +29,7 @@ class Record:
 
 
 def checksum(content: Content) -> str:
+    """The first 16 hex digits of the SHA-256 of the bytes, or of the file that holds them."""
     if isinstance(content, bytes):
         return fingerprint.checksum(content)
     try:

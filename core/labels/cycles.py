@@ -32,5 +32,6 @@ def in_cycles(labels: tuple[Label, ...]) -> frozenset[int]:
 
 
 def without_cycles(labels: Sequence[Label]) -> list[Label]:
+    """The labels that lie on no cycle of answers."""
     contradictory = in_cycles(tuple(labels))
     return [label for label in labels if label.id not in contradictory]

@@ -85,7 +85,7 @@ def _edit(before: Seen, reading: Reading) -> Edit:
 def _with_other_sources(
     reading: Reading, followed: Followed, sources: Sequence[Seen], gone: Sequence[SeenObject]
 ) -> tuple[Followed, Seen | None]:
-    """Also returns what has found no place."""
+    """`followed` merged with what the mesh's other sources bring, and the source that found no place on it, if any."""
     first, *others = sources
     unplaced = None if reading.geometry != first.annotations.geometry else first.unplaced
     if first.annotations.are_on_surface and not reading.has_slots and not _has_found_anything(followed):

@@ -13,6 +13,7 @@ from ..blender.hierarchy import root_of
 
 
 def notices() -> list[str]:
+    """A line on any lost annotations, and one on any labels that are parted between shapes."""
     return [*lost_notice(), *parted_notice()]
 
 
