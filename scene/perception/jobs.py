@@ -80,7 +80,7 @@ def make_study(
     seed: int,
 ) -> tuple[bytes, int]:
     """A bisection study of the named surfaces: its file, and how many trials a participant gets."""
-    from ...core.geometry.shading import creased
+    from ...core.geometry.tidy import creased
 
     palettes = [_palette(name, surface, levels, step) for (name, surface), step in progress.each(models)]
     made = new_study([replace(each, levels=[*map(creased, each.levels)]) for each in palettes], trials, practice, seed)

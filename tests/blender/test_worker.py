@@ -2,7 +2,6 @@
 
 import bpy
 import psutil
-import pytest
 
 import softness
 
@@ -13,24 +12,24 @@ def workers():
     }
 
 
-@pytest.fixture
-def warm(stool):
+def warm_up():
     bpy.ops.softness.paint()
     assert len(workers()) == 1
     return workers()
 
 
-def test_a_second_paint_has_the_same_worker(warm):
-    bpy.ops.softness.paint()
-    assert workers() == warm
+def test_a_second_paint_has_the_same_worker(stool):
+    assert warm_up() == warm_up()
 
 
-def test_a_new_file_ends_the_worker(warm):
+def test_a_new_file_ends_the_worker(stool):
+    warm_up()
     bpy.ops.wm.read_homefile(use_empty=True)
     assert not workers()
 
 
-def test_disabling_ends_the_worker(warm):
+def test_disabling_ends_the_worker(stool):
+    warm_up()
     softness.unregister()
     left = workers()
     softness.register()
