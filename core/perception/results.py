@@ -24,7 +24,7 @@ class Results:
     simulated: list[str]  # the metric of each simulated observer
     trials: int
     answers: int
-    metrics_by_likelihood: list[tuple[str, float, bool]]
+    best_first: list[tuple[str, float, bool]]
     a_priori: dict[str, list[Figure]]  # by model
     a_posteriori: dict[str, list[Figure]]
     f_ratios: dict[str, dict[str, Figure]]
