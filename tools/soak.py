@@ -174,6 +174,8 @@ def _check(before: State, after: State, effect: Effect, counts: Counter[str]) ->
     places = np.array(list(before.places.values()))
     expected, slacks = effect.move(places), effect.slack(places)
     gaps, removed = trimesh.proximity.closest_point(after.surface, expected)[1], effect.removed(expected)
+    if _has_only_lost_faces(before.surface, after.surface):  # As Decimate does to loose triangles.
+        removed = removed | (gaps > 1e-5 * size)
     for key, position, gap, slack, is_removed in zip(before.places, expected, gaps, slacks, removed, strict=True):
         counts[f"{key[0]}s followed through an edit"] += 1
         if key in after.places:
@@ -196,6 +198,11 @@ def _check(before: State, after: State, effect: Effect, counts: Counter[str]) ->
     return faults
 
 
+def _has_only_lost_faces(before: trimesh.Trimesh, after: trimesh.Trimesh) -> bool:
+    old, new = ({*map(bytes, each.triangles_center[each.area_faces > 0].astype("f4"))} for each in (before, after))
+    return new < old
+
+
 def _is_collapsed(key: tuple[object, ...], before: State, near: float) -> bool:
     """A label whose two ends lie together may become one point."""
     ends = [before.places.get((*key[:2], side)) for side in (0, 1)]
@@ -206,16 +213,19 @@ def _is_collapsed(key: tuple[object, ...], before: State, near: float) -> bool:
 
 def _check_corrections(before: State, after: State, effect: Effect, counts: Counter[str]) -> list[str]:
     """At points far enough from a correction's edge for both meshes' faces not to reach across it."""
-    points = trimesh.sample.sample_surface(before.surface, 24, seed=0)[0]
+    points, own_faces = trimesh.sample.sample_surface(before.surface, 24, seed=0)[:2]
+    corners = before.surface.faces[own_faces]
     expected, values = effect.move(points), blend_at(before.surface, points, before.corrections)
     _, gaps, faces = trimesh.proximity.closest_point(after.surface, expected)
     scale = np.linalg.norm(expected.std(axis=0)) / np.linalg.norm(points.std(axis=0))
     reaches = 1.5 * np.linalg.norm(after.surface.triangles[faces] - expected[:, None], axis=2).max(axis=1) / scale
     found, faults = blend_at(after.surface, expected, after.corrections), []
-    for point, value, reach, gap, now in zip(points, values, reaches, gaps, found, strict=True):
+    for point, own_corners, value, reach, gap, now in zip(points, corners, values, reaches, gaps, found, strict=True):
         near = (
             np.linalg.norm(before.surface.triangles - point, axis=2).min(axis=1) < reach + 0.03 * before.surface.scale
         )
+        # The other half of a quad counts too, since a subdivision blends all four corners.
+        near |= np.isin(before.surface.faces, own_corners).sum(axis=1) > 1
         around = before.corrections[before.surface.faces[near]].reshape(-1, 2)
         if gap < STILL_THERE * after.surface.scale and len(around) and np.abs(around - value).max() < 0.02:
             counts["corrections followed through an edit"] += 1

@@ -168,7 +168,7 @@ class Remodelled(Edit):
             return carried
         faces, numbers = surface.part(is_candidate)
         origins, sought = new[numbers].astype(float), points.interpolate(old)
-        traced = Tracer(faces, origins).trace(sought, expected)
+        traced = Tracer(faces, origins).trace_on_faces(points, old, expected)
         is_partly_known = self.before.kept is not None and share_kept(self.before, old_keys, new_keys, surface) > 0.5
         reach = TOUCHING if is_partly_known else LEAST_REACH if only_deleted else REACH
         is_there = is_within_reach(traced, origins, sought, diagonal := diagonal_of(old[self.before.known]), reach)

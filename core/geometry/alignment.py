@@ -19,6 +19,7 @@ _LEAST_TOLERANCE, _ROUNDING = 0.005, 2e-4
 _PLAINLY_SAME, _SAME_MOVED, _SAME_UNMOVED = 0.95, 0.85, 0.6
 # Two fits that put a point this far apart are not one fit, found twice.
 _OTHER_WAY_ROUND = 0.15
+_SHREDS = 0.25  # of the old area
 _QUARTER_TURNS = Rotation.create_group("O").as_matrix()
 
 
@@ -44,6 +45,10 @@ def alignment(old: Surface, new: Surface, expected: Sequence[Floats], is_unsure:
     likely = pair.fit(expected[0])
     for other in map(pair.fit, expected[1:]):
         likely = other if other.is_clearly_better(likely) else likely
+    # A remesh of an open mesh leaves only shreds, which may fit better where they never were.
+    kept_area = new.face_areas.sum() / Surface(transformed(old.vertices, likely.matrix), old.triangles).face_areas.sum()
+    if kept_area < _SHREDS and likely.overlap >= _SAME_UNMOVED and not is_unsure:
+        return likely.matrix
     others = [pair.refined(likely), pair.fit(_stretching(old, new))]
     for other in others:
         likely = other if other.is_clearly_better(likely) and pair.apart(other, likely) < REACH else likely

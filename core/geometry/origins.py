@@ -12,6 +12,8 @@ from .surface import Surface, SurfacePoints
 REACH = 0.04
 # Enough to tell a face from its copies, and too little to pull a point along it.
 _POSITION_WEIGHT = 0.1
+_TIE_WEIGHT = 1e-4  # only between vertices of one origin
+_MOST_ROUNDS, _SETTLED = 40, 1e-5
 
 
 class Stage(NamedTuple):
@@ -27,15 +29,39 @@ class Tracer:
     def __init__(self, surface: Surface, origins: Floats) -> None:
         from .nearest import Locator  # scipy: Blender imports this module at start-up.
 
-        self._vertices = surface.vertices
+        self._vertices, self._origins, self._settled = surface.vertices, origins, _SETTLED * surface.diagonal
         self._locator = Locator(Surface(origins, surface.triangles), _POSITION_WEIGHT * surface.vertices)
 
     def trace(self, origins: Floats, expected: Floats) -> SurfacePoints:
         """Mirror, Array and Extrude give several points one origin. Of those, the one nearest to `expected`."""
-        for _ in range(3):
-            points = self._locator.locate(np.c_[origins, _POSITION_WEIGHT * expected])
-            expected = points.interpolate(self._vertices)
+        # Each round undoes more of the pull towards `expected`. A strongly stretched surface takes many.
+        points, rows = self._locator.locate(np.c_[origins, _POSITION_WEIGHT * expected]), np.arange(len(origins))
+        for _ in range(_MOST_ROUNDS):
+            found = points[rows].interpolate(self._vertices)
+            unsettled = np.linalg.norm(found - expected, axis=1) > self._settled
+            if not unsettled.any():
+                break
+            rows, expected = rows[unsettled], found[unsettled]
+            again = self._locator.locate(np.c_[origins[rows], _POSITION_WEIGHT * expected])
+            points.corners[rows], points.weights[rows] = again.corners, again.weights
         return points
+
+    def trace_on_faces(self, points: SurfacePoints, vertices: Floats, expected: Floats) -> SurfacePoints:
+        """As `trace`, for points on faces of the earlier mesh, which had those (V, 3) vertices."""
+        from scipy.spatial import KDTree
+
+        sought = points.interpolate(vertices)
+        traced = self.trace(sought, expected)
+        # A long face that has been bent cuts across the curve that its neighbours follow. Its corners show the way.
+        wanted = np.c_[vertices[points.corners.ravel()], _TIE_WEIGHT * np.repeat(expected, 3, axis=0)]
+        corners = KDTree(np.c_[self._origins, _TIE_WEIGHT * self._vertices], balanced_tree=False).query(wanted)[1]
+        other = self.trace(sought, SurfacePoints(corners.reshape(-1, 3), points.weights).interpolate(self._vertices))
+        miss, other_miss = (
+            np.linalg.norm(each.interpolate(self._origins) - sought, axis=1) for each in (traced, other)
+        )
+        better = other_miss < 0.1 * miss - self._settled
+        traced.corners[better], traced.weights[better] = other.corners[better], other.weights[better]
+        return traced
 
 
 def known_origins(origins: Floats, vertices: Floats) -> Floats:
