@@ -222,7 +222,14 @@ class Replaced(Edit):
         # A vertex may have no face.
         points = nearest_points(Surface(surface.vertices, np.empty((0, 3), int)), expected[rows])
         is_there = gaps_to(points, surface.vertices, expected[rows]) < TOUCHING * self.after.diagonal / 10
-        return with_found(carried, rows, is_there, points, self.after)
+        carried = with_found(carried, rows, is_there, points, self.after)
+        if self.reach is not None:
+            return carried
+        # Exporters drop such a vertex. No face has gone with it, so any that is near will do.
+        had_face = np.isin(points_of(spots).corners[:, 0], self.before.surface.triangles)
+        others = [spot or (old if faced else None) for spot, old, faced in zip(carried, spots, had_face, strict=True)]
+        nearby = by_position(others, expected, np.ones(len(surface.triangles), bool), self.after, LEAST_REACH)
+        return [spot if faced else near for spot, near, faced in zip(carried, nearby, had_face, strict=True)]
 
     def transfer(self, values: Floats) -> tuple[Floats, Bools]:
         old = Surface(transformed(self.before.surface.vertices, self.matrix), self.before.surface.triangles)

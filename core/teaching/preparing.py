@@ -24,7 +24,7 @@ _LEAST_FACING = 0.25
 def base_map_for(
     measure: Measure[Any], surface: Surface, others: Floats, progress: Progress = SILENT, cache: Path | None = None
 ) -> tuple[BaseMap, Scores]:
-    """Also returns the plain `measure.sample(surface, others)`."""
+    """The surface's map, ready to be adapted to labels, and the plain `measure.sample(surface, others)`."""
     analysis = analyse_once(surface, cache)
     cloud, count = analysis.cloud, len(surface.vertices) + len(others)
     scores = measure.sample(surface, np.concatenate([others, cloud.places]), progress, cache)

@@ -19,7 +19,7 @@ from .zones import dabs_of
 
 
 def order_from_scene(context: Context, group: Group) -> tuple[FeltOrder, list[str]]:
-    """Also returns any warning."""
+    """The shape's order by the scene's settings, and any warnings about it."""
     settings = context.scene.softness
     shape = read_shapes(context, [group])[0].upright(settings.up_axis)
     labels, model = label_sets([group], [shape])[0], path_of(settings.measure)
@@ -29,7 +29,7 @@ def order_from_scene(context: Context, group: Group) -> tuple[FeltOrder, list[st
 def order_for(
     group: Group, shape: Shape, labels: LabelSet, model: Path, scale: float, settings: FeltSettings
 ) -> tuple[FeltOrder, list[str]]:
-    """`shape` stands upright."""
+    """The order for an upright shape, with its zones, and any warnings about it. `scale` is in mm a unit."""
     dabs, others = dabs_of(group, shape, np.array(settings.axis))
     order = FeltOrder(shape, labels, model, dabs, scale, settings, analysis_cache())
     return order, ["Zones that were drawn for another stacking direction are not used"] * others
