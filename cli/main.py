@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from ..core.errors import SoftnessError, plainly
+from ..core.errors import SoftnessError, error_message
 from .arguments import command_parser
 
 
@@ -23,7 +23,7 @@ def main(arguments: Sequence[str]) -> int:
     try:
         getattr(module, options.command)(options)
     except (SoftnessError, OSError) as error:
-        print(f"softness: {plainly(error)}", file=sys.stderr)
+        print(f"softness: {error_message(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

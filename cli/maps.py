@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.io.replacing import FileSet
 from ..core.labels.label import Label, label_set
-from ..core.maps.display import Spans
+from ..core.maps.display import ScaleRanges
 from ..core.maps.jobs import measure_shapes
 from ..core.maps.ply import painted_ply
 from ..core.measures.score_range import ScoreRange
@@ -37,5 +37,5 @@ def _painted(file: MeshFile, labels: list[Label], options: Namespace) -> bytes:
     painting = wait_for(job)[0][0].corrected()
     scores, confidence = np.concatenate(painting.shown, axis=1)
     span = ScoreRange.of(scores)
-    scale = Spans(painting.absolute, span, span).on(options.scale)[1]
+    scale = ScaleRanges(painting.absolute, span, span).on(options.scale)[1]
     return painted_ply(file.shape.surface, scores, confidence, scale, options.classes, options.colormap)

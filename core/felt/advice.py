@@ -22,6 +22,7 @@ _FEWEST_CELLS = 30  # A smaller patch is a crumb of the map, and no zone.
 
 
 def on_treatments(treated: Treated, zones: Zones, stack: Stack, settings: FeltSettings) -> list[str]:
+    """Notes on each class that got little or none of its treatment, with the cause and a remedy."""
     notes = []
     present = np.unique(zones.classes[zones.grid.on_shape]).tolist()
     if len(present) == 1:
@@ -52,6 +53,7 @@ def on_treatments(treated: Treated, zones: Zones, stack: Stack, settings: FeltSe
 
 
 def on_pins(pins: list[Pin], stack: Stack, settings: FeltSettings) -> list[str]:
+    """A note if pins were wanted and none fits."""
     if pins or settings.alignment == "none" or len(stack.outlines) < 2:
         return []
     remedy = (
@@ -61,6 +63,7 @@ def on_pins(pins: list[Pin], stack: Stack, settings: FeltSettings) -> list[str]:
 
 
 def on_loose_pieces(stack: Stack) -> list[str]:
+    """A note if the layers, once glued, would not make one body."""
     pieces, layers = shapely.get_parts(stack.outlines, return_index=True)
     lower, upper = shapely.STRtree(pieces).query(pieces)
     lower, upper = np.array([lower, upper])[:, layers[upper] == layers[lower] + 1]
@@ -81,7 +84,8 @@ def _neglected(cells: Bools, zones: Zones, cutouts: shapely.STRtree, edge: float
     points = shapely.points(zones.grid.centres[cells])
     served[cutouts.query_nearest(points, max_distance=edge, all_matches=False)[0]] = 1
     sizes = np.bincount(patches[cells])
-    return np.asarray(((sizes >= _FEWEST_CELLS) & (np.bincount(patches[cells], served) < sizes / 3))[patches] & cells)
+    is_neglected = (sizes >= _FEWEST_CELLS) & (np.bincount(patches[cells], served) < sizes / 3)
+    return np.asarray(is_neglected[patches] & cells)
 
 
 def _obstacle(cells: Bools, pattern_width: float | None, zones: Zones, stack: Stack, settings: FeltSettings) -> str:
@@ -93,7 +97,8 @@ def _obstacle(cells: Bools, pattern_width: float | None, zones: Zones, stack: St
     depths = top - ndimage.maximum_filter(zones.exact_floor, around)
     depths = depths[ndimage.minimum_filter(cells, own, mode="constant") & (depths > 0)]
     depth = np.median(depths) if len(depths) else 0
-    for thickness in (each for each in _USUAL_THICKNESSES if stack.size[2] / MOST_LAYERS <= each < stack.thickness):
+    thinner = [each for each in _USUAL_THICKNESSES if stack.size[2] / MOST_LAYERS <= each < stack.thickness]
+    for thickness in thinner:
         hidden = 1 if pattern_width else replace(settings, thickness=thickness).pocket_layers
         if depth >= (hidden + 2) * thickness - 1e-3:
             return f"is too thin to hide a treatment between two layers. Felt of {thickness:g} mm would do"

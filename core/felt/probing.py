@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, spread, transformed
+from ..arrays import Floats, Ints, fill_nearest, transformed
 from ..geometry.connectivity import loose_parts
 from ..geometry.rays import RayCaster
 from ..geometry.sampling import sample_by_area
@@ -22,8 +22,8 @@ _LOOKS = sphere_directions(12)
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
-    """In the grid's space."""
+class ProbedShape:
+    """A shape with its softness sampled from above and all over, in the grid's space."""
 
     grid: Grid
     surface: Surface
@@ -36,7 +36,8 @@ class Probe:
     parts: Ints
 
 
-def probe(surface: Surface, from_shape: Floats, softness_at: SoftnessAt) -> Probe:
+def probe(surface: Surface, from_shape: Floats, softness_at: SoftnessAt) -> ProbedShape:
+    """Sample a surface's softness. The (4, 4) `from_shape` takes it to the grid's space, which is stacked along Z."""
     surface.check_has_area()
     surface = Surface(transformed(surface.vertices, from_shape), surface.triangles)
     rays, part_of_face = RayCaster(surface), loose_parts(surface)[surface.triangles[:, 0]]
@@ -56,7 +57,7 @@ def probe(surface: Surface, from_shape: Floats, softness_at: SoftnessAt) -> Prob
     heights, softness, top_parts = np.full(shape, np.nan), np.full(shape, np.median(values)), np.full(shape, -1)
     heights.flat[hits.found], softness.flat[hits.found] = tops[:, 2], values[: len(tops)]
     top_parts.flat[hits.found] = part_of_face[hits.faces]
-    grid = Grid(from_shape, corner, cell, heights, spread(softness, top_parts >= 0), least_step)
-    return Probe(
+    grid = Grid(from_shape, corner, cell, heights, fill_nearest(softness, top_parts >= 0), least_step)
+    return ProbedShape(
         grid, surface, rays, part_of_face, top_parts, points[seen], values[len(tops) :], part_of_face[faces[seen]]
     )

@@ -49,6 +49,7 @@ class FileSet:
 
     @classmethod
     def single(cls, kind: str, name: str) -> "FileSet":
+        """A set of one file, named after it."""
         return cls(kind, name, [name])
 
     @property
@@ -56,6 +57,7 @@ class FileSet:
         return self.kind, self.of
 
     def holding(self, files: Mapping[str, Content]) -> "FileSet":
+        """The set with these contents to write."""
         return replace(self, files=files)
 
 
@@ -65,17 +67,22 @@ class InTheWay(SoftnessError):
     def __init__(self, folder: Path, objections: Mapping[str, str], remedy: str) -> None:
         (name, why), *others = objections.items()
         named = [other for other, _ in others[:_MOST_NAMED]]
-        named += [count_of(len(others) - len(named), "other file")] * (len(others) > len(named))
-        self.cause = f"{name}, {why}" + f". Also in the way: {', '.join(named)}" * bool(others)
+        if len(others) > len(named):
+            named.append(count_of(len(others) - len(named), "other file"))
+        self.cause = f"{name}, {why}"
+        if others:
+            self.cause += f". Also in the way: {', '.join(named)}"
         super().__init__(f"{folder} has {self.cause}. {remedy}")
 
 
-class Overtaken(SoftnessError):
+class WriteConflict(SoftnessError):
     """A file that was to be added to has changed since it was read."""
 
 
 @dataclass(frozen=True)
 class Destination:
+    """A folder to write file sets in. `replace` is the user's consent to write over what is in the way."""
+
     folder: Path
     replace: bool = False
     inputs: Sequence[Path] = ()  # never replaced
@@ -92,7 +99,7 @@ class Destination:
                 _Change(self, sets)
 
     def write(self, *sets: FileSet) -> Path | None:
-        """All of them or none. Returns the folder that kept files went to, if any did."""
+        """Write all of the sets or none. Returns the folder that kept files went to, if any did."""
         if not (self.folder / HIDDEN).is_dir():
             self.check(*sets)
         with locked(self.folder):
@@ -100,7 +107,7 @@ class Destination:
 
     @contextmanager
     def gathering(self) -> Iterator[Callable[[FileSet], None]]:
-        """`write`, for sets that come one by one. They wait on disk, and are written if no error ends the block."""
+        """Yield a function that takes sets one by one. They wait on disk, and are written if the block succeeds."""
         sets, numbers = list[FileSet](), count()
         with tempfile.TemporaryDirectory(prefix="softness-") as spool:
 
@@ -142,7 +149,8 @@ class _Change:
 
     def make(self) -> Path | None:
         folder = self._folder
-        kept_in = next(each for n in count(1) if not os.path.lexists(each := folder / EARLIER / str(n)))
+        numbered = (folder / EARLIER / str(number) for number in count(1))
+        kept_in = next(each for each in numbered if not os.path.lexists(each))
         contents = {**self._writing, MANIFEST: manifest_bytes(self._records)}
         write_atomically(
             {folder / name: content for name, content in contents.items()},
@@ -182,7 +190,7 @@ class _Change:
         found, record = checksum_at(path), self._records.pop(name, None)
         new = checksum(made.files[name]) if name in made.files else None
         if name in made.extends and found != made.extends[name]:
-            raise Overtaken(f"{path} was changed by something else meanwhile. Try again")
+            raise WriteConflict(f"{path} was changed by something else meanwhile. Try again")
         untouched = record if record and record.checksum == found else None
         sharers = {owner for owner in (untouched.sets if untouched else ()) if owner[0] == made.kind and not made.alone}
         sharers.discard(made.name)
@@ -214,11 +222,12 @@ def _objection(made: FileSet, record: Record | None, found: str) -> str | None:
     if any(kind == made.kind and (of == made.of or not made.alone) for kind, of in record.sets):
         return None
     kind, of = min(record.sets)
-    return f"which belongs to the {kind}" + f' "{of}"' * bool(of)
+    return f'which belongs to the {kind} "{of}"' if of else f"which belongs to the {kind}"
 
 
 def _check_is_folder(folder: Path) -> None:
-    if (nearest := next((each for each in (folder, *folder.parents) if each.exists()), None)) and not nearest.is_dir():
+    nearest = next((each for each in (folder, *folder.parents) if each.exists()), None)
+    if nearest and not nearest.is_dir():
         raise SoftnessError(f"{nearest} is a file, where a folder has to go. Move it away, or write somewhere else")
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..errors import about
+from ..errors import error_context
 from ..geometry.shape import Shape
 from ..jobs.progress import Progress
 from ..labels.pairs import LabelSet
@@ -19,7 +19,7 @@ def measure_shapes(
     measures = [read_model(model)[0] for model in models]
     paintings = []
     for (shape, given), step in progress.part(0, 1, "Measuring softness").each([*zip(shapes, labels, strict=True)]):
-        with about(shape.name):
+        with error_context(shape.name):
             paintings.append(
                 [measure_following_labels(measure, shape, given, part, cache) for measure, part in step.each(measures)]
             )

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..geometry.shape import Shape
 from ..measures.score_range import ScoreRange
-from .corrections import corrections_of, overruled, scale_for
+from .corrections import apply_corrections, corrections_of, scale_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Painting:
         if self.corrections is None:
             return self
         scores, confidence = self.whole
-        scores = overruled(scores, self.corrections, scale_for(scores[: sum(self.shown_counts)], self.absolute))
+        scores = apply_corrections(scores, self.corrections, scale_for(scores[: sum(self.shown_counts)], self.absolute))
         whole = np.array([scores, np.maximum(confidence, self.corrections[:, 1])], np.float32)
         return replace(self, whole=whole, corrections=None)
 

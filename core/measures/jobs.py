@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import about, count_of
+from ..errors import count_of, error_context
 from ..jobs.progress import Progress
 from ..jobs.worker import own_process
 from ..labels.pairs import Answer, LabelledShape, Pairs
@@ -53,7 +53,7 @@ def evaluate(progress: Progress, shapes: list[LabelledShape], model: Path) -> tu
     measure, report = read_model(model)
     judged = []
     for shape, step in progress.part(0, 1, "Measuring softness").each(shapes):
-        with about(shape.name):
+        with error_context(shape.name):
             scores = measure.sample(shape.surface, shape.ends.reshape(-1, 3), step)
         at_vertices, at_ends = np.split(scores.values, [len(shape.surface.vertices)])
         softness = ScoreRange.of(at_vertices)(at_ends)

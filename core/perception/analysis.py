@@ -43,7 +43,7 @@ def deviations(distances: Floats, trial: Trial) -> Floats | None:
 
 
 def a_priori(by_choice: Floats) -> Floats:
-    """The log-probability of each choice."""
+    """The log-probability of each of a trial's choices, from its D."""
     return np.asarray(log_softmax(-0.5 * (by_choice / SPREAD) ** 2))
 
 
@@ -54,17 +54,18 @@ def a_posteriori(chosen: Floats) -> float | None:
 
 
 def places_in(trial: Trial, levels: list[int]) -> Ints:
+    """The levels as indices into the trial's choices."""
     return np.array(levels, int) - trial.choices[0]
 
 
 @dataclass(frozen=True, eq=False)
-class Answered:
+class AnsweredTrial:
     trial: Trial
     places: Ints  # among the trial's choices, one for each participant who answered it
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class ScoredTrial:
     """One trial by one metric, with a value for each participant."""
 
     deviations: Floats
@@ -84,24 +85,26 @@ class Estimate:
         return self.low > 0 or self.high < 0
 
 
-def answered_trials(study: Study, participants: Sequence[Participant]) -> list[Answered]:
-    """Practice does not count."""
+def answered_trials(study: Study, participants: Sequence[Participant]) -> list[AnsweredTrial]:
+    """The trials that anyone has answered, practice aside, with the answers. Raises if there are none."""
     answered = []
     for index, trial in enumerate(study.trials):
         levels = [each.choices[index].level for each in participants if index in each.choices]
         if levels and not trial.practice:
-            answered.append(Answered(trial, places_in(trial, levels)))
+            answered.append(AnsweredTrial(trial, places_in(trial, levels)))
     if not answered:
         raise SoftnessError("The study has no answers yet, apart from practice")
     return answered
 
 
-def score(answered: Answered, distances: Floats) -> Scored | None:
+def score(answered: AnsweredTrial, distances: Floats) -> ScoredTrial | None:
+    """Each answer's D and log-likelihood by one metric's (levels, levels) distances. None if it cannot give a D."""
     by_choice = deviations(distances, answered.trial)
-    return None if by_choice is None else Scored(by_choice[answered.places], a_priori(by_choice)[answered.places])
+    return None if by_choice is None else ScoredTrial(by_choice[answered.places], a_priori(by_choice)[answered.places])
 
 
 def estimate(by_trial: Sequence[float]) -> Estimate | str:
+    """The mean with its t interval, or the reason why there is none."""
     if len(by_trial) < 2:
         return _ONE_TRIAL
     mean, reach = float(np.mean(by_trial)), stats.sem(by_trial) * stats.t.ppf(1 - LEVEL / 2, len(by_trial) - 1)
@@ -109,7 +112,7 @@ def estimate(by_trial: Sequence[float]) -> Estimate | str:
 
 
 def f_ratio(groups: Sequence[Floats]) -> Figure:
-    """One-way analysis of variance."""
+    """The F of a one-way analysis of variance, or the reason why there is none."""
     every = np.concatenate([[], *groups])
     if len(groups) < 2:
         return _ONE_MODEL
@@ -121,7 +124,9 @@ def f_ratio(groups: Sequence[Floats]) -> Figure:
 
 
 class MetricAnalysis:
-    def __init__(self, study: Study, answered: Sequence[Answered], metric: str) -> None:
+    """The paper's figures for one metric."""
+
+    def __init__(self, study: Study, answered: Sequence[AnsweredTrial], metric: str) -> None:
         self.by_trial = [score(each, study.models[each.trial.model].distances[metric]) for each in answered]
         self._by_model = [
             [scored for each, scored in zip(answered, self.by_trial, strict=True) if each.trial.model == model]
@@ -130,15 +135,17 @@ class MetricAnalysis:
 
     @property
     def a_priori(self) -> list[Figure]:
-        """By model, as is `a_posteriori`."""
+        """Table 1: each model's mean a priori log-likelihood."""
         return [_mean(each) for each in self._values(lambda scored: scored.log_likelihoods)]
 
     @property
     def a_posteriori(self) -> list[Figure]:
+        """Table 2: each model's mean a posteriori log-likelihood."""
         return [_mean(each) for each in self._a_posteriori]
 
     @property
     def f_ratios(self) -> dict[str, Figure]:
+        """Table 3: for each of F_COLUMNS, the F ratio of the factor model."""
         columns = (
             self._values(lambda scored: scored.log_likelihoods),
             self._values(lambda scored: scored.log_likelihoods.mean(keepdims=True)),
@@ -160,13 +167,13 @@ class MetricAnalysis:
 
     @property
     def log_likelihoods(self) -> Floats | None:
-        """The a priori mean of each trial."""
+        """Each trial's mean a priori log-likelihood. None if a trial cannot be scored."""
         means = [each.log_likelihoods.mean() for each in self.by_trial if each]
         return None if None in self.by_trial else np.array(means)
 
     @property
     def _a_posteriori(self) -> list[Floats | str]:
-        def fitted(scored: Scored) -> Floats:
+        def fitted(scored: ScoredTrial) -> Floats:
             """NaN where nothing varies, and infinite for a single answer."""
             return np.array([a_posteriori(scored.deviations) if len(scored.deviations) > 1 else np.inf], float)
 
@@ -177,20 +184,21 @@ class MetricAnalysis:
 
         return [each if isinstance(each, str) else usable(each) for each in self._values(fitted)]
 
-    def _values(self, of: Callable[[Scored], Floats]) -> list[Floats | str]:
+    def _values(self, of: Callable[[ScoredTrial], Floats]) -> list[Floats | str]:
         """By model."""
-        return [
-            _NO_ANSWERS
-            if not trials
-            else _ZERO_DISTANCE
-            if None in trials
-            else np.concatenate([of(each) for each in trials if each])
-            for trials in self._by_model
-        ]
+        values: list[Floats | str] = []
+        for trials in self._by_model:
+            if not trials:
+                values.append(_NO_ANSWERS)
+            elif None in trials:
+                values.append(_ZERO_DISTANCE)
+            else:
+                values.append(np.concatenate([of(each) for each in trials if each]))
+        return values
 
 
-def ranking(analyses: dict[str, MetricAnalysis]) -> list[tuple[str, float, bool]]:
-    """Best first by the a priori likelihood: the metric, its mean, and whether the best is not clearly better."""
+def metrics_by_likelihood(analyses: dict[str, MetricAnalysis]) -> list[tuple[str, float, bool]]:
+    """For each metric, best first: its name, its mean a priori log-likelihood, and whether it ties with the best."""
     by_trial = {name: values for name, each in analyses.items() if (values := each.log_likelihoods) is not None}
     order = sorted(by_trial, key=lambda name: -by_trial[name].mean())
     leads = [estimate((by_trial[order[0]] - by_trial[name]).tolist()) for name in order]

@@ -18,12 +18,13 @@ _TURK = FileSet("files for Mechanical Turk", claims=turk.NAMES)
 
 
 def check_survey(to: Destination, survey_id: str, shape_names: Sequence[str], with_turk: bool) -> None:
+    """Refuse now what `write_survey` would refuse after the work."""
     names = [f"{SHAPES}/{stem}.ply" for stem in file_stems(shape_names)]
     to.check(*_sets(to.folder, names, with_turk, lambda earlier: earlier.id == survey_id))
 
 
 def write_survey(to: Destination, files: Mapping[str, bytes]) -> Path | None:
-    """Returns where an earlier survey has gone."""
+    """Write a survey's files. Returns the folder that an earlier survey has gone to, if any."""
 
     def is_same(earlier: Survey) -> bool:
         # A picture's name is a checksum of the survey's id and of the pair that it shows.
@@ -37,18 +38,20 @@ def write_survey(to: Destination, files: Mapping[str, bytes]) -> Path | None:
 
 
 def write_turk(to: Destination, base_url: str) -> None:
+    """Write Mechanical Turk's files for the folder's survey, whose pictures will be at `base_url`."""
     to.write(_TURK.holding(turk.turk_files(read_survey(to.folder), base_url)))
 
 
 def _sets(folder: Path, names: list[str], with_turk: bool, is_same: Callable[[Survey], bool]) -> list[FileSet]:
     """The survey's own, and Turk's if those change. Answers to the very same survey stay where they are."""
     made = FileSet("survey", claims=[PAGE, KEY, *names])
+    for_turk = [_TURK] if with_turk else []
     try:
         earlier = read_survey(folder)
     except SoftnessError:
-        return [replace(made, keeps=[KEY, RAW, MARKING]), *[_TURK] * with_turk]
+        return [replace(made, keeps=[KEY, RAW, MARKING]), *for_turk]
     if is_same(earlier):
-        return [made, *[_TURK] * with_turk]
+        return [made, *for_turk]
 
     # Its key is kept even without answers, as raters may have its page and be about to send some.
     shapes = _present(folder, SHAPES, {f"{shape.stem}.ply" for shape in earlier.shapes})

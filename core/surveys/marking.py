@@ -23,7 +23,7 @@ _COLUMNS = ("rater", "batch", "controls_wrong", "verdict")
 
 @dataclass(frozen=True)
 class Batch:
-    """One rater's."""
+    """One rater's answers to one batch, and the verdict on them."""
 
     rater: str
     name: str
@@ -42,7 +42,8 @@ class Agreement:
     std: float | None
 
 
-def marked(survey: Survey, raw: Sequence[RawAnswer], most_wrong: int) -> list[Batch]:
+def marked_batches(survey: Survey, raw: Sequence[RawAnswer], most_wrong: int) -> list[Batch]:
+    """Every batch that a rater began, with its verdict. `most_wrong` is how many controls they may miss."""
     by_session = defaultdict(list)
     for answer in raw:
         by_session[answer.session].append(answer)
@@ -58,11 +59,12 @@ def marked(survey: Survey, raw: Sequence[RawAnswer], most_wrong: int) -> list[Ba
 
 
 def accepted(batches: Sequence[Batch]) -> list[RawAnswer]:
+    """The answers of the accepted batches."""
     return [answer for batch in batches if batch.verdict == ACCEPTED for answer in batch.answers]
 
 
 def agreement(survey: Survey, answers: Sequence[RawAnswer]) -> list[Agreement]:
-    """By shape, and then over all."""
+    """How well the raters agree on each shape, and last over all."""
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for answer in answers:
         votes[answer.picture][answer.answer] += 1
@@ -84,10 +86,8 @@ def agreement(survey: Survey, answers: Sequence[RawAnswer]) -> list[Agreement]:
 
 def _batches(survey: Survey, answers: list[RawAnswer], most_wrong: int) -> Iterator[Batch]:
     # A rater may go back, so a picture's last answer is the one.
-    given, sources = (
-        {each.picture: each for each in sorted(answers, key=lambda each: each.moment)},
-        {each.source for each in answers},
-    )
+    given = {each.picture: each for each in sorted(answers, key=lambda each: each.moment)}
+    sources = {each.source for each in answers}
 
     def wrong(pictures: list[str]) -> int:
         return sum(name in given and survey.by_id[name].expected not in ("", given[name].answer) for name in pictures)
@@ -116,6 +116,7 @@ def marking_bytes(most_wrong: int) -> bytes:
 
 
 def remembered_most_wrong(folder: Path) -> int:
+    """How many controls a rater could miss when the folder's survey was last marked, or else the default."""
     if not (path := folder / MARKING).exists():
         return _implied_by(read_verdicts(folder))
     try:
@@ -134,7 +135,7 @@ def verdicts_bytes(batches: Sequence[Batch]) -> bytes:
 
 
 def read_verdicts(folder: Path) -> list[Batch]:
-    """Without their answers. There are none if the table is missing, or is not ours."""
+    """The batches as they were last marked, without their answers. Empty if the table is missing, or not ours."""
 
     def parse(cells: Cells, _source: str) -> Batch:
         return Batch(cells["rater"], cells["batch"], whole_number(cells, "controls_wrong"), cells["verdict"], [])
@@ -153,4 +154,5 @@ def _implied_by(batches: Sequence[Batch]) -> int:
         for each in batches
         if each.verdict == TOO_MANY_WRONG and (each.name != IN_PERSON or each.controls_wrong <= MOST_WRONG_IN_PERSON)
     ]
-    return min(max([min([MOST_WRONG, *(wrong - 1 for wrong in failed)]), *passed, 0]), CONTROLS)
+    below_failed = min([MOST_WRONG, *(wrong - 1 for wrong in failed)])
+    return min(max([below_failed, *passed, 0]), CONTROLS)

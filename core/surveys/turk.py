@@ -18,6 +18,7 @@ _SCHEMAS = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/200
 
 
 def checked_url(base_url: str) -> str:
+    """The address, quoted and without a final slash. Raises unless it is a folder's https:// address."""
     try:
         parts = urlsplit(base_url.strip())
     except ValueError:
@@ -28,7 +29,7 @@ def checked_url(base_url: str) -> str:
 
 
 def turk_files(survey: Survey, base_url: str) -> dict[str, bytes]:
-    """By their paths in the survey's folder."""
+    """The batches, layout, qualification test and answer key, by their paths in the survey's folder."""
     base = checked_url(base_url)
     header = ["survey", "batch", *(f"image_url_{place}" for place in range(1, BATCH + 1))]
     rows = [
@@ -48,11 +49,10 @@ def answers_in(cells: Cells, survey: Survey) -> dict[str, str]:
     }
     try:
         for name, value in json.loads(fields.get("taskanswers") or "[{}]")[0].items():
-            fields |= (
-                {f"{name}.{choice}": str(on).lower() for choice, on in value.items()}
-                if isinstance(value, dict)
-                else {name: value}
-            )
+            if isinstance(value, dict):
+                fields |= {f"{name}.{choice}": str(on).lower() for choice, on in value.items()}
+            else:
+                fields[name] = value
     except (ValueError, LookupError, AttributeError):
         raise ValueError("Answer.taskAnswers is not as Mechanical Turk wrote it") from None
     given = {}

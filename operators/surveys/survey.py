@@ -15,7 +15,7 @@ from ...core.settings import SEED
 from ...core.surveys import turk
 from ...core.surveys.folder import check_survey, write_survey, write_turk
 from ...core.surveys.jobs import import_answers, make_survey
-from ...core.surveys.results import label_sets, tables_set, take_in
+from ...core.surveys.results import import_into, label_sets, tables_set
 from ...core.surveys.settings import BATCHES
 from ...core.surveys.survey import PAGE, changed_since, id_for, read_survey
 from ...scene.blender.paths import absolute
@@ -34,6 +34,7 @@ from ..framework.replacing import Writing
 
 
 def needs_survey(context: Context) -> str | None:
+    """Why a button that needs a survey is disabled, if it is."""
     return None if context.scene.softness.survey_folder else "Make a survey, or choose a survey's folder"
 
 
@@ -51,8 +52,9 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
 
     async def run(self, context: Context) -> Sequence[str]:
         settings = context.scene.softness
-        to = self.destination(folder := absolute(self.directory))
-        refresh(groups := selected_surfaces(context))
+        folder = absolute(self.directory)
+        to, groups = self.destination(folder), selected_surfaces(context)
+        refresh(groups)
         shapes = [shape.upright(settings.up_axis) for shape in read_shapes(context, groups)]
         # A label that contradicts others would fail honest raters.
         labels = [
@@ -132,15 +134,16 @@ class SOFTNESS_OT_evaluate_on_survey(_OnSurvey, Operator):
 
 
 async def _mark(operator: Writing, context: Context, paths: list[Path]) -> Sequence[str]:
-    survey = read_survey(folder := absolute(context.scene.softness.survey_folder))
+    folder = absolute(context.scene.softness.survey_folder)
+    survey = read_survey(folder)
     to, most_wrong = operator.destination(folder, paths), chosen_most_wrong(context.scene.softness)
     to.check(tables_set(folder))
     surveyed = [group for group in all_groups(context) if group.name in {shape.name for shape in survey.shapes}]
     warnings = changed_since(survey, read_shapes(context, surveyed))
 
-    intake = await Job(import_answers, folder, paths, most_wrong)
+    prepared = await Job(import_answers, folder, paths, most_wrong)
 
-    lines = take_in(to, paths, most_wrong, intake)
+    lines = import_into(to, paths, most_wrong, prepared)
     forget_most_wrong(context.scene.softness, most_wrong)
     context.scene.softness.survey_notes = "\n".join([*lines, *warnings])
     return [lines[0], *warnings]

@@ -32,7 +32,7 @@ class _Recorded:
 
 
 class LabelOverlay:
-    """Finding what to draw reads the meshes, so it is kept until `forget`, or until a session's labels change."""
+    """Draws labels. Finding them reads the meshes, so they are cached until `forget`, or a session's next answer."""
 
     def __init__(self) -> None:
         self._found: tuple[Floats, _Recorded] | None = None
@@ -43,9 +43,9 @@ class LabelOverlay:
 
     def draw(self, context: Context) -> None:
         scale = drawing.ui_scale(context)
-        session = (
-            TeachingSession.active if TeachingSession.active and TeachingSession.active.is_on_same_shape() else None
-        )
+        session = TeachingSession.active
+        if session and not session.is_on_same_shape():
+            session = None
         for notice in lost_notice():
             drawing.caption(f"Softness: {notice}", context.region.width / 2, 110 * scale, 13 * scale, _WARNING)
         if context.mode != "EDIT_MESH" and not session:

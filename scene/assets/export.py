@@ -16,7 +16,7 @@ from ...core.assets.options import CHANNELS, AssetOptions
 from ...core.errors import SoftnessError
 from ...core.io.files import file_stems
 from ...core.maps.display import SCORE
-from ..blender.attributes import choices_kept, write_attribute
+from ..blender.attributes import active_attributes_kept, write_attribute
 from ..blender.hierarchy import root_of
 from ..blender.meshes import corner_vertices_of, positions_of, read_floats, read_ints
 from ..blender.own_attributes import read_own
@@ -48,7 +48,10 @@ def asset_files(
     options: AssetOptions,
     softness_at: Callable[[Floats], Floats] | None,
 ) -> tuple[dict[str, bytes], list[str]]:
-    """`values` are 0 to 1 at each object's vertices. Also returns what the artist should know."""
+    """The asset's files by name, and notes for the artist. `values` are 0 to 1 at each object's vertices.
+
+    `softness_at` gives the same at any (N, 3) positions, for a finer image.
+    """
     files, notes = dict[str, bytes](), list[str]()
     for obj in group.objects:
         maps.remove_map(obj.data)
@@ -57,7 +60,7 @@ def asset_files(
         files, notes = _images(stem, group, values, options.size, softness_at)
     for obj, softness in zip(group.objects, values, strict=True):
         if options.format == "glb":
-            with choices_kept(obj.data):
+            with active_attributes_kept(obj.data):
                 write_attribute(obj.data, ATTRIBUTE, "FLOAT", softness.astype(np.float32))
         elif options.carrier in CHANNELS:
             notes += _into_colours(obj.data, softness, CHANNELS.index(options.carrier))
@@ -69,15 +72,16 @@ def asset_files(
 
 
 def glb_with_map(context: Context, obj: Object) -> bytes:
-    """Any map goes as an attribute, and not as colours."""
+    """The object as a GLB. Any map goes as an attribute, and not as colours."""
     if maps.is_painted(obj.data):
-        with choices_kept(obj.data):
+        with active_attributes_kept(obj.data):
             write_attribute(obj.data, ATTRIBUTE, "FLOAT", read_own(obj.data, SCORE))
         maps.remove_map(obj.data)
     return exported(context, {obj}, "glb")
 
 
 def exported(context: Context, objects: set[Object], kind: str, linear: bool = False) -> bytes:
+    """The objects as a "glb" or "fbx" file from Blender's exporter. `linear` keeps an FBX's colours from sRGB."""
     for obj in objects - set(context.scene.collection.objects):
         context.scene.collection.objects.link(obj)  # Its own collection may be hidden.
     context.view_layer.update()
@@ -114,12 +118,10 @@ def _pack_images(objects: set[Object]) -> None:
     trees = {slot.material.node_tree for obj in objects for slot in obj.material_slots if slot.material}
     used = {node.image for tree in trees if tree for node in tree.nodes if node.type == "TEX_IMAGE" and node.image}
     images = sorted(used, key=lambda image: image.name_full)
-    names = [
-        PureWindowsPath(
-            image.filepath_raw.lstrip("/") or f"{image.name}.{'jpg' if image.file_format == 'JPEG' else 'png'}"
-        )
-        for image in images
-    ]
+    names = []
+    for image in images:
+        suffix = "jpg" if image.file_format == "JPEG" else "png"
+        names.append(PureWindowsPath(image.filepath_raw.lstrip("/") or f"{image.name}.{suffix}"))
     for image, name, stem in zip(images, names, file_stems([name.stem for name in names]), strict=True):
         if not image.packed_file and image.source == "FILE":
             with suppress(RuntimeError):  # Its file is missing, and so it goes without, as it would have.
@@ -156,7 +158,7 @@ def _into_colours(mesh: Mesh, softness: Floats, channel: int) -> list[str]:
     colours = read_floats(own.data, "color", 4) if own else np.ones((len(mesh.loops), 4), np.float32)
     name, domain = (own.name, own.domain) if own else ("Softness Channel", "CORNER")
     colours[:, channel] = softness if domain == "POINT" else softness[corner_vertices_of(mesh)]
-    with choices_kept(mesh):
+    with active_attributes_kept(mesh):
         write_attribute(mesh, name, "FLOAT_COLOR", colours, domain)
     if not notes:
         mesh.attributes.active_color_name = name
@@ -186,7 +188,10 @@ def _images(
         "_".join([faced[key[0]][0].name, *(f"slot{slot + 1}" for slot in key[1:])]) if key else "" for key in charts
     ]
     stems = file_stems([f"{stem}_softness_{name}".rstrip("_") for name in names])
-    notes = [f"The images are for UV map {uv_map + 1}, as the earlier ones overlap"] * (uv_map > 0)
-    notes += [f"Its parts share their UVs, so it has {len(charts)} images"] * (len(charts) > 1)
+    notes = []
+    if uv_map > 0:
+        notes.append(f"The images are for UV map {uv_map + 1}, as the earlier ones overlap")
+    if len(charts) > 1:
+        notes.append(f"Its parts share their UVs, so it has {len(charts)} images")
     images = baked(list(charts.values()), size, softness_at)
     return {f"{each}.png": image for each, image in zip(stems, images, strict=True)}, notes

@@ -24,7 +24,7 @@ _PLY_TYPES = {
 
 
 def check_coordinates(path: Path) -> None:
-    """For the file that has just been imported. Also does the validation that UNVALIDATED put off."""
+    """Raise if the file just imported has coordinates that are not numbers. Also validates what UNVALIDATED put off."""
     if (suffix := path.suffix.lower()) == ".blend":
         return
     imported = [positions_of(mesh) for mesh in bpy.data.meshes]
@@ -32,8 +32,9 @@ def check_coordinates(path: Path) -> None:
     in_file = read(path) if read and not all(each.all() for each in imported) else imported
     if not all(np.isfinite(each).all() for each in in_file):
         raise SoftnessError(f"{path.name} has vertices whose coordinates are not numbers. Export it again")
-    for mesh in () if read else bpy.data.meshes:
-        mesh.validate()
+    if not read:
+        for mesh in bpy.data.meshes:
+            mesh.validate()
 
 
 def _in_ply(path: Path) -> Iterator[np.ndarray]:

@@ -13,27 +13,32 @@ from ..blender.hierarchy import root_of
 
 
 def notices() -> list[str]:
+    """A line on any lost annotations, and one on any labels that are parted between shapes."""
     return [*lost_notice(), *parted_notice()]
 
 
 def lost_notice() -> list[str]:
+    """A line on the annotations that edits have removed, or nothing."""
     objects = _annotated_objects()
     labels = _unused_pairs(objects)[0]
     kinds = sorted({kind for obj in objects for kind in read_annotations(obj.data).lost_kinds})
-    lost = [count_of(len(labels), "label")] * bool(labels) + [f"some {kind}" for kind in kinds]
+    lost = [count_of(len(labels), "label")] if labels else []
+    lost += [f"some {kind}" for kind in kinds]
     if not lost:
         return []
-    listed = " and ".join(filter(None, [", ".join(lost[:-1]), lost[-1]]))
+    *others, last = lost
+    listed = f"{', '.join(others)} and {last}" if others else last
     return [f"{listed.capitalize()} went with the surface that an edit removed"]
 
 
 def parted_notice() -> list[str]:
+    """A line on the labels whose two ends are now on different shapes, or nothing."""
     parted = _unused_pairs(_annotated_objects())[1]
     return [f"Not used until their objects are one shape again: {count_of(len(parted), 'label')}"] if parted else []
 
 
 def dismiss_lost() -> None:
-    """Also removes the ends that the lost labels left behind."""
+    """Clear the notice of lost annotations, and remove the ends that lost labels left behind."""
     upkeep.refresh(meshes := {obj.data for obj in _annotated_objects()})
     lost = _unused_pairs(_annotated_objects())[0]
     for mesh in meshes:

@@ -16,6 +16,8 @@ _MOST_COINCIDENT = 64
 
 
 class Picked(NamedTuple):
+    """A selected vertex."""
+
     obj: Object
     vertex: int
     position: Vector  # in the object's space
@@ -26,20 +28,23 @@ class Picked(NamedTuple):
 
 
 def selected_count(context: Context) -> int:
+    """How many vertices are selected in Edit Mode."""
     return sum(obj.data.total_vert_sel for obj in context.objects_in_mode_unique_data)
 
 
 def picked_pair(context: Context) -> tuple[Picked, Picked] | None:
-    """A is the vertex that was clicked first. A box has no order, so there it is the lower number."""
+    """A and B, or None unless exactly two points are selected. A is the vertex that was clicked first.
+
+    A box has no order, so there it is the lower number.
+    """
     if context.mode != "EDIT_MESH" or not 2 <= selected_count(context) <= _MOST_COINCIDENT:
         return None
     # Each object has its own click history, but the last click makes its object the active one.
     objects = sorted(context.objects_in_mode_unique_data, key=lambda obj: (obj == context.active_object, obj.name))
     points: list[Picked] = []
     for picked in (picked for obj in objects for picked in _selected(obj)):
-        if not any(
-            (picked.in_world - point.in_world).length <= 1e-6 * picked.obj.dimensions.length for point in points
-        ):
+        tolerance = 1e-6 * picked.obj.dimensions.length
+        if not any((picked.in_world - point.in_world).length <= tolerance for point in points):
             points.append(picked)
     return (points[0], points[1]) if len(points) == 2 else None
 

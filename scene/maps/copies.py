@@ -10,13 +10,13 @@ from ..blender.meshes import modified_copy
 from ..fingerprints import MAP, fingerprint
 from ..shapes.groups import Group
 from .difference import remove_difference
-from .maps import RECORD, VERSION, has_map, is_painted, restyle, spans_of, write_scores
+from .maps import RECORD, VERSION, has_map, is_painted, restyle, scale_ranges_of, write_scores
 from .shown import shown_scores, staleness
 from .vertex_groups import forget_groups
 
 
 def baked_mesh(context: Context, obj: Object) -> Mesh:
-    """It keeps the object's corrections."""
+    """A new mesh of the object as it is shown, with its scores and corrections, and no other annotations."""
     mesh = modified_copy(context, obj)
     corrections = read_layer(mesh, layer_of(obj))
     remove_annotations(mesh)
@@ -27,12 +27,12 @@ def baked_mesh(context: Context, obj: Object) -> Mesh:
     if corrections is not None:
         write_layer(mesh, SHARED_LAYER, corrections)
     if has_map(obj.data) and (scored := shown_scores(obj, context.evaluated_depsgraph_get())[1]):
-        write_scores(mesh, scored[0], spans_of(obj.data)[0].shape)
+        write_scores(mesh, scored[0], scale_ranges_of(obj.data)[0].shape)
     return mesh
 
 
 def inherit_map(context: Context, source: Group, copies: list[Object]) -> None:
-    """For objects whose scores were carried over from the shape. Their map is as current as that one's."""
+    """Give a map to copies whose scores were carried over from the shape. It is as current as the shape's."""
     if not all(has_map(mesh) for mesh in source.meshes):
         return
     current, record, settings = not staleness(context, source), source.objects[0].data[RECORD], context.scene.softness

@@ -7,21 +7,22 @@ import numpy as np
 from bpy.types import Context
 
 from ...core.arrays import Floats
-from ...core.maps.pressing import SETTLED_SECONDS, Dent, amount_after
+from ...core.maps.pressing import SETTLED_SECONDS, Dent, press_amount
 from ..shapes.groups import Group
-from .maps import spans_of
+from .maps import scale_ranges_of
 from .shown import in_world
 
 
 class Press:
+    """One press at `centre`, in the world. Making it hides the shape, and makes it the `active` one."""
+
     active: ClassVar["Press | None"] = None
 
     def __init__(self, context: Context, group: Group, centre: Floats, normal: Floats) -> None:
         surface, scores = in_world(context, group.objects)
-        softness = spans_of(group.objects[0].data)[0].on(context.scene.softness.scale.lower())[1](scores)
-        self.dent = Dent.at(
-            np.c_[surface.vertices, softness][surface.triangles].astype(np.float32), centre, normal, surface.diagonal
-        )
+        _, score_range = scale_ranges_of(group.objects[0].data)[0].on(context.scene.softness.scale.lower())
+        corners = np.c_[surface.vertices, score_range(scores)][surface.triangles].astype(np.float32)
+        self.dent = Dent.at(corners, centre, normal, surface.diagonal)
         self._shown = {obj.name_full: obj.select_get() for obj in group.objects if not obj.hide_get()}
         for obj in group.objects:
             obj.hide_set(True)
@@ -30,19 +31,22 @@ class Press:
 
     @property
     def amount(self) -> float:
+        """The share of the dent's full depth, now."""
         now = time.monotonic()
-        return amount_after(
-            min(now, self._released) - self._pressed, now - self._released if now > self._released else None
-        )
+        if now > self._released:
+            return press_amount(self._released - self._pressed, now - self._released)
+        return press_amount(now - self._pressed, None)
 
     @property
     def settled(self) -> bool:
+        """Whether it was released long enough ago for the dent to be gone."""
         return time.monotonic() - self._released > SETTLED_SECONDS
 
     def release(self) -> None:
         self._released = min(self._released, time.monotonic())
 
     def end(self, context: Context) -> None:
+        """Show the shape again."""
         Press.active = None
         for obj in context.view_layer.objects:
             if obj and obj.name_full in self._shown:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import bpy
 import numpy as np
 
-from ...core.errors import SoftnessError, about
+from ...core.errors import SoftnessError, error_context
 from ...core.geometry.surface import Surface
 from ...core.jobs.progress import Progress
 from ...core.perception.metrics import METRICS
@@ -29,7 +29,7 @@ def even_lods(
     """`count` LODs of the serialized meshes, heaviest first, and each one's distance from the one before."""
     from ...core.perception.distances import distance_matrices
 
-    with about(name):
+    with error_context(name):
         simplifier, whole = _opened(blend)
         wanted = target_counts(simplifier.vertices, _LEVELS_FOR_LODS, lightest)
         levels = simplifier.levels(_each(wanted, progress.part(0, 0.3, "Simplifying")))
@@ -48,16 +48,16 @@ def lightest_lod(
     progress: Progress, name: str, blend: bytes, distance: float, metric: str
 ) -> tuple[bytes, list[float]]:
     """The lightest mesh within that distance of the serialized meshes, and its own distance."""
-    from ...core.perception.distances import Yardstick
+    from ...core.perception.distances import ReferenceDistance
 
-    with about(name):
+    with error_context(name):
         simplifier, whole = _opened(blend)
-        yardstick, found = Yardstick(whole, metric), dict[int, float]()
+        distance_to, found = ReferenceDistance(whole, metric), dict[int, float]()
 
         def is_within(vertices: int) -> bool:
             progress.part(min(len(found) / 12, 0.95), 1, "Searching")
             level = simplifier.level(vertices)
-            found[vertices] = yardstick(level) if level.face_areas.any() else np.inf
+            found[vertices] = distance_to(level) if level.face_areas.any() else np.inf
             return found[vertices] <= distance
 
         if (fewest := fewest_within(simplifier.vertices, is_within)) is None:
@@ -75,10 +75,10 @@ def make_study(
     progress: Progress, models: list[tuple[str, Surface]], recipe: str, design: StudyDesign
 ) -> tuple[bytes, int]:
     """A bisection study of the named surfaces: its file, and how many trials a participant gets."""
-    from ...core.geometry.tidy import creased
+    from ...core.geometry.tidy import split_at_creases
 
     palettes = [_palette(name, surface, design.levels, step) for (name, surface), step in progress.each(models)]
-    shaded = [replace(each, levels=[*map(creased, each.levels)]) for each in palettes]
+    shaded = [replace(each, levels=[*map(split_at_creases, each.levels)]) for each in palettes]
     made = new_study(shaded, design.trials, design.practice, design.seed)
     return study_bytes(made, recipe), len(made.trials)
 
@@ -101,7 +101,7 @@ def _palette(name: str, surface: Surface, count: int, progress: Progress) -> Pal
     from ...core.perception.distances import distance_matrices
     from .simplifier import Simplifier
 
-    with about(name):
+    with error_context(name):
         # Blender holds positions in single precision.
         middle = surface.bounds.mean(axis=0)
         surface = Surface(surface.vertices - middle, surface.triangles)

@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ...core.arrays import unit
 from ...core.geometry.connectivity import cell_keys
 from ...core.geometry.surface import Surface
-from ..blender.attributes import choices_kept, remove_attributes, write_attribute
+from ..blender.attributes import active_attributes_kept, remove_attributes, write_attribute
 from ..blender.meshes import corner_vertices_of, modified_copy, read_floats, surface_of
 
 # Decimate's thresholds are absolute, so every shape is brought to one size.
@@ -22,6 +22,8 @@ _NORMALS = "softness_normal"
 
 
 class Simplifier:
+    """Makes lighter forms of meshes, which it joins and welds first."""
+
     def __init__(self, meshes: Sequence[Mesh], whole: Surface) -> None:
         """`whole` is the meshes together, which become one."""
         whole.check_has_area()
@@ -43,7 +45,7 @@ class Simplifier:
         self.vertices = _size(_without_loose(self._rungs[0]))
 
     def mesh(self, vertices: int) -> Mesh:
-        """With as near that many vertices as Decimate gets."""
+        """A mesh with all its layers, and as near that many vertices as Decimate gets."""
         mesh = _without_loose(self._decimated(vertices))
         normals = unit(read_floats(mesh.attributes[_NORMALS].data, "vector", 3))
         remove_attributes(mesh, [_NORMALS])
@@ -53,17 +55,20 @@ class Simplifier:
         return mesh
 
     def level(self, vertices: int) -> Surface:
+        """Only the surface, with as near that many vertices as Decimate gets."""
         surface = surface_of(mesh := self._decimated(vertices))
         bpy.data.meshes.remove(mesh)
         used, corners = np.unique(surface.triangles, return_inverse=True)
         return Surface(surface.vertices[used], corners.reshape(-1, 3))
 
     def levels(self, counts: Iterable[int]) -> dict[int, Surface]:
-        """By the count that was aimed at, lightest first. Those that come out empty or repeated are left out."""
-        made = {
-            len(level.vertices): (count, level) for count in counts if (level := self.level(count)).face_areas.any()
-        }
-        return dict(made[size] for size in sorted(made) if size < self.vertices)
+        """The surfaces by the count that was aimed at, lightest first, without any that are empty or repeated."""
+        by_size = {}
+        for count in counts:
+            level = self.level(count)
+            if level.face_areas.any():
+                by_size[len(level.vertices)] = count, level
+        return dict(by_size[size] for size in sorted(by_size) if size < self.vertices)
 
     def _decimated(self, vertices: int) -> Mesh:
         while (smallest := _size(self._rungs[-1]) // _RUNG) >= max(_RUNG * vertices, _LEAST_RUNG):
@@ -93,7 +98,7 @@ def _share_a_uv_map(meshes: Sequence[Mesh]) -> None:
 
 def _welded(mesh: Mesh) -> Mesh:
     """Seams that a file format split would tear open. Normals go along as an attribute."""
-    with choices_kept(mesh):
+    with active_attributes_kept(mesh):
         write_attribute(mesh, _NORMALS, "FLOAT_VECTOR", read_floats(mesh.corner_normals, "vector", 3), "CORNER")
     surface = surface_of(mesh)
     if surface.face_areas.any():
