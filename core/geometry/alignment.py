@@ -19,6 +19,7 @@ _LEAST_TOLERANCE, _ROUNDING = 0.005, 2e-4
 _PLAINLY_SAME, _SAME_MOVED, _SAME_UNMOVED = 0.95, 0.85, 0.6
 # Two fits that put a point this far apart are not one fit, found twice.
 _OTHER_WAY_ROUND = 0.15
+_SLIDE = 0.025  # of the diagonal: a spot that far off is a wrong one
 _SHREDS = 0.25  # of the old area
 _QUARTER_TURNS = Rotation.create_group("O").as_matrix()
 
@@ -66,6 +67,8 @@ def alignment(old: Surface, new: Surface, expected: Sequence[Floats], is_unsure:
     turns = [*_box_to_box(old, old, _QUARTER_TURNS), *_axes_to_axes(old, old)]
     others += [pair.fit(best.matrix @ turn) for turn in turns]
     ambiguous = any(pair.apart(fit, best) > _OTHER_WAY_ROUND and not best.is_clearly_better(fit) for fit in others)
+    # A ring with a small notch fits almost as well a few degrees further round.
+    ambiguous |= any(pair.fit(best.matrix @ slide).misfit < 1.3 * best.misfit + _ROUNDING for slide in _slides(old))
     return None if ambiguous or best.overlap < _SAME_MOVED else best.matrix
 
 
@@ -130,6 +133,21 @@ class _Pair:
         """The furthest that the two put a point from each other, as a share of the diagonal."""
         gaps = transformed(self._old_samples, first.matrix) - transformed(self._old_samples, second.matrix)
         return float(np.linalg.norm(gaps, axis=1).max() / self._new.diagonal)
+
+
+def _slides(surface: Surface) -> list[Floats]:
+    """The two small rigid moves, as (4, 4) matrices, that keep most of the surface on itself."""
+    samples, _ = sample_by_area(surface, 5000)
+    first, second, third = surface.vertices[samples.corners.T]
+    normals, middle = unit(np.cross(second - first, third - first)), surface.bounds.mean(axis=0)
+    arms = (samples.interpolate(surface.vertices) - middle) / surface.diagonal
+    effects = np.c_[np.cross(arms, normals), normals]
+    turn, shift = np.split(np.linalg.eigh(effects.T @ effects)[1][:, 0], 2)
+    size = _SLIDE / np.linalg.norm(np.cross(turn, arms) + shift, axis=1).max()
+    return [
+        matrix_taking(middle, middle + step * surface.diagonal * shift, Rotation.from_rotvec(step * turn).as_matrix())
+        for step in (size, -size)
+    ]
 
 
 def _box_to_box(old: Surface, new: Surface, turns: Floats) -> list[Floats]:
