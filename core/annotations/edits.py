@@ -101,7 +101,8 @@ class Remodelled(Edit):
             return affine(new, vertices)
         # Without the add-on it may have been simplified as well, which slides some vertices.
         is_old = np.isin(self._keys[1], self._keys[0])
-        return affine(new[is_old], vertices[is_old], 0.7)
+        matrix = affine(new[is_old], vertices[is_old], 0.7)
+        return affine(new, vertices) if np.array_equal(matrix, np.eye(4)) else matrix  # Too few may be left.
 
     @property
     def linear(self) -> Floats:

@@ -1,10 +1,12 @@
 """Shapes of the soak whose edits no small test can stand in for."""
 
+import pytest
 import soak
 
 
-def test_a_notched_ring_that_is_turned_and_remeshed_without_the_add_on_gets_no_wrong_spot(monkeypatch):
-    monkeypatch.setattr(soak, "EDITS_A_SHAPE", 6)
-    tally = soak.soak(edits=6, seed=1153)
+@pytest.mark.parametrize(("seed", "edits"), [(1153, 6), (2249, 2)], ids=["notched ring", "decimated cube"])
+def test_what_is_moved_and_rebuilt_without_the_add_on_gets_no_wrong_spot(seed, edits, monkeypatch):
+    monkeypatch.setattr(soak, "EDITS_A_SHAPE", edits)
+    tally = soak.soak(edits, seed)
     assert tally.edits["without_the_add_on"] == 1
     assert tally.faults == []
