@@ -79,17 +79,16 @@ def test_a_glb_has_its_materials_its_hierarchy_and_the_score_in_alpha(asset, tmp
     scenes.select(asset[0], scenes.add(forms.box([1, 1, 1]), "Crate"))
     bpy.ops.softness.export_assets(directory=str(tmp_path))
     assert sorted(visible(tmp_path)) == ["Crate.glb", "Stool_1.glb"]
-    assert [(len(obj.modifiers), obj.data.name) for obj in asset] == before and asset[0].parent.location.x == 7
+    assert [(len(obj.modifiers), obj.data.name) for obj in asset] == before
+    assert asset[0].parent.location.x == 7
     gltf = gltf_of(tmp_path / "Stool_1.glb")
     assert {each["name"] for each in gltf["materials"]} == {"Cushion Cloth", "Frame Cloth"}
     (root,) = (gltf["nodes"][index] for index in gltf["scenes"][0]["nodes"])
     assert {gltf["nodes"][index]["name"] for index in root["children"]} == {"Cushion", "Frame", "Socket"}
     for mesh in trimesh.load(tmp_path / "Stool_1.glb", process=False).geometry.values():
         colours = mesh.visual.vertex_attributes["color"]
-        assert (
-            colours[:, 3] == pytest.approx(expected(mesh.vertices @ FROM_GLTF), abs=0.01)
-            and (colours[:, :3] == 1).all()
-        )
+        assert colours[:, 3] == pytest.approx(expected(mesh.vertices @ FROM_GLTF), abs=0.01)
+        assert (colours[:, :3] == 1).all()
 
 
 def test_a_transparent_material_keeps_its_alpha(asset, tmp_path):
@@ -97,7 +96,8 @@ def test_a_transparent_material_keeps_its_alpha(asset, tmp_path):
     expected = painted(asset)
     bpy.ops.softness.export_assets(directory=str(tmp_path))
     positions, (first, second) = imported(bpy.ops.import_scene.gltf, tmp_path / "Stool_1.glb")["Cushion"]
-    assert (first == 1).all() and second[:, 3] == pytest.approx(expected(positions), abs=0.01)
+    assert (first == 1).all()
+    assert second[:, 3] == pytest.approx(expected(positions), abs=0.01)
 
 
 @pytest.mark.parametrize(("carrier", "channel", "space"), [("ALPHA", 3, "SRGB"), ("GREEN", 1, "LINEAR")])
@@ -117,10 +117,12 @@ def test_images_are_baked_by_the_uvs_one_for_each_part_that_shares_them(asset, t
     bpy.ops.softness.export_assets(directory=str(tmp_path), carrier="IMAGE", size=256)
     for name, mesh in trimesh.load(tmp_path / "Stool_1.glb", process=False).geometry.items():
         image = Image.open(tmp_path / f"Stool_1_softness_{name}.png")
-        assert image.mode == "I;16" and not {"gamma", "srgb", "icc_profile"} & set(image.info)
+        assert image.mode == "I;16"
+        assert not {"gamma", "srgb", "icc_profile"} & set(image.info)
         columns, rows = (mesh.visual.uv * 256).astype(int).clip(0, 255).T
         errors = np.abs(np.array(image)[255 - rows, columns] / 65535 - expected(mesh.vertices @ FROM_GLTF))
-        assert np.median(errors) < 0.005 and errors.mean() < 0.02
+        assert np.median(errors) < 0.005
+        assert errors.mean() < 0.02
     bpy.ops.softness.export_assets(directory=str(tmp_path))
     assert list(visible(tmp_path)) == ["Stool_1.glb"]
 

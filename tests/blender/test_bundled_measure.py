@@ -32,18 +32,24 @@ def shown(obj):
 def test_the_scale_is_absolute_until_the_artist_chooses_another(pair_of_shapes):
     sofa, bench = pair_of_shapes
     scale, values = shown(bench)
-    assert scale == "absolute" and np.allclose(values, scenes.attribute(bench, "softness_score"))
-    assert not scenes.attribute(bench, "softness_class").any() and scenes.attribute(sofa, "softness_class").max() == 2
+    assert scale == "absolute"
+    assert np.allclose(values, scenes.attribute(bench, "softness_score"))
+    assert not scenes.attribute(bench, "softness_class").any()
+    assert scenes.attribute(sofa, "softness_class").max() == 2
 
     bpy.context.scene.softness.scale = "SELECTION"
-    assert shown(sofa)[1].max() == 1 and shown(bench)[1].max() < 0.4 and shown(bench)[0] == "selection"
+    assert shown(sofa)[1].max() == 1
+    assert shown(bench)[1].max() < 0.4
+    assert shown(bench)[0] == "selection"
     bpy.context.scene.softness.scale = "SHAPE"
-    assert shown(bench)[0] == "shape" and np.allclose(shown(bench)[1], scenes.attribute(bench, "softness"), atol=1e-5)
+    assert shown(bench)[0] == "shape"
+    assert np.allclose(shown(bench)[1], scenes.attribute(bench, "softness"), atol=1e-5)
 
 
 def test_a_measure_that_gives_only_an_order_says_that_its_scale_is_the_shapes(stool):
     bpy.ops.softness.paint()
-    assert bpy.context.scene.softness.scale == "ABSOLUTE" and shown(stool[0])[0] == "shape"
+    assert bpy.context.scene.softness.scale == "ABSOLUTE"
+    assert shown(stool[0])[0] == "shape"
 
 
 def test_confidence_can_be_shown(pair_of_shapes):
@@ -51,7 +57,8 @@ def test_confidence_can_be_shown(pair_of_shapes):
     classes = scenes.attribute(sofa, "softness_class")
     bpy.context.scene.softness.shows = "CONFIDENCE"
     scale, values = shown(sofa)
-    assert scale == "confidence" and np.allclose(values, scenes.attribute(sofa, "softness_confidence"))
+    assert scale == "confidence"
+    assert np.allclose(values, scenes.attribute(sofa, "softness_confidence"))
     assert np.array_equal(scenes.attribute(sofa, "softness_class"), classes)
 
 
@@ -73,4 +80,5 @@ def test_a_cushion_of_eight_vertices_is_measured_as_it_is_shown():
     bpy.ops.softness.paint()
     found = shown_map(cushion, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
     corners = scenes.attribute(cushion, "softness_score")
-    assert len(corners) == 8 < len(found.values[0]) and np.ptp(found.values[0]) > np.ptp(corners)
+    assert len(corners) == 8 < len(found.values[0])
+    assert np.ptp(found.values[0]) > np.ptp(corners)

@@ -41,7 +41,9 @@ def test_train_then_evaluate(tmp_path, capfd):
     assert "of shapes that it did not train on" in capfd.readouterr().out
     assert softness("evaluate", *unseen, "--model", tmp_path / "model", "--json") == 0
     figures = json.loads(capfd.readouterr().out)
-    assert figures["accuracy"] > 0.9 and figures["welch_t"] < 0 and figures["welch_p"] < 1e-3
+    assert figures["accuracy"] > 0.9
+    assert figures["welch_t"] < 0
+    assert figures["welch_p"] < 1e-3
     assert softness("evaluate", *seen, "--model", tmp_path / "model") == 0
     assert "trained on 4 shapes of these" in capfd.readouterr().err
 
@@ -61,7 +63,8 @@ def test_a_personal_measure_is_added_to_and_not_overwritten_by_another_kind(tmp_
     (tmp_path / "stools/labels.csv").write_text("shape,vertex_a,vertex_b,answer\nstool_0,1,200,a")
     assert softness(*arguments, "personal") == 0
     assert read_model(tmp_path / "mine")[0].remembered_pairs == remembered + 1
-    assert softness(*arguments, "linear") == 1 and "labels would be lost" in capfd.readouterr().err
+    assert softness(*arguments, "linear") == 1
+    assert "labels would be lost" in capfd.readouterr().err
 
 
 def test_every_format_paints_alike(tmp_path, stool):

@@ -76,7 +76,8 @@ def test_the_grid_follows_limits_and_zones_and_goes_when_the_shape_changes(sanda
     bpy.ops.softness.add_zone(centre=heel_of(sandal), radius=0.05, felt_class=3)
     assert shares().tolist() == [False, True, True]
     settings.limit_1 = 0.9
-    assert shares().tolist() == [True, False, True] and felt_settings(settings).limits == (0.9, 1)
+    assert shares().tolist() == [True, False, True]
+    assert felt_settings(settings).limits == (0.9, 1)
     settings.treatment_2 = "STRIPES"
     assert felt_settings(settings).treatments == ("card", "stripes", "holes")
 
@@ -99,7 +100,8 @@ def test_zones_move_with_the_object_and_survive_applying_its_transform(sandal):
     (group,) = all_groups(bpy.context)
     (shape,) = read_shapes(bpy.context, [group])
     dabs, others = dabs_of(group, shape, UP)
-    assert dabs.centres[0] == pytest.approx(sandal.data.vertices[heel].co, abs=1e-4) and not others
+    assert dabs.centres[0] == pytest.approx(sandal.data.vertices[heel].co, abs=1e-4)
+    assert not others
     assert dabs.radii == pytest.approx([0.1], rel=1e-3)
     assert dabs_of(group, shape, np.array([1, 0, 0]))[1]
     bpy.ops.softness.clear_zones()
@@ -134,7 +136,8 @@ def test_the_likeness_table_prefers_the_axis_that_a_prism_runs_along():
         (fit["thickness"], fit["axis"]): fit["distance"]
         for fit in json.loads(bpy.context.scene.softness.felt_fits)["fits"]
     }
-    assert len(fits) == 12 and fits[3, "Y"] < 0.02 < fits[1, "Z"] < fits[3, "Z"] < fits[5, "Z"] < 2
+    assert len(fits) == 12
+    assert fits[3, "Y"] < 0.02 < fits[1, "Z"] < fits[3, "Z"] < fits[5, "Z"] < 2
 
 
 def test_the_preview_stands_beside_the_shape_explodes_and_is_no_shape(sandal):
@@ -146,6 +149,7 @@ def test_the_preview_stands_beside_the_shape_explodes_and_is_no_shape(sandal):
     assert preview.location.x - preview.dimensions.x / 2 > max(vertex.co.x for vertex in sandal.data.vertices)
     bpy.context.scene.softness.explode = 1
     bpy.context.view_layer.update()
-    assert preview.dimensions.z > 0.1 and [group.name for group in all_groups(bpy.context)] == [sandal.name]
+    assert preview.dimensions.z > 0.1
+    assert [group.name for group in all_groups(bpy.context)] == [sandal.name]
     bpy.ops.softness.remove_all()
     assert list(bpy.data.objects) == [sandal]

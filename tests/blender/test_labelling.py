@@ -108,7 +108,8 @@ def test_export_then_import_keeps_everything_and_counts_nothing_twice(ball, tmp_
     assert recorded() == before
     bpy.ops.softness.delete_labels()
     bpy.ops.softness.import_labels(filepath=path)
-    assert recorded() == before and {label.rater for label in scenes.all_labels()} == {"=second"}
+    assert recorded() == before
+    assert {label.rater for label in scenes.all_labels()} == {"=second"}
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,8 @@ def in_edit_mode(operator, where=lambda co: True, **options):
 
 def assert_in_place(before, tolerance=1e-5):
     after = scenes.label_ends()
-    assert after.keys() == before.keys() and before
+    assert after.keys() == before.keys()
+    assert before
     for pair, (answer, ends) in before.items():
         assert after[pair][0] == answer
         assert np.linalg.norm(after[pair][1] - ends, axis=1).max() <= tolerance
@@ -158,7 +159,8 @@ def test_a_pair_merged_into_one_vertex_is_reported_as_gone():
     scenes.label(obj, *obj.data.edges[0].vertices)
     bpy.ops.transform.resize(value=(0, 0, 0))
     mesh_ops.remove_doubles()
-    assert not scenes.all_labels() and notices.notices()[0].startswith("1 label went")
+    assert not scenes.all_labels()
+    assert notices.notices()[0].startswith("1 label went")
 
 
 def test_each_label_is_one_undo_step():
@@ -172,7 +174,8 @@ def test_each_label_is_one_undo_step():
     for move in [bpy.ops.ed.undo] * 4 + [bpy.ops.ed.redo] * 4:
         move()
         counts.append(len(scenes.all_labels()))
-    assert counts == [2, 1, 1, 0, 1, 1, 2, 0] and not notices.notices()
+    assert counts == [2, 1, 1, 0, 1, 1, 2, 0]
+    assert not notices.notices()
 
 
 def test_undoing_a_label_keeps_those_that_an_earlier_edit_moved():

@@ -122,11 +122,9 @@ def test_a_curve_or_a_wire_among_shapes_is_left_out_with_a_warning(capfd):
     scenes.select(line, seat)
     bpy.ops.softness.paint()
     said = capfd.readouterr().out
-    assert (
-        "softness" in seat.data.attributes
-        and "Not measured: Thing is a curve" in said
-        and "Thing.001 has no faces" in said
-    )
+    assert "softness" in seat.data.attributes
+    assert "Not measured: Thing is a curve" in said
+    assert "Thing.001 has no faces" in said
 
 
 @pytest.mark.parametrize("name", ["text", "curve", "collection instance", "node instances"])
@@ -136,14 +134,16 @@ def test_the_command_reads_curves_text_and_instances_as_meshes(name, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "à tester.blend"))
     assert main(["paint", str(folder / "à tester.blend"), "--out", str(folder)]) == 0
     painted = trimesh.load(folder / "à tester.ply", process=False)
-    assert 0.1 <= round(painted.extents.max(), 3) < 0.2 and (name != "node instances" or len(painted.vertices) == 64)
+    assert 0.1 <= round(painted.extents.max(), 3) < 0.2
+    assert name != "node instances" or len(painted.vertices) == 64
 
 
 def test_realized_nodes_are_painted_and_cut_as_shown(tmp_path):
     obj = with_nodes(cube(), realize=True)
     bpy.ops.softness.paint()
     shown = shown_map(obj, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
-    assert len(shown.values[0]) == 64 and not shown.outdated
+    assert len(shown.values[0]) == 64
+    assert not shown.outdated
     bpy.ops.softness.export_felt(directory=str(tmp_path))
     assert json.loads((tmp_path / "plan.json").read_text())["size_mm"] == [160, 160, 60]
 
@@ -160,7 +160,8 @@ def test_a_linked_object_is_cut_and_exported_and_says_why_it_cannot_be_painted(t
     bpy.ops.softness.export_felt(directory=str(tmp_path / "felt"))
     bpy.ops.softness.export_assets(directory=str(tmp_path / "game"))
     bpy.ops.softness.lightest_mesh(distance=1, metric="MMN")
-    assert (tmp_path / "felt/plan.json").exists() and len(list((tmp_path / "game").glob("*.glb"))) == 1
+    assert (tmp_path / "felt/plan.json").exists()
+    assert len(list((tmp_path / "game").glob("*.glb"))) == 1
 
 
 def test_a_rigged_mesh_is_cut_as_posed_and_exported_with_its_rig_and_keys(tmp_path):
@@ -219,7 +220,8 @@ def test_every_control_has_a_tooltip():
             if not each.is_hidden and each.identifier not in ("rna_type", "name", "distances")
         ]
         bare += [f"{owner.identifier}.{each.identifier}" for each in controls if not each.description]
-    assert len(shown) > 40 and bare == []
+    assert len(shown) > 40
+    assert bare == []
 
 
 @pytest.mark.parametrize("switch", ["eye", "monitor"])
@@ -243,7 +245,8 @@ def test_nodes_that_make_a_mesh_from_nothing_are_painted_but_carry_no_material()
     for _ in range(2):
         bpy.ops.softness.paint()
     shown = shown_map(obj, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness)
-    assert len(shown.values[0]) == 8 and not shown.outdated
+    assert len(shown.values[0]) == 8
+    assert not shown.outdated
     for operator in (bpy.ops.softness.use_material, bpy.ops.softness.make_vertex_groups):
         with pytest.raises(RuntimeError, match="modifiers of Thing make a new mesh"):
             operator()
@@ -260,7 +263,8 @@ def test_a_linked_duplicate_is_ranked_by_its_own_pose_and_is_stale_once_unlinked
         return {each.name: each.softness for each in bpy.context.scene.softness.ranking}
 
     alone = ranked(first) | ranked(second)
-    assert abs(alone["First"] - alone["Second"]) > 0.02 and ranked(first, second) == pytest.approx(alone)
+    assert abs(alone["First"] - alone["Second"]) > 0.02
+    assert ranked(first, second) == pytest.approx(alone)
     bpy.ops.softness.use_material()
     bpy.ops.softness.restore_materials()
     assert not first.material_slots

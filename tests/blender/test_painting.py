@@ -79,7 +79,8 @@ def test_n_gons_holes_and_loose_vertices_are_ordinary(stool):
     obj.data.vertices[-1].co = 9, 9, 9
     scenes.pick((obj, 0), (obj, 1), (obj, 2), (obj, 3))
     bpy.ops.mesh.delete(type="ONLY_FACE")
-    assert np.isfinite(painted_scores(obj)).all() and np.ptp(scenes.attribute(obj, "softness")) == 1
+    assert np.isfinite(painted_scores(obj)).all()
+    assert np.ptp(scenes.attribute(obj, "softness")) == 1
 
 
 @pytest.mark.parametrize("kind", ["SUBSURF", "MIRROR", "ARRAY", "REMESH", "DECIMATE", "SOLIDIFY"])
@@ -87,7 +88,9 @@ def test_modifiers_show_the_map_of_the_applied_mesh(stool, kind):
     obj, soft = stool
     obj.modifiers.new(kind, kind)
     scores, before = painted_scores(obj), shown(obj)
-    assert len(scores) == len(soft) and scores[soft].mean() > scores[~soft].mean() and not before.outdated
+    assert len(scores) == len(soft)
+    assert scores[soft].mean() > scores[~soft].mean()
+    assert not before.outdated
     bpy.ops.object.modifier_apply(modifier=kind)
     painted_scores(obj)
     assert np.allclose(before.values[0], scenes.attribute(obj, "softness"), atol=0.02)
@@ -106,11 +109,13 @@ def test_two_measures_side_by_side_until_the_next_paint(stool):
     bpy.ops.softness.use_measure(filepath=str(forms.STORED / "patch_1.safetensors"), second=True)
     bpy.ops.softness.side_by_side()
     both = shown(obj)
-    assert both.measures == ["linear_1", "patch_1"] and len(bpy.data.objects) == 1
+    assert both.measures == ["linear_1", "patch_1"]
+    assert len(bpy.data.objects) == 1
     assert np.allclose(both.values[0], scenes.attribute(obj, "softness"), atol=1e-3)
     bpy.ops.softness.use_measure(filepath=str(forms.STORED / "patch_1.safetensors"))
     painted_scores(obj)
-    assert shown(obj).measures == ["patch_1"] and np.allclose(shown(obj).values[0], both.values[1], atol=1e-3)
+    assert shown(obj).measures == ["patch_1"]
+    assert np.allclose(shown(obj).values[0], both.values[1], atol=1e-3)
 
 
 @pytest.mark.parametrize("domain", ["POINT", "CORNER"])
@@ -124,7 +129,8 @@ def test_the_artists_colours_are_the_ones_exported(stool, tmp_path, domain):
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.glb"))
     for name in ("a.ply", "a.glb"):
         colours = trimesh.load(tmp_path / name, force="mesh", process=False).visual.vertex_colors
-        assert (colours[:, [0, 2]] == 0).all() and (colours[:, 1] > 0).all()
+        assert (colours[:, [0, 2]] == 0).all()
+        assert (colours[:, 1] > 0).all()
     bpy.ops.export_scene.fbx(filepath=str(tmp_path / "a.fbx"))
     bpy.ops.import_scene.fbx(filepath=str(tmp_path / "a.fbx"))
     assert bpy.context.selected_objects[0].data.color_attributes[0].name == "Own"
@@ -134,7 +140,8 @@ def test_a_mesh_without_colours_gets_no_active_ones_and_keeps_its_material(stool
     obj, _ = stool
     obj.data.materials.append(bpy.data.materials.new("Wood"))
     painted_scores(obj)
-    assert obj.data.color_attributes.active_color is None and list(obj.data.materials) == list(bpy.data.materials)
+    assert obj.data.color_attributes.active_color is None
+    assert list(obj.data.materials) == list(bpy.data.materials)
     bpy.ops.wm.ply_export(filepath=str(tmp_path / "a.ply"))
     assert b"uchar red" not in (tmp_path / "a.ply").read_bytes()
 
@@ -148,14 +155,16 @@ def test_one_button_removes_all_that_was_written(stool):
     scenes.label(obj, 0, 200)
     painted_scores(obj)
     bpy.ops.softness.remove_map()
-    assert not NAMES & set(obj.data.attributes.keys()) and len(scenes.all_labels()) == 1
+    assert not NAMES & set(obj.data.attributes.keys())
+    assert len(scenes.all_labels()) == 1
     painted_scores(obj)
     bpy.ops.softness.remove_all()
     for each in (obj, other):
         assert not [
             name for name in [*each.data.attributes.keys(), *each.data.keys(), *each.keys()] if "softness" in name
         ]
-    assert obj.data.attributes.active_color_name == "Own" and not bpy.context.scene.softness.measure
+    assert obj.data.attributes.active_color_name == "Own"
+    assert not bpy.context.scene.softness.measure
 
 
 @pytest.mark.parametrize(

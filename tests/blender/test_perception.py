@@ -37,12 +37,15 @@ def test_compare_brings_neighbours_together_and_paints_where_they_differ():
     scenes.select(plain, bumped)
     bpy.ops.softness.compare()
     distances, gaps = bpy.context.scene.softness.distances, scenes.attribute(bumped, "softness_difference")
-    assert distances.mhaus == pytest.approx(0.2, rel=0.01) and 0 < distances.ssim < 0.02
-    assert gaps[0] == pytest.approx(0.2, rel=0.01) and gaps[1:].max() < 1e-5
+    assert distances.mhaus == pytest.approx(0.2, rel=0.01)
+    assert 0 < distances.ssim < 0.02
+    assert gaps[0] == pytest.approx(0.2, rel=0.01)
+    assert gaps[1:].max() < 1e-5
     bpy.ops.softness.compare(placing="UNMOVED")
     assert distances.mmn > 3
     bpy.ops.softness.remove_all()
-    assert "softness_difference" not in bumped.data.attributes and not bumped.data.keys()
+    assert "softness_difference" not in bumped.data.attributes
+    assert not bumped.data.keys()
 
 
 def test_the_command_compares_in_the_first_files_units(tmp_path, capfd):
@@ -53,9 +56,8 @@ def test_the_command_compares_in_the_first_files_units(tmp_path, capfd):
     capfd.readouterr()
     assert softness("compare", tmp_path / "a.blend", tmp_path / "b.ply", "--json", "--out", tmp_path / "out") == 0
     found = json.loads(capfd.readouterr().out)
-    assert list(found) == ["ssim", "imn", "irms", "mmn", "mrms", "mhaus"] and found["mhaus"] == pytest.approx(
-        20, rel=0.01
-    )
+    assert list(found) == ["ssim", "imn", "irms", "mmn", "mrms", "mhaus"]
+    assert found["mhaus"] == pytest.approx(20, rel=0.01)
     red, _, blue, _ = trimesh.load(tmp_path / "out/b_b.ply", process=False).visual.vertex_colors.T
     assert np.flatnonzero(red > blue).tolist() == [0]
 
@@ -85,7 +87,8 @@ def test_lods_are_evenly_spaced_and_keep_uvs_materials_and_the_map(dressed):
     assert (len(bpy.data.meshes) - 3, len(bpy.data.materials), len(bpy.data.libraries)) == (*known, 0)
     lods = [bpy.data.objects[f"Thing_LOD{number}"] for number in (1, 2, 3)]
     steps = [float(line.split(", ")[1].split()[0]) for line in bpy.context.scene.softness.lod_notes.splitlines()]
-    assert max(steps) < 1.2 * min(steps) and len(lods[-1].data.vertices) == pytest.approx(80, abs=2)
+    assert max(steps) < 1.2 * min(steps)
+    assert len(lods[-1].data.vertices) == pytest.approx(80, abs=2)
 
     places, scores = (
         np.array([vertex.co for vertex in dressed.data.vertices]),
@@ -98,7 +101,8 @@ def test_lods_are_evenly_spaced_and_keep_uvs_materials_and_the_map(dressed):
             np.array([face.center for face in mesh.polygons]),
         )
         solid = trimesh.Trimesh(vertices, [face.vertices[:] for face in mesh.polygons], process=False)
-        assert solid.is_watertight and all(part.volume > 0 for part in solid.split())
+        assert solid.is_watertight
+        assert all(part.volume > 0 for part in solid.split())
         on_top, corners = vertices[:, 2] > -1.3, np.array([loop.vertex_index for loop in mesh.loops])
         uvs = np.array([each.uv for each in mesh.uv_layers[0].data])
         assert np.abs(uvs - vertices[corners, 1:])[on_top[corners]].mean() < 0.03
@@ -115,7 +119,8 @@ def test_the_lightest_mesh_is_within_the_distance_and_near_it():
     bpy.ops.softness.lightest_mesh(distance=0.01, metric="MRMS")
     scenes.select(original, lod := bpy.data.objects["Thing_LOD1"])
     bpy.ops.softness.compare()
-    assert 0.009 < bpy.context.scene.softness.distances.mrms <= 0.01001 and len(lod.data.vertices) < 500
+    assert 0.009 < bpy.context.scene.softness.distances.mrms <= 0.01001
+    assert len(lod.data.vertices) < 500
     scenes.select(original)
     with pytest.raises(RuntimeError, match="Thing: No lighter mesh is within"):
         bpy.ops.softness.lightest_mesh(distance=0)
@@ -170,7 +175,8 @@ def test_a_palette_has_its_levels_and_six_matrices(tmp_path):
     assert len(tables) == 6
     for path in tables:
         matrix = np.array([row[2:] for row in list(csv.reader(path.read_text().splitlines()))[1:]], float)
-        assert np.array_equal(matrix, matrix.T) and matrix[-1, 0] > matrix[-1, 4] > matrix[-1, -1] == 0
+        assert np.array_equal(matrix, matrix.T)
+        assert matrix[-1, 0] > matrix[-1, 4] > matrix[-1, -1] == 0
     bpy.context.object.name = "Another"
     with pytest.raises(RuntimeError, match='belongs to the palette "Thing"'):
         bpy.ops.softness.export_palette(directory=str(tmp_path))
@@ -180,11 +186,14 @@ def test_a_study_from_making_to_report(tmp_path, capfd):
     bumpy().export(tmp_path / "thing.ply")
     study, simulated = tmp_path / "study", tmp_path / "simulated.csv"
     assert softness("study", "make", tmp_path / "thing.ply", "--levels", 14, "--out", study) == 0
-    assert softness("study", "report", study) == 1 and "no answers yet" in capfd.readouterr().err
+    assert softness("study", "report", study) == 1
+    assert "no answers yet" in capfd.readouterr().err
     assert softness("study", "simulate", study, "--metric", "mmn", "--out", simulated) == 0
-    assert softness("study", "report", study, "--answers", simulated) == 0 and not (study / "report.html").exists()
+    assert softness("study", "report", study, "--answers", simulated) == 0
+    assert not (study / "report.html").exists()
     figures = json.loads((tmp_path / "simulated.report.json").read_text())
-    assert figures["answers"] == 9 * 15 and {name: level for name, _, level in figures["ranking"]}["mmn"]
+    assert figures["answers"] == 9 * 15
+    assert {name: level for name, _, level in figures["ranking"]}["mmn"]
 
     simulated.write_text(simulated.read_text().replace(",mmn,", ",,"))
     bpy.context.scene.softness.study_folder = str(study)

@@ -40,8 +40,10 @@ def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_n
         rank(library)
     assert (library / "out/ranking_2.png").exists()
     code, ranking = rank(library)
-    assert code == 1 and "broken: Cannot read broken.glb" in capfd.readouterr().err
-    assert list(ranking.values()) == sorted(ranking.values()) and list(ranking)[-1] == "thing.ply"
+    assert code == 1
+    assert "broken: Cannot read broken.glb" in capfd.readouterr().err
+    assert list(ranking.values()) == sorted(ranking.values())
+    assert list(ranking)[-1] == "thing.ply"
     assert set(ranking) == {"'=stool", "thing.ply", "more/thing.gltf"}
     red, _, blue = np.array(Image.open(library / "out/ranking.png"), int)[60:].T
     assert (red > blue + 80)[400:].mean() > 0.1 > (red > blue + 80)[:200].mean()
@@ -62,8 +64,11 @@ def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_n
     (library / "out/ranking_2025.png").touch()  # The artist's own copy.
     code, again = rank(library)
     assert {path.name for path in library.glob("out/*.png")} == {"ranking.png", "ranking_2025.png"}
-    assert code == 0 and [name for name, _ in sent] == ["=stool"] and again["'=stool"] != ranking["'=stool"]
-    assert not (library / "out/failed.csv").exists() and len(list((library / "out/.ranking").iterdir())) == 3
+    assert code == 0
+    assert [name for name, _ in sent] == ["=stool"]
+    assert again["'=stool"] != ranking["'=stool"]
+    assert not (library / "out/failed.csv").exists()
+    assert len(list((library / "out/.ranking").iterdir())) == 3
 
 
 def test_namesakes_far_apart_are_not_known_by_their_whole_paths(tmp_path, monkeypatch):
@@ -85,13 +90,17 @@ def test_a_crash_costs_only_the_file_that_it_happened_on(library, monkeypatch):
 
     monkeypatch.setattr(batches._Worker, "__init__", dying_once)
     code, ranking = rank(library, "--jobs", "1")
-    assert code == 1 and len(ranking) == 2 and "'=stool" in (library / "out/failed.csv").read_text()
+    assert code == 1
+    assert len(ranking) == 2
+    assert "'=stool" in (library / "out/failed.csv").read_text()
 
 
 def test_a_cluster_ranks_in_threads_what_one_machine_does(library):
     with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
         code, ranking = rank(library, "--scheduler", cluster.scheduler_address)
-    assert code == 1 and "broken" in (library / "out/failed.csv").read_text()
+    assert code == 1
+    assert "broken" in (library / "out/failed.csv").read_text()
     for path in (library / "out/.ranking").iterdir():
         path.write_bytes(b"")
-    assert ranking == pytest.approx(rank(library)[1], abs=1e-4) and len(ranking) == 3
+    assert ranking == pytest.approx(rank(library)[1], abs=1e-4)
+    assert len(ranking) == 3

@@ -29,19 +29,19 @@ def test_a_surveys_answers_train_a_measure_apart_from_the_artists_labels(tmp_pat
     bpy.ops.softness.export_survey(directory=str(tmp_path / "survey"), batches=1)
     sofa.location.x = 3
     bpy.ops.softness.import_answers(filepath=str(answered(tmp_path / "survey")))
-    assert "45 labels" in settings.survey_notes and "changed" not in settings.survey_notes
+    assert "45 labels" in settings.survey_notes
+    assert "changed" not in settings.survey_notes
     sofa.data.vertices[0].co.z += 0.1
     bpy.ops.softness.tally_answers()
-    assert "sofa has changed since the export" in settings.survey_notes and len(scenes.all_labels()) == own
+    assert "sofa has changed since the export" in settings.survey_notes
+    assert len(scenes.all_labels()) == own
 
     settings.use_file_labels, settings.use_survey_labels = False, True
     bpy.ops.softness.train(measure="LINEAR")
     bpy.ops.softness.evaluate_on_survey()
-    assert (
-        "45 labels" in settings.report
-        and "of 45 A/B answers" in settings.survey_notes
-        and "flatters" in settings.survey_notes
-    )
+    assert "45 labels" in settings.report
+    assert "of 45 A/B answers" in settings.survey_notes
+    assert "flatters" in settings.survey_notes
     settings.base_url = "example.org/pictures"
     with pytest.raises(RuntimeError, match="not the https:// address"):
         bpy.ops.softness.export_turk()
@@ -61,7 +61,8 @@ def test_the_command_makes_a_survey_and_evaluates_on_its_labels(tmp_path, capfd)
     figures = json.loads(
         softness("evaluate", "--shapes", folder / "shapes", "--labels", folder / "labels.csv", "--json").out
     )
-    assert figures["ordered_pairs"] == 45 and (folder / "turk/batches.csv").exists()
+    assert figures["ordered_pairs"] == 45
+    assert (folder / "turk/batches.csv").exists()
     (project := tmp_path / "moved").mkdir()
     mesh, folder = mesh.rename(project / mesh.name), folder.rename(project / folder.name)
     mesh.write_bytes(forms.SANDAL.read_bytes())

@@ -49,9 +49,11 @@ def test_the_live_map_is_what_paint_then_gives(obj, kind):
     answer_lower_is_softer(session, 12, up=1)
     live = session.painting.stored[0][0]
     heights = [vertex.co.z for vertex in obj.data.vertices]
-    assert np.corrcoef(before, heights)[0, 1] > 0.5 and np.corrcoef(live, heights)[0, 1] < -0.5
+    assert np.corrcoef(before, heights)[0, 1] > 0.5
+    assert np.corrcoef(live, heights)[0, 1] < -0.5
     session.store_map(bpy.context)
-    assert np.array_equal(scenes.attribute(obj, "softness_score"), live) and len(scenes.all_labels()) == 12
+    assert np.array_equal(scenes.attribute(obj, "softness_score"), live)
+    assert len(scenes.all_labels()) == 12
     bpy.ops.softness.paint()
     assert np.allclose(scenes.attribute(obj, "softness_score"), live, atol=1e-5)
 
@@ -64,7 +66,9 @@ def test_back_takes_back_the_label_and_the_map_and_asks_again(obj):
     session.answer(Answer.B)
     session.offer()
     session.back()
-    assert session.points is asked and not scenes.all_labels() and np.array_equal(session.painting.whole, before)
+    assert session.points is asked
+    assert not scenes.all_labels()
+    assert np.array_equal(session.painting.whole, before)
     with pytest.raises(SoftnessError, match="no answer"):
         session.back()
 
@@ -87,7 +91,8 @@ def test_only_points_that_a_label_can_hold_are_offered(obj):
     session = begin()
     for _ in range(5):
         session.offer()
-        assert all(point.position[0] < 0.8 for point in session.points) and len(session.points) == 2
+        assert all(point.position[0] < 0.8 for point in session.points)
+        assert len(session.points) == 2
     obj.modifiers.clear()
     bpy.context.view_layer.update()
     assert not session.is_on_same_shape()
@@ -109,7 +114,8 @@ def test_a_session_notices_that_its_shape_has_changed_and_stores_no_map(obj):
     assert session.is_on_same_shape()
     obj.data.vertices[0].co.z += 1
     session.store_map(bpy.context)
-    assert not session.is_on_same_shape() and not maps.is_painted(obj.data)
+    assert not session.is_on_same_shape()
+    assert not maps.is_painted(obj.data)
     bpy.data.objects.remove(obj)
     assert not session.is_on_same_shape()
     assert TeachingSession.active is None

@@ -35,7 +35,8 @@ def test_label_train_paint(stool, kind):
             bpy.ops.softness.train(measure=kind.upper())
         return
     bpy.ops.softness.train(measure=kind.upper())
-    assert obj.mode == "EDIT" and "that it did not train on" in bpy.context.scene.softness.report
+    assert obj.mode == "EDIT"
+    assert "that it did not train on" in bpy.context.scene.softness.report
     assert read_model(Path(bpy.context.scene.softness.measure))[0].kind == kind
     bpy.ops.softness.paint()
     softness = scenes.attribute(obj, "softness")
@@ -53,7 +54,8 @@ def test_labels_come_from_the_file_a_csv_or_both_and_more_can_be_added(stool, tm
     assert active_report().pairs == 3  # One is in both.
     settings.use_file_labels = False
     bpy.ops.softness.train(measure="LINEAR")
-    assert active_report().pairs == 2 and len(scenes.all_labels()) == 2
+    assert active_report().pairs == 2
+    assert len(scenes.all_labels()) == 2
     assert read_model(first)[1].pairs == 1
 
 
@@ -86,7 +88,8 @@ def test_a_job_is_another_process_that_reports_progress():
     job, reports = start_training(), []
     assert job.process.pid != os.getpid()
     assert job.result(lambda *report: reports.append(report))[1][0] == "Learned from 240 labels on 6 shapes"
-    assert reports == sorted(reports, key=lambda report: report[0]) and reports[0] == (0, "Starting")
+    assert reports == sorted(reports, key=lambda report: report[0])
+    assert reports[0] == (0, "Starting")
 
 
 def test_a_cancelled_job_leaves_no_process():

@@ -42,14 +42,16 @@ def test_a_set_softness_wins_over_labels_and_outlives_painting_and_edits(obj):
     scenes.label(obj, top, foot)
     scenes.pick_where(obj, lambda co: co.z < 0.01)
     bpy.ops.softness.set_softness(value=1)
-    assert (scores(obj)[where(obj, lambda co: co.z < 0.01)] == 1).all() and scores(obj)[top] < 1
+    assert (scores(obj)[where(obj, lambda co: co.z < 0.01)] == 1).all()
+    assert scores(obj)[top] < 1
 
     scenes.pick_where(obj, lambda co: True)
     bpy.ops.mesh.subdivide()
     bpy.ops.softness.paint()
     assert scores(obj)[where(obj, lambda co: co.z < 0.01)] == pytest.approx(1)
     bpy.ops.softness.clear_corrections()
-    assert scores(obj)[foot] < 0.3 and not stale(obj)
+    assert scores(obj)[foot] < 0.3
+    assert not stale(obj)
 
 
 def parts_of_one_shape(linked):
@@ -178,7 +180,8 @@ def test_a_map_that_is_joined_into_another_mesh_shows_as_stale(obj):
     bpy.ops.softness.paint()
     scenes.select(obj, other := scenes.add(forms.box([1, 1, 1]), "Box"))
     bpy.ops.object.join()
-    assert stale(other) and shown_map(other, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness).outdated
+    assert stale(other)
+    assert shown_map(other, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness).outdated
 
 
 def test_the_material_renders_the_map_and_comes_off(obj, tmp_path):
@@ -243,9 +246,12 @@ def test_shapes_are_ranked_by_area_selected_and_lined_up(obj):
         [(each.matrix_world @ vertex.co).x for vertex in each.data.vertices] for each in bpy.data.collections[0].objects
     ]
     assert [each.name for each in bpy.data.collections[0].objects] == ["Hard in Line", "Stool in Line", "Soft in Line"]
-    assert max(spans[0]) < min(spans[1]) and max(spans[1]) < min(spans[2]) and len(all_groups(bpy.context)) == 3
+    assert max(spans[0]) < min(spans[1])
+    assert max(spans[1]) < min(spans[2])
+    assert len(all_groups(bpy.context)) == 3
     bpy.ops.softness.clear_ranking()
-    assert len(bpy.data.objects) == 3 and not bpy.data.collections
+    assert len(bpy.data.objects) == 3
+    assert not bpy.data.collections
     assert scales() == {"shape"}
 
 

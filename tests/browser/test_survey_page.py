@@ -77,7 +77,8 @@ def test_a_rater_qualifies_answers_by_key_reloads_and_downloads(page, survey, tm
             press(page, Keys.BACKSPACE)
             assert find(page, "#place").text == "Batch 1: picture 21 of 50"
         press(page, surveys.by_height(shown(page, survey)))
-    assert find(page, "#download").is_displayed() and find(page, "#more").text == "Do another batch (1 left)"
+    assert find(page, "#download").is_displayed()
+    assert find(page, "#more").text == "Do another batch (1 left)"
     time.sleep(0.5)
     find(page, "#more").click()
     find(page, "#stop").click()  # Second thoughts do not cost the finished batch.
@@ -97,11 +98,13 @@ def test_on_a_phone_all_fits_and_three_right_of_five_do_not_qualify(page, survey
     assert page.execute_script("return document.documentElement.scrollWidth") == 360
     for slip in (True, True, False, False, False):
         button = find(page, f"[value={(surveys.wrongly if slip else surveys.by_height)(shown(page, survey))}]")
-        assert button.rect["height"] >= 44 and button.rect["y"] + button.rect["height"] < 640
+        assert button.rect["height"] >= 44
+        assert button.rect["y"] + button.rect["height"] < 640
         time.sleep(0.35)  # Or the same button twice would be a double tap.
         button.click()
     page.refresh()
-    assert "ends here" in find(page, "#advice").text and not find(page, "#more").is_displayed()
+    assert "ends here" in find(page, "#advice").text
+    assert not find(page, "#more").is_displayed()
 
 
 def people(page):

@@ -45,9 +45,12 @@ def test_picture_distances_agree_with_scikit_image(sofas):
         a, b = (each.picture(view).astype(float) for each in sitters)
         ssim = structural_similarity(a, b, gaussian_weights=True, sigma=1.5, use_sample_covariance=False, data_range=1)
         expected.append([1 - ssim, np.abs(a - b).mean(), np.sqrt(np.square(a - b).mean())])
-        assert a.shape == (400, 400) and not a[[0, -1]].any() and a.max() > 0.9
+        assert a.shape == (400, 400)
+        assert not a[[0, -1]].any()
+        assert a.max() > 0.9
     ours = distances_between(*sofas[0], ["ssim", "imn", "irms"])
-    assert list(ours.values()) == pytest.approx(np.mean(expected, axis=0), abs=1e-5) and ours["ssim"] > 0.005
+    assert list(ours.values()) == pytest.approx(np.mean(expected, axis=0), abs=1e-5)
+    assert ours["ssim"] > 0.005
 
 
 def test_ssim_agrees_on_pictures_that_are_lit_to_their_edges():
@@ -59,7 +62,8 @@ def test_ssim_agrees_on_pictures_that_are_lit_to_their_edges():
 
 
 def test_views_are_evenly_spread_and_a_ball_is_phong_shaded():
-    assert len(DIRECTIONS) == 8 and np.sort(pdist(DIRECTIONS))[:12] == pytest.approx([2 / np.sqrt(3)] * 12)
+    assert len(DIRECTIONS) == 8
+    assert np.sort(pdist(DIRECTIONS))[:12] == pytest.approx([2 / np.sqrt(3)] * 12)
     view = views_of([ball := forms.surface(BALL)])[0]
     across = (np.arange(400) - 199.5) * view.pixel_size
     facing = np.sqrt(1 - across[abs(across) < 0.95] ** 2)
@@ -97,7 +101,8 @@ def test_a_matrix_holds_every_pairs_distance_and_a_yardstick_the_first_row():
 
 def test_the_default_palette_is_80_levels_on_a_log_scale():
     counts = target_counts(2500)
-    assert (len(counts), counts[0], counts[-1]) == (80, 50, 2475) and np.ptp(np.diff(np.log(counts))) < 0.03
+    assert (len(counts), counts[0], counts[-1]) == (80, 50, 2475)
+    assert np.ptp(np.diff(np.log(counts))) < 0.03
     assert target_counts(8) == [4, 5, 6, 7]
 
 
@@ -112,4 +117,5 @@ def test_even_steps_are_found_on_an_uneven_scale():
 
 def test_the_fewest_vertices_within_a_distance_are_found_to_one_percent():
     assert 1234 <= fewest_within(50_000, lambda count: count >= 1234) <= 1247
-    assert fewest_within(50_000, lambda count: False) is None and fewest_within(100, lambda count: True) == 4
+    assert fewest_within(50_000, lambda count: False) is None
+    assert fewest_within(100, lambda count: True) == 4

@@ -63,5 +63,6 @@ def test_a_buried_point_takes_the_patches_of_the_surface_nearest_to_it():
     form = Form(forms.surface(forms.box([2, 2, 2]) + forms.box([0.2, 0.2, 0.2], [0, 0, 0.8])))
     described = DepthPatches(form.surface)(form.locate(np.array([[0, 0, 0.9], [0, 0, 1.0]])))
     buried, above = described[np.array([0])].rows, described[np.array([1])].rows
-    assert is_stand_in(buried).all() and not is_stand_in(above).any()
+    assert is_stand_in(buried).all()
+    assert not is_stand_in(above).any()
     assert np.abs(as_images(buried) - as_images(above)).mean() < 0.05

@@ -70,7 +70,8 @@ def test_svg_is_true_size_with_closed_unfilled_paths_and_nothing_else(files):
 
 def test_holes_are_grouped_with_their_piece_and_cut_before_it(files):
     pieces = [polygon_of(paths) for paths in groups_in(files["sheet_01.svg"], "cut")]
-    assert all(piece.is_valid for piece in pieces) and max(len(piece.interiors) for piece in pieces) > 30
+    assert all(piece.is_valid for piece in pieces)
+    assert max(len(piece.interiors) for piece in pieces) > 30
     nested = [
         (inner, outer)
         for inner, piece in enumerate(pieces)
@@ -118,7 +119,8 @@ def test_pdf_pages_are_true_size_and_their_crosses_join_them(paper, size):
     plank = plan(block([400, 100, 3]), paper=paper, sheet=(600, 110))
     with pdfplumber.open(io.BytesIO(files_of(SHAPE, plank, lay_out(plank))["sheet_01.pdf"])) as pdf:
         assert sorted(np.array([pdf.pages[0].width, pdf.pages[0].height]) / POINTS) == pytest.approx(size, abs=0.01)
-        assert len(pdf.pages) == 2 and not any(page.chars for page in pdf.pages)
+        assert len(pdf.pages) == 2
+        assert not any(page.chars for page in pdf.pages)
         crosses = []
         for page in pdf.pages:
             (cut,) = (each for each in page.rects + page.curves if tuple(each["stroking_color"]) == (1, 0, 0))
@@ -149,7 +151,10 @@ def test_the_coupon_has_a_true_ruler_a_gauge_without_kerf_and_each_treatment(fil
     ticks = [path.centroid.coords[0] for path in max(groups_in(files["coupon_01.svg"], "engrave"), key=len)[:101]]
     assert np.ptp(ticks, axis=0).max() == pytest.approx(100, abs=0.02)
     holes = sorted(len(piece.interiors) for piece in pieces if piece.interiors)
-    assert holes[0] == 1 and len(holes) == 3 and holes[1] > 10 and "coupon_card_01.svg" in files
+    assert holes[0] == 1
+    assert len(holes) == 3
+    assert holes[1] > 10
+    assert "coupon_card_01.svg" in files
 
 
 def export(files, folder, name=NAME, replace=False):

@@ -56,7 +56,8 @@ KNOWN = {
 def test_layers_have_their_known_areas_however_the_mesh_is_wound(name, spoil):
     mesh, area_at = KNOWN[name]
     layers = stack(spoil(mesh.copy()))
-    assert len(layers.outlines) == round(mesh.extents[2] / 3) and not layers.notes
+    assert len(layers.outlines) == round(mesh.extents[2] / 3)
+    assert not layers.notes
     assert areas(layers) == pytest.approx([area_at(z) for z in layers.heights], rel=0.01)
 
 
@@ -116,7 +117,8 @@ def test_a_thin_table_top_between_two_planes_is_kept_with_its_hole():
     top = trimesh.creation.annulus(10, 40, 0.5, sections=64).apply_translation([0, 0, 12.4])
     layers = stack(top + block([8, 8, 24], [20, -4, 0]))
     assert areas(layers) == pytest.approx([64] * 4 + [np.pi * 1500] + [64] * 3, rel=0.01)
-    assert "Thin parts" in layers.notes[0] and "layer 5" in layers.notes[0]
+    assert "Thin parts" in layers.notes[0]
+    assert "layer 5" in layers.notes[0]
 
 
 @pytest.mark.parametrize("wall", [ribbon([(0, 0), (0, 30)], 60), block([0.2, 60, 30])])
@@ -129,13 +131,15 @@ def test_a_strap_keeps_the_room_under_it_and_holds_together():
     strap = ribbon(np.column_stack([40 - 38 * np.cos(turns), 5 + 35 * np.sin(turns)]), 25)
     layers = stack(block([80, 100, 6], [0, -40, 0]) + strap)
     assert not any(outline.contains(shapely.Point(40, 52)) for outline in layers.outlines[2:11])
-    assert len(layers.outlines) == 13 and not on_loose_pieces(layers)
+    assert len(layers.outlines) == 13
+    assert not on_loose_pieces(layers)
 
 
 def test_upright_wires_are_kept():
     legs = [block([0.8, 0.8, 30], [x, 0, 3]) for x in (0, 39)]
     layers = stack(trimesh.util.concatenate([block([40, 40, 3]), block([40, 40, 3], [0, 0, 33]), *legs]))
-    assert [len(outline.geoms) for outline in layers.outlines] == [1, *[2] * 10, 1] and not on_loose_pieces(layers)
+    assert [len(outline.geoms) for outline in layers.outlines] == [1, *[2] * 10, 1]
+    assert not on_loose_pieces(layers)
 
 
 @pytest.mark.parametrize("neck", [block([4, 0.2, 3], [18, 10, 0]), block([1.2, 1.2, 3], [19.7, 19.7, 0])])
@@ -156,7 +160,8 @@ def test_thousands_of_loops_keep_their_order():
     corners = np.arange(3 * count).reshape(-1, 3)
     points = np.tile([[0, 0], [1, 0], [0, 1]], (count, 1)) + np.repeat(np.arange(count), 3)[:, None]
     loops = chained(points, np.dstack([corners, np.roll(corners, -1, 1)]).reshape(-1, 2))[0]
-    assert np.allclose(shapely.length(loops), 2 + np.sqrt(2)) and len(loops) == count
+    assert np.allclose(shapely.length(loops), 2 + np.sqrt(2))
+    assert len(loops) == count
 
 
 def test_what_is_too_small_to_cut_or_floats_is_reported():
@@ -167,7 +172,8 @@ def test_what_is_too_small_to_cut_or_floats_is_reported():
     assert any("left out: 1 piece" in note for note in stack(block([30, 30, 6]) + speck).notes)
     assert "1 hole" in stack(pinhole).notes[0]
     apart = stack(block([30, 30, 6]) + block([10, 10, 3], [0, 0, 9]))
-    assert "nothing to cut, in layer 3" in apart.notes[0] and "layer 4" in on_loose_pieces(apart)[0]
+    assert "nothing to cut, in layer 3" in apart.notes[0]
+    assert "layer 4" in on_loose_pieces(apart)[0]
 
 
 @pytest.mark.parametrize(

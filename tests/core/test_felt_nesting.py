@@ -75,7 +75,8 @@ def test_a_piece_too_large_gets_a_sheet_and_a_length_that_both_work():
     )
     assert (width, height) == (705, 105)
     assert len(lay_out(plan(plank, kerf=0.4, sheet=(width, height))).felt) == 2
-    assert lay_out(plan(plank, kerf=0.4, length=length)).felt and length > 580
+    assert lay_out(plan(plank, kerf=0.4, length=length)).felt
+    assert length > 580
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,8 @@ def test_automatic_limits_agree_with_k_means():
 @pytest.mark.parametrize(("level", "expected"), [(0.05, 0), (0.5, 1), (0.9, 2)])
 def test_an_even_shape_has_the_one_class_of_its_level(level, expected):
     made = plan(SLAB, lambda x, y, z: level + 0.04 * np.sin(x / 7) * np.cos(y / 5))
-    assert classes_in(made) == [expected] and "all of class" in made.notes[0]
+    assert classes_in(made) == [expected]
+    assert "all of class" in made.notes[0]
 
 
 def test_limits_can_be_moved_and_classes_are_the_top_sides_unmirrored():
@@ -55,22 +56,26 @@ def test_drawn_zones_win_on_a_mesh_of_eight_vertices_and_can_be_erased():
     centres = np.array([[30, 30, 15], [110, 30, 0], [110, 30, 15]])
     made = plan(SLAB, dabs=Dabs(centres, np.array([20, 22, 8]), np.array([1, 0, -1])), alignment="none")
     assert [region.area for region in made.zones.regions[::2]] == pytest.approx([np.pi * 420, np.pi * 400], rel=0.04)
-    assert shapely.Point(30, 30).buffer(21).contains(cutouts(made, 1)) and cutouts(made, 1).area > 300
+    assert shapely.Point(30, 30).buffer(21).contains(cutouts(made, 1))
+    assert cutouts(made, 1).area > 300
     # The plain island in the card stays tied to the felt around it.
-    assert made.cards and not felt_rules.broken_by_plan(made)
+    assert made.cards
+    assert not felt_rules.broken_by_plan(made)
 
 
 @pytest.mark.parametrize("treatments", [("holes", "stripes"), ("stripes", "holes"), ("holes", "holes")])
 def test_the_softer_of_two_perforated_classes_loses_more(treatments):
     made = plan(SLAB, along, classes=2, treatments=treatments, alignment="none")
     harder, softer = ((cutouts(made, 2) & shapely.box(left, 0, left + 75, 60)).area for left in (0, 75))
-    assert softer > 1.5 * harder > 500 and treated_layers(made) == [1, 2, 3]
+    assert softer > 1.5 * harder > 500
+    assert treated_layers(made) == [1, 2, 3]
 
 
 @pytest.mark.parametrize(("card", "layers", "copies"), [(1.5, [3], 2), (2, [3], 1), (5, [2, 3], 1)])
 def test_card_fills_a_pocket_under_the_top_and_has_its_own_sheets(card, layers, copies):
     made = plan(SLAB, lambda x, y, z: 0 * x, card_thickness=card, card_sheet=(297, 210), alignment="none")
-    assert treated_layers(made) == layers and len(made.cards) == copies
+    assert treated_layers(made) == layers
+    assert len(made.cards) == copies
     assert 0.95 < made.cards[0].outline.area / cutouts(made, 3).area < 1
     assert [sheet.size for sheet in lay_out(made).card] == [(297, 210)]
 
@@ -97,13 +102,15 @@ CUSHIONED = {
 @pytest.mark.parametrize("name", CUSHIONED)
 def test_a_cushions_treatment_stays_out_of_its_base(name):
     made = plan(CUSHIONED[name], lambda x, y, z: np.where(z > 18.01, 0.9, 0.45), alignment="none")
-    assert treated_layers(made) in ([6, 7, 8, 9, 10], [7, 8, 9, 10]) and not felt_rules.broken_by_plan(made)
+    assert treated_layers(made) in ([6, 7, 8, 9, 10], [7, 8, 9, 10])
+    assert not felt_rules.broken_by_plan(made)
 
 
 def test_a_seat_stays_whole_below_the_top_of_the_back():
     made = plan(block([100, 70, 18]) + block([100, 20, 39]), soft)
     seat = shapely.box(0, 20 - 4 + 0.1, 100, 70)
-    assert treated_layers(made, seat) == [1, 2, 3, 4] and treated_layers(made) == list(range(1, 12))
+    assert treated_layers(made, seat) == [1, 2, 3, 4]
+    assert treated_layers(made) == list(range(1, 12))
 
 
 @pytest.mark.parametrize("level", [0, 0.5, 0.9])
@@ -111,7 +118,8 @@ def test_a_stack_too_thin_to_treat_names_a_felt_that_does(level):
     thin, even = block([80, 60, 6]), lambda x, y, z: level + 0 * x
     made = plan(thin, even)
     thickness = float(re.search(r"too thin.*Felt of ([\d.]+) mm", " ".join(made.notes))[1])
-    assert not treated_layers(made) and thickness == 2
+    assert not treated_layers(made)
+    assert thickness == 2
     assert treated_layers(plan(thin, even, thickness=thickness, treatments=("card", "holes", "holes"))) == [1]
 
 
@@ -119,7 +127,8 @@ def test_a_zone_that_gets_little_is_reported_though_its_class_gets_some():
     stepped = block([80, 60, 15]) + block([70, 60, 6], [80, 0, 0])
     zones = Dabs(np.array([[40, 30, 0], [115, 30, 0]]), np.array([20, 20]), np.ones(2))
     (note,) = plan(stepped, dabs=zones).notes
-    assert "Class 3 gets little or no holes in 1 zone" in note and "Felt of 2 mm" in note
+    assert "Class 3 gets little or no holes in 1 zone" in note
+    assert "Felt of 2 mm" in note
 
 
 def test_a_dot_of_a_softer_class_does_not_thin_out_the_rest():
@@ -133,14 +142,16 @@ def test_a_dot_of_a_softer_class_does_not_thin_out_the_rest():
 
 def test_missing_pins_and_air_in_a_pocket_are_reported():
     notes = " ".join(plan(block([60, 60, 9]), lambda x, y, z: 0 * x, card_thickness=2).notes)
-    assert "Pockets are 1 mm deeper" in notes and "Pins through every layer" in notes
+    assert "Pockets are 1 mm deeper" in notes
+    assert "Pins through every layer" in notes
 
 
 @pytest.mark.parametrize(("alignment", "layers"), [("hidden", range(1, 4)), ("through", range(5))])
 def test_neighbours_share_two_pins_far_apart(alignment, layers):
     made = plan(SLAB, along, alignment=alignment)
     first, second = made.pins
-    assert first.layers == second.layers == layers and np.hypot(first.x - second.x, first.y - second.y) > 120
+    assert first.layers == second.layers == layers
+    assert np.hypot(first.x - second.x, first.y - second.y) > 120
     assert not felt_rules.broken_by_plan(made)
 
 
@@ -170,8 +181,10 @@ def test_the_preview_is_the_felt_and_the_card_in_the_shapes_place():
     made = plan(block([150, 15, 60], [7, 8, 9]), along, axis=(0, 1, 0))
     shown = stack_mesh(made)
     felt = trimesh.Trimesh(shown.surface.vertices, shown.surface.triangles[~shown.is_card], process=False)
-    assert felt.is_watertight and felt.volume == pytest.approx(3 * sum(piece.finished.area for piece in made.felt))
-    assert felt.bounds.ravel() == pytest.approx([7, 8, 9, 157, 23, 69]) and shown.step == pytest.approx([0, 3, 0])
+    assert felt.is_watertight
+    assert felt.volume == pytest.approx(3 * sum(piece.finished.area for piece in made.felt))
+    assert felt.bounds.ravel() == pytest.approx([7, 8, 9, 157, 23, 69])
+    assert shown.step == pytest.approx([0, 3, 0])
     assert shown.is_card.any()
 
 

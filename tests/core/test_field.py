@@ -35,7 +35,8 @@ def test_loose_parts_agree_with_trimesh_and_ignore_seams():
 def test_coarsening_keeps_the_form_and_its_parts():
     mesh = trimesh.creation.icosphere(5) + trimesh.creation.icosphere(5, 0.99)
     coarse, merged = coarsened(forms.surface(mesh), 20)
-    assert len(coarse.triangles) < len(mesh.faces) / 4 and len(np.unique(loose_parts(coarse))) == 2
+    assert len(coarse.triangles) < len(mesh.faces) / 4
+    assert len(np.unique(loose_parts(coarse))) == 2
     assert coarse.face_areas.sum() == pytest.approx(mesh.area, rel=0.03)
     assert np.linalg.norm(coarse.vertices[merged] - mesh.vertices, axis=1).max() < 0.15
 
@@ -43,7 +44,9 @@ def test_coarsening_keeps_the_form_and_its_parts():
 def test_a_cushion_is_soft_and_a_wooden_stool_is_rigid_all_over():
     mesh, soft = forms.stool(99)
     scores = sample(forms.surface(mesh)).values
-    assert scores[soft].mean() > 0.4 and scores[~soft].mean() < 0.15 and 0 <= scores.min() <= scores.max() <= 1
+    assert scores[soft].mean() > 0.4
+    assert scores[~soft].mean() < 0.15
+    assert 0 <= scores.min() <= scores.max() <= 1
     mesh.update_faces(~soft[mesh.faces[:, 0]])
     mesh.remove_unreferenced_vertices()
     assert sample(forms.surface(mesh)).values.max() < 1 / 3
@@ -60,7 +63,8 @@ def test_a_dense_mesh_is_measured_on_a_coarser_copy(monkeypatch):
     exact = sample(dense).values
     monkeypatch.setattr(analysis, "MOST_TRIANGLES", 1000)
     coarse = sample(dense).values
-    assert np.corrcoef(exact, coarse)[0, 1] > 0.95 and len(np.unique(coarse)) < len(np.unique(exact))
+    assert np.corrcoef(exact, coarse)[0, 1] > 0.95
+    assert len(np.unique(coarse)) < len(np.unique(exact))
 
 
 def test_positions_between_vertices_are_scored_as_a_vertex_there_would_be():
@@ -73,7 +77,8 @@ def test_two_runs_give_the_same_numbers_and_unchanged_geometry_is_analysed_once(
     assert np.array_equal(first.values, sample(SOFA).values)
     monkeypatch.setattr(analysis, "analyse", None)
     again = sample(SOFA, cache=tmp_path)
-    assert np.array_equal(again.values, first.values) and np.array_equal(again.confidence, first.confidence)
+    assert np.array_equal(again.values, first.values)
+    assert np.array_equal(again.confidence, first.confidence)
     with pytest.raises(TypeError, match="not callable"):
         sample(Surface(SOFA.vertices * [1, 1, 2], SOFA.triangles), cache=tmp_path)
 
@@ -94,7 +99,8 @@ def test_it_is_less_sure_of_a_gear_than_of_a_sofa():
 )
 def test_odd_geometry_gets_finite_scores(surface):
     scores = sample(surface)
-    assert np.isfinite([scores.values, scores.confidence]).all() and len(scores.values) == len(surface.vertices)
+    assert np.isfinite([scores.values, scores.confidence]).all()
+    assert len(scores.values) == len(surface.vertices)
 
 
 def test_numpy_scores_as_torch_does():
@@ -115,8 +121,11 @@ def test_training_goes_on_from_the_bundled_weights_and_follows_a_contrary_artist
     contrary = replace(shape, answers=np.where(shape.answers == Answer.SAME, Answer.SAME, 1 - shape.answers))
     tuned, report = train(measure.FieldMeasure, [contrary], earlier=(FIELD, REPORT))
     scores = sample(shape.surface, tuned).values
-    assert scores[~soft].mean() > scores[soft].mean() + 0.1 and report.right_pairs > 0.9 * report.checked_pairs > 0
-    assert tuned.absolute and report.knows(SOFA) and not REPORT.knows(shape.surface)
+    assert scores[~soft].mean() > scores[soft].mean() + 0.1
+    assert report.right_pairs > 0.9 * report.checked_pairs > 0
+    assert tuned.absolute
+    assert report.knows(SOFA)
+    assert not REPORT.knows(shape.surface)
     assert np.corrcoef(tuned.weights["in.weight"].ravel(), FIELD.weights["in.weight"].ravel())[0, 1] > 0.9
 
 

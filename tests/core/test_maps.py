@@ -33,7 +33,8 @@ def test_trimesh_reads_a_painted_ply(tmp_path):
     )
     back = trimesh.load(tmp_path / "a.ply", process=False)
     columns = back.metadata["_ply_raw"]["vertex"]["data"]
-    assert np.allclose(back.vertices, mesh.vertices) and np.array_equal(back.faces, mesh.faces)
+    assert np.allclose(back.vertices, mesh.vertices)
+    assert np.array_equal(back.faces, mesh.faces)
     assert np.allclose(columns["softness_score"], 3 * heights)
     assert np.allclose(columns["softness"], heights / heights.max(), atol=1e-6)
     assert (back.visual.vertex_colors[heights > 1 / 3] == [128, 0, 0, 255]).all()

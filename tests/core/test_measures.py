@@ -40,8 +40,11 @@ def test_a_measure_finds_the_cushion_of_a_stool_it_has_not_seen(kind):
     mesh, soft = forms.stool(99)
     result = scores(measure, forms.surface(mesh))
     assert np.mean(result.values[soft, None] > result.values[~soft]) > 0.93
-    assert result.confidence.min() >= 0 and result.confidence.max() <= 1 and np.ptp(result.confidence) > 0
-    assert report.whole_shapes_left_out and report.right_pairs > 0.85 * report.checked_pairs > 0
+    assert result.confidence.min() >= 0
+    assert result.confidence.max() <= 1
+    assert np.ptp(result.confidence) > 0
+    assert report.whole_shapes_left_out
+    assert report.right_pairs > 0.85 * report.checked_pairs > 0
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -59,7 +62,8 @@ def test_a_dense_mesh_is_blended_from_a_selection_of_its_points(monkeypatch):
     exact = scores(measure, surface).values
     monkeypatch.setattr(pointwise, "MOST_MEASURED", len(exact) // 2)
     blended = scores(measure, surface).values
-    assert np.corrcoef(exact, blended)[0, 1] > 0.97 and np.mean(np.isclose(exact, blended)) <= 0.5
+    assert np.corrcoef(exact, blended)[0, 1] > 0.97
+    assert np.mean(np.isclose(exact, blended)) <= 0.5
 
 
 def test_numpy_scores_as_torch_does():
@@ -81,7 +85,8 @@ def test_reported_accuracy_is_chance_for_answers_that_are_noise():
     answers = random.integers(0, 2, 60)
     twice = replace(shape, ends=np.concatenate([ends, ends]), answers=np.r_[answers, answers], ids=0)
     report = train(KINDS["linear"].load(), [twice])[1]
-    assert report.checked_pairs == 120 and not report.whole_shapes_left_out
+    assert report.checked_pairs == 120
+    assert not report.whole_shapes_left_out
     assert report.right_pairs / 120 < 0.68
 
 
@@ -91,8 +96,10 @@ def test_one_label_trains_and_says_that_it_cannot_be_checked():
     one = replace(shape, ends=shape.surface.vertices[None, [0, -1]], answers=np.array([Answer.B]), ids=0)
     measure, report = train(KINDS["linear"].load(), [one], Progress(lambda fraction, _: fractions.append(fraction)))
     first, last = scores(measure, shape.surface, one.ends[0]).values
-    assert last > first and "Too few" in report.lines()[1]
-    assert fractions == sorted(fractions) and 0 < fractions[-1] <= 1
+    assert last > first
+    assert "Too few" in report.lines()[1]
+    assert fractions == sorted(fractions)
+    assert 0 < fractions[-1] <= 1
 
 
 def test_only_same_answers_are_refused():
@@ -144,7 +151,8 @@ def test_a_failed_write_leaves_the_earlier_model(model, monkeypatch):
     monkeypatch.setattr("os.fsync", full_disk)
     with pytest.raises(SoftnessError, match="No space left"):
         write_model(model, trained("linear")[0], replace(trained("linear")[1], pairs=1))
-    assert model.read_bytes() == before and list(model.parent.iterdir()) == [model]
+    assert model.read_bytes() == before
+    assert list(model.parent.iterdir()) == [model]
 
 
 @pytest.mark.parametrize("kind", KINDS)

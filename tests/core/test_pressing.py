@@ -16,11 +16,16 @@ def dented(softness):
 
 def test_a_cube_of_eight_vertices_dents_by_its_softness_and_does_not_crack():
     (rigid, none), (_, half), (soft, full) = map(dented, (0, 0.5, 1))
-    assert none == 0 and rigid.volume == pytest.approx(1) and full == pytest.approx(2 * half, rel=0.05)
-    assert soft.is_watertight and soft.volume < 0.998
+    assert none == 0
+    assert rigid.volume == pytest.approx(1)
+    assert full == pytest.approx(2 * half, rel=0.05)
+    assert soft.is_watertight
+    assert soft.volume < 0.998
 
 
 def test_it_sinks_in_and_springs_back_past_its_rest():
     back = [amount_after(1, seconds) for seconds in np.linspace(0, SETTLED_SECONDS, 50)]
-    assert amount_after(0, None) == 0 and back[0] == amount_after(1, None) > 0.99
-    assert min(back) < -0.1 and abs(back[-1]) < 0.01
+    assert amount_after(0, None) == 0
+    assert back[0] == amount_after(1, None) > 0.99
+    assert min(back) < -0.1
+    assert abs(back[-1]) < 0.01

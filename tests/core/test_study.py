@@ -94,16 +94,20 @@ def test_anova_agrees_with_scipy(study):
 @pytest.mark.parametrize("metric", METRICS)
 def test_simulated_observers_make_their_metric_win(study, metric):
     results = analyse(study, simulate(study, metric, 9))
-    assert results.ranking[0][0] == metric and not results.ranking[-1][2]
-    assert abs(results.bias[metric].mean) < 0.03 and "simulated" in results.verdict()
+    assert results.ranking[0][0] == metric
+    assert not results.ranking[-1][2]
+    assert abs(results.bias[metric].mean) < 0.03
+    assert "simulated" in results.verdict()
 
 
 def test_a_planted_bias_is_found_and_removed_on_trials_left_out(study):
     models = [replace(each, distances={"mmn": debiased(each, "mmn", 0.25)}) for each in study.models]
     results = analyse(study, simulate(replace(study, models=models), "mmn", 9))
     debiasing = results.debiasing["mmn"]
-    assert results.bias["mmn"].low > 0.02 and debiasing.exponent == pytest.approx(0.25, abs=0.05)
-    assert debiasing.gain.low > 0 and abs(debiasing.bias_after.mean) < results.bias["mmn"].mean / 3
+    assert results.bias["mmn"].low > 0.02
+    assert debiasing.exponent == pytest.approx(0.25, abs=0.05)
+    assert debiasing.gain.low > 0
+    assert abs(debiasing.bias_after.mean) < results.bias["mmn"].mean / 3
 
 
 def test_what_cannot_be_computed_is_a_dash_with_its_reason(study):
@@ -112,7 +116,8 @@ def test_what_cannot_be_computed_is_a_dash_with_its_reason(study):
     assert "variance is zero" in analyse(study, [one, replace(one, session="b")]).f_ratios["ssim"]["a_posteriori"]
     on_one = replace(two, choices={at: each for at, each in two.choices.items() if study.trials[at].model == 0})
     results = analyse(study, [on_one])
-    assert "two models" in results.f_ratios["ssim"]["a_priori"] and "no trial" in results.a_priori["ssim"][1]
+    assert "two models" in results.f_ratios["ssim"]["a_priori"]
+    assert "no trial" in results.a_priori["ssim"][1]
 
     blind = [replace(each, distances={**each.distances, "mhaus": np.zeros((80, 80))}) for each in study.models]
     results = analyse(replace(study, models=blind), [one, two])
@@ -121,15 +126,20 @@ def test_what_cannot_be_computed_is_a_dash_with_its_reason(study):
         for each in (results.a_priori["mhaus"][0], results.bias["mhaus"], results.debiasing["mhaus"])
     )
     page = report_html(replace(study, models=blind), results).decode()
-    assert "&ndash;<sup>1</sup>" in page and "zero distance" in page and not re.search(r">-?(nan|inf)", page)
+    assert "&ndash;<sup>1</sup>" in page
+    assert "zero distance" in page
+    assert not re.search(r">-?(nan|inf)", page)
     with pytest.raises(SoftnessError, match="no answers yet"):
         analyse(study, [replace(one, choices={0: one.choices[0]})])
 
 
 def test_the_report_has_the_tables_says_simulated_and_keeps_names_as_text(study):
     page = report_html(study, analyse(study, simulate(study, "irms", 9))).decode()
-    assert page.count("<table>") == 5 and page.count("<img") == 6 and "9 of the 9 are simulated" in page
-    assert "Santa &lt;b&gt;" in page and "Santa <b>" not in page
+    assert page.count("<table>") == 5
+    assert page.count("<img") == 6
+    assert "9 of the 9 are simulated" in page
+    assert "Santa &lt;b&gt;" in page
+    assert "Santa <b>" not in page
 
 
 def test_everyone_gets_practice_and_then_the_same_random_pairs(study, folder):
@@ -151,10 +161,12 @@ def test_the_slider_reaches_every_level_between_from_the_left_model_to_the_right
 def test_each_answer_is_saved_and_a_session_resumes(folder):
     sit(folder, "=Ann", 7)
     resumed = StudySession(folder, " =ann")
-    assert resumed.title == "Trial 2 of 45" and StudySession(folder, "Bo").title == "Practice 1 of 6"
+    assert resumed.title == "Trial 2 of 45"
+    assert StudySession(folder, "Bo").title == "Practice 1 of 6"
     (path,) = answers.answer_files(folder)
     rows = list(csv.DictReader(path.read_text().splitlines()))
-    assert len(rows) == 7 and rows[0]["participant"] == "'=Ann"
+    assert len(rows) == 7
+    assert rows[0]["participant"] == "'=Ann"
     assert sit(folder, "=Ann", 44).finished
     with pytest.raises(SoftnessError, match="has finished"):
         StudySession(folder, "=Ann")
@@ -261,5 +273,7 @@ def test_a_damaged_study_is_refused_by_name(folder):
 def test_a_stored_study_opens_with_its_answers():
     stored = read_study(folder := forms.STORED / "study_1")
     (participant,) = answers.read_answers(stored, answers.answer_files(folder))
-    assert isinstance(stored, Study) and len(participant.choices) == len(stored.trials) == 4
-    assert len(stored.models[0].levels) == 12 and analyse(stored, [participant]).answers == 3
+    assert isinstance(stored, Study)
+    assert len(participant.choices) == len(stored.trials) == 4
+    assert len(stored.models[0].levels) == 12
+    assert analyse(stored, [participant]).answers == 3

@@ -43,7 +43,8 @@ def test_batches_have_fifty_pictures_balanced_over_shapes_with_five_controls_fro
     for number, batch in enumerate(survey.batches):
         controls = [survey.by_id[name] for name in controls_in(survey, number)]
         shapes = Counter(survey.by_id[name].shape for name in batch if not survey.by_id[name].expected)
-        assert len(set(batch)) == 50 and sorted(shapes.values()) == [22, 23]
+        assert len(set(batch)) == 50
+        assert sorted(shapes.values()) == [22, 23]
         assert sorted(Counter(each.expected for each in controls).values()) == [2, 3]
         for each in controls:
             labelled = forms.labelled_stool(each.shape)
@@ -53,7 +54,8 @@ def test_batches_have_fifty_pictures_balanced_over_shapes_with_five_controls_fro
             shown = each.positions[:: 1 if each.expected == "a" else -1]
             assert np.isclose(softer_first[labelled.answers != Answer.SAME], shown, atol=1e-5).all(axis=(1, 2)).any()
         places.append([batch.index(each.id) for each in controls])
-    assert places[0] != places[1] and len(survey.qualifying) == 5
+    assert places[0] != places[1]
+    assert len(survey.qualifying) == 5
     assert 0.35 < np.mean([surveys.by_height(each) == "a" for each in survey.questions]) < 0.65
 
 
@@ -65,7 +67,8 @@ def test_both_points_are_in_view_and_marked(survey):
         assert not rays.intersects_any(question.positions + 2e-3 * towards, [towards] * 2).any()
         assert (np.array(question.points)[:, 3:] @ towards > 0.2).all()
         red, _, blue = np.array(Image.open(io.BytesIO(surveys.files()[f"pictures/{name}.jpg"])), int).T
-        assert (red > blue + 80).sum() > 700 < (blue > red + 80).sum() and np.mean(np.abs(red - blue) > 20) < 0.02
+        assert (red > blue + 80).sum() > 700 < (blue > red + 80).sum()
+        assert np.mean(np.abs(red - blue) > 20) < 0.02
 
 
 def test_pairs_are_seeded_and_spread_by_area_not_by_vertices():
@@ -74,7 +77,8 @@ def test_pairs_are_seeded_and_spread_by_area_not_by_vertices():
     first, again, other = (
         [each.points for each in spotter.random_pairs(200, np.random.default_rng(seed))] for seed in (1, 1, 2)
     )
-    assert np.array_equal(first, again) and not np.array_equal(first, other)
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
     assert np.mean(np.array(first)[..., 2] > 1.1) == pytest.approx(0.52, abs=0.08)
 
 
@@ -88,10 +92,10 @@ def test_too_few_labels_are_refused(survey):
 def test_the_page_needs_no_network_and_gives_no_control_or_name_away(survey):
     page = surveys.files()["survey.html"].decode()
     data = json.loads(re.search(r'id="survey">(.*?)</script>', page)[1])
-    assert not re.search(r"https?:", page) and "Stool" not in page
-    assert all(page.count(name) == 2 for name in survey.batches[0]) and list(data["pictures"]) == sorted(
-        data["pictures"]
-    )
+    assert not re.search(r"https?:", page)
+    assert "Stool" not in page
+    assert all(page.count(name) == 2 for name in survey.batches[0])
+    assert list(data["pictures"]) == sorted(data["pictures"])
 
 
 def test_batches_are_marked_and_every_raw_answer_is_kept_once(survey, tmp_path):
@@ -111,7 +115,8 @@ def test_batches_are_marked_and_every_raw_answer_is_kept_once(survey, tmp_path):
     verdicts = ["accepted", "accepted", "too many controls wrong", "not qualified", "unfinished"]
     assert [row["verdict"] for row in table(tmp_path / "batches.csv")] == verdicts
     raw = table(tmp_path / "answers.csv")
-    assert len(raw) == 250 and (raw[0]["rater"], raw[0]["time"]) == ("'=Ann", "2026-01-01T10:00:00Z")
+    assert len(raw) == 250
+    assert (raw[0]["rater"], raw[0]["time"]) == ("'=Ann", "2026-01-01T10:00:00Z")
 
     agreed = table(tmp_path / "agreement.csv")
     shares = [50] * 9 + [100] * 36
@@ -120,10 +125,8 @@ def test_batches_are_marked_and_every_raw_answer_is_kept_once(survey, tmp_path):
         [90, np.std(shares, ddof=1)], abs=0.01
     )
     assert Counter(row.rater for row in read_rows(tmp_path / "labels.csv")) == {"=Ann": 45, "Bo": 45}
-    assert (
-        "1 batch accepted" in take_in(Destination(tmp_path), [], 1)[0]
-        and sum(len(each.answers) for each in label_sets(tmp_path, 3)) == 135
-    )
+    assert "1 batch accepted" in take_in(Destination(tmp_path), [], 1)[0]
+    assert sum(len(each.answers) for each in label_sets(tmp_path, 3)) == 135
 
 
 def test_a_later_download_adds_to_an_earlier_and_its_changes_win(survey, tmp_path):
@@ -132,9 +135,8 @@ def test_a_later_download_adds_to_an_earlier_and_its_changes_win(survey, tmp_pat
     second = page_file(tmp_path / "2.json", survey, "Ann", [*asked, *survey.batches[1]], later=changed)
     for paths in ([first], [second], [first], [second]):
         summary = take_in(Destination(tmp_path), paths, 2)[0]
-    assert (
-        summary.startswith("0 new answers. In all, 2 batches accepted") and len(table(tmp_path / "answers.csv")) == 108
-    )
+    assert summary.startswith("0 new answers. In all, 2 batches accepted")
+    assert len(table(tmp_path / "answers.csv")) == 108
 
 
 def test_the_labels_lie_on_the_shapes_files(survey, tmp_path):
@@ -167,7 +169,8 @@ def test_a_bad_file_is_refused_and_nothing_is_imported(survey, tmp_path, spoil, 
 
 def test_turks_batch_file_fills_its_layout_with_the_pictures(survey, tmp_path):
     rows, layout = table(tmp_path / "turk/batches.csv"), (tmp_path / "turk/layout.html").read_text()
-    assert len(rows) == 2 and set(re.findall(r"\$\{(\w+)\}", layout)) == set(rows[0])
+    assert len(rows) == 2
+    assert set(re.findall(r"\$\{(\w+)\}", layout)) == set(rows[0])
     for url in (rows[1][f"image_url_{place}"] for place in range(1, 51)):
         assert (tmp_path / "pictures" / url.removeprefix("https://example.org/my%20pictures/")).is_file()
     form, key = (ElementTree.parse(tmp_path / f"turk/{name}.xml") for name in ("qualification", "answer_key"))
@@ -231,7 +234,8 @@ def test_a_visit_has_random_pairs_and_controls_resumes_and_is_marked_more_strict
         for _ in range(35):
             visit = Visit(tmp_path, rater)
             visit.answer((surveys.wrongly if visit.question in controls[:slips] else surveys.by_height)(visit.question))
-        assert visit.finished and len(controls) == 5
+        assert visit.finished
+        assert len(controls) == 5
     assert take_in(Destination(tmp_path), [], 2)[0].endswith("1 batch accepted, 1 too many controls wrong: 30 labels")
     assert Visit(tmp_path, "Cy").questions != visit.questions
     with pytest.raises(SoftnessError, match="has finished"):
@@ -241,7 +245,8 @@ def test_a_visit_has_random_pairs_and_controls_resumes_and_is_marked_more_strict
 def test_a_ranking_with_ties_scores_as_in_scikit_learn():
     ranks, scores = np.array([1, 1, 2, 3, 3, 5]), np.array([0.9, 0.4, 0.8, 0.4, 0.1, 0.2])
     assert ndcg_of_ranks(ranks, scores) == pytest.approx(ndcg_score([2.0 ** (5 - ranks) - 1], [scores]))
-    assert ndcg_of_ranks(ranks, -1.0 * ranks) == pytest.approx(1) and ndcg_of_ranks(ranks[:2], scores[:2]) is None
+    assert ndcg_of_ranks(ranks, -1.0 * ranks) == pytest.approx(1)
+    assert ndcg_of_ranks(ranks[:2], scores[:2]) is None
 
 
 def test_a_stored_survey_opens_with_its_answers():

@@ -62,7 +62,8 @@ def test_one_answer_moves_its_points_and_leaves_the_map_standing(model):
     for answer, sign in [(Answer.A, 1), (Answer.B, -1)]:
         posterior = base_map.fit(np.array(mesh.vertices)[None, legs], np.array([answer]))
         after = posterior.at_vertices()
-        assert sign * (after[legs[0]] - after[legs[1]]) > 0.3 * base_map.margin and not posterior.contradicted.any()
+        assert sign * (after[legs[0]] - after[legs[1]]) > 0.3 * base_map.margin
+        assert not posterior.contradicted.any()
         assert np.corrcoef(after, base_map.vertex_scores)[0, 1] > 0.9
 
 
@@ -73,7 +74,8 @@ def test_the_answer_that_is_outvoted_is_the_contradicted_one(stool):
 
 def test_a_contrary_artist_reverses_the_map_within_ten_answers(stool):
     accuracy = session(stool, by_grades(stool, np.random.default_rng(0), reverse=True), 10, offered=True)
-    assert accuracy[0] < 0.1 and accuracy[-1] > 0.95
+    assert accuracy[0] < 0.1
+    assert accuracy[-1] > 0.95
 
 
 def test_a_gradient_inside_one_part_is_learned():
@@ -136,7 +138,8 @@ def test_two_personal_measures_give_two_maps_of_a_shape_that_neither_has_seen(tm
     shapes = [forms.labelled_stool(seed) for seed in range(2)]
     learn(tmp_path / "usual", shapes)
     learn(tmp_path / "contrary", [*map(contrary, shapes)])
-    assert cushion_lead(tmp_path / "usual") > 0.15 and cushion_lead(tmp_path / "contrary") < -0.15
+    assert cushion_lead(tmp_path / "usual") > 0.15
+    assert cushion_lead(tmp_path / "contrary") < -0.15
 
 
 def test_a_personal_measure_gathers_labels_and_counts_each_once(tmp_path):

@@ -26,4 +26,5 @@ def test_the_demo_leaves_a_blend_a_picture_and_cut_files(tmp_path):
     subprocess.run([sys.executable, forms.ROOT / "tools/demo.py", "--out", tmp_path], check=True, timeout=300)
     assert all((tmp_path / name).exists() for name in ("sofa.blend", "felt/sheet_01.svg", "felt/plan.json"))
     red, _, blue = np.array(Image.open(tmp_path / "sofa.png"), int).T
-    assert np.mean(red > blue + 80) > 0.03 and np.mean(blue > red + 40) > 0.003
+    assert np.mean(red > blue + 80) > 0.03
+    assert np.mean(blue > red + 40) > 0.003

@@ -69,8 +69,11 @@ def test_the_whole_loop_from_a_zip(tmp_path, python, size):
     assert seen["measures"] == ["sofa linear 1", "sofa patch 1" if size == "full" else "patch_1"]
     assert seen["first painted by"] == "Bundled measure"
     assert ("needs torch" in seen.get("refusal", "")) == (size == "small")
-    assert ".user" in seen["stored in"] and not seen["torch in blender"] and not seen["handlers left"]
-    assert "COLOR_0" not in seen["gltf"] and "COLOR_0" in seen["gltf on purpose"]
+    assert ".user" in seen["stored in"]
+    assert not seen["torch in blender"]
+    assert not seen["handlers left"]
+    assert "COLOR_0" not in seen["gltf"]
+    assert "COLOR_0" in seen["gltf on purpose"]
     assert (tmp_path / "felt/sheet_01.svg").exists()
 
 
@@ -81,4 +84,5 @@ def test_other_platforms_get_their_own_wheels_and_pass_the_validator(tmp_path, p
     ]
     assert len(wheels) == len(environments.pins("wheels/runtime.txt"))
     compiled = [wheel for wheel in wheels if not wheel.endswith("-none-any.whl")]
-    assert compiled and all(platform[:3] in wheel.rpartition("-")[2] for wheel in compiled)
+    assert compiled
+    assert all(platform[:3] in wheel.rpartition("-")[2] for wheel in compiled)

@@ -46,7 +46,8 @@ def test_a_result_is_not_written_to_a_shape_that_has_changed(window, keys):
         window.key(key)
     os.kill(worker, signal.SIGCONT)
     window.wait_until(f"{JOB} is None")
-    assert window.ask(PAINTED) == [] and "sandal_sole changed while it was being measured" in last_error(window)
+    assert window.ask(PAINTED) == []
+    assert "sandal_sole changed while it was being measured" in last_error(window)
 
 
 def test_a_felt_export_of_a_shape_that_has_changed_is_dropped(window):
@@ -73,7 +74,8 @@ def test_a_worker_ends_when_it_is_killed_or_another_file_opens_or_the_add_on_is_
 
     worker = paused_paint(window)
     window.start_afresh()
-    assert not is_running(worker) and window.ask(f"{JOB} is None")
+    assert not is_running(worker)
+    assert window.ask(f"{JOB} is None")
 
     worker = paused_paint(window)
     window.ask(f"bpy.ops.preferences.addon_disable(module='{EXTENSION}')")
@@ -83,7 +85,9 @@ def test_a_worker_ends_when_it_is_killed_or_another_file_opens_or_the_add_on_is_
         [each.__name__ for each in handlers if "softness" in each.__module__], hasattr(bpy.types.Scene, "softness")
     """)
     window.ask(f"bpy.ops.preferences.addon_enable(module='{EXTENSION}')")
-    assert not is_running(worker) and left == [[], False] and window.ask(PAINTED) == []
+    assert not is_running(worker)
+    assert left == [[], False]
+    assert window.ask(PAINTED) == []
     window.ask("bpy.ops.softness.paint()")
     assert window.ask(PAINTED) == ["Cube"]
 
@@ -119,7 +123,8 @@ def test_a_full_disk_is_named_and_leaves_the_last_model_whole(window):
         window.ask("setattr(tempfile, 'tempdir', None)")
         subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler"], check=False, capture_output=True)
         os.kill(worker, signal.SIGCONT)
-        assert "is full" in last_error(window) and window.ask(PAINTED) == []
+        assert "is full" in last_error(window)
+        assert window.ask(PAINTED) == []
         assert set(contents(disk)) == {"mine.safetensors", "filler"}
 
 

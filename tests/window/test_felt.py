@@ -32,9 +32,11 @@ def test_drawing_zones_previewing_and_exporting(window, screenshot):
         window.key("ctrl+Up")  # Any other key does nothing.
         window.drag(*window.ask(f"[pixel_of(each) for each in {ARCH}]"))
         picture = screenshot("zones")
-        assert warmth_at(picture, HEEL[0]) > 80 and warmth_at(picture, ARCH[0]) < -60
+        assert warmth_at(picture, HEEL[0]) > 80
+        assert warmth_at(picture, ARCH[0]) < -60
         window.key("ctrl+z")
-        assert warmth_at(screenshot(), ARCH[0]) > -20 and warmth_at(screenshot(), HEEL[0]) > 80
+        assert warmth_at(screenshot(), ARCH[0]) > -20
+        assert warmth_at(screenshot(), HEEL[0]) > 80
     window.key("ctrl+shift+z")
     window.key("Return")
     assert window.ask(f"{BRUSH} is None")

@@ -65,7 +65,8 @@ def test_a_study_is_made_taken_paused_and_resumed(window, screenshot):
     assert window.ask(f"{KIOSK}.guest.title") == "Trial 1 of 2"
     for key in ("Left", "Return", "Right", "Return"):
         window.key(key)
-    assert window.ask(f"{KIOSK} is None") and len(read_answers(study, answer_files(folder))[0].choices) == 3
+    assert window.ask(f"{KIOSK} is None")
+    assert len(read_answers(study, answer_files(folder))[0].choices) == 3
 
 
 def test_lods_are_made_behind_the_window_and_compared(window, screenshot):

@@ -34,7 +34,8 @@ def assert_the_live_map_is_on_screen(window, picture):
     assert np.corrcoef(live, height)[0, 1] < np.corrcoef(stored, height)[0, 1] - 0.3
     drawn = unit(picture[y.astype(int), x.astype(int)].astype(float))
     off_live, off_stored = (np.linalg.norm(drawn - unit(colours_of(each, "turbo")), axis=1) for each in (live, stored))
-    assert np.median(off_live) < 0.1 and off_live.mean() < off_stored.mean()
+    assert np.median(off_live) < 0.1
+    assert off_live.mean() < off_stored.mean()
 
 
 def bind_a_to(window, key):
@@ -60,7 +61,8 @@ def test_teaching(window, screenshot):
         a, b = offered(window)
         for point in (a, b):
             x, y = window.ask(f"pixel_of({point.tolist()})")
-            assert 50 < x < 775 and 85 < y < 715
+            assert 50 < x < 775
+            assert 85 < y < 715
             hit = window.ask(f"""
                 towards = Vector({SESSION}.towards_camera)
                 list(bpy.context.object.ray_cast(Vector({point.tolist()}) + 5 * towards, -towards)[1])
@@ -78,7 +80,8 @@ def test_teaching(window, screenshot):
     # Skip, and both ways back.
     before = offered(window)
     window.key("space")
-    assert not np.array_equal(offered(window), before) and len(recorded(window)) == 8
+    assert not np.array_equal(offered(window), before)
+    assert len(recorded(window)) == 8
     window.key("ctrl+z")
     window.key("BackSpace")
     assert len(recorded(window)) == 6
@@ -116,7 +119,8 @@ def test_teaching(window, screenshot):
     live = window.ask(f"{SESSION}.painting.whole[0, :50].tolist()")
     window.key("Escape")
     assert window.ask(f"{SESSION} is None and not window().modal_operators and len(bpy.data.objects) == 1")
-    assert np.allclose(window.ask(VIEW)[0], view_before[0]) and len(recorded(window)) == 9
+    assert np.allclose(window.ask(VIEW)[0], view_before[0])
+    assert len(recorded(window)) == 9
     assert window.ask("[item.value for item in bpy.context.object.data.attributes['softness_score'].data[:50]]") == live
     assert (np.abs(screenshot("finished")[85:715, 50:775] - [255, 217, 51]).sum(axis=2) < 10).sum() < 20
     window.key("ctrl+z")

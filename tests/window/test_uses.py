@@ -32,7 +32,8 @@ def test_a_press_dents_and_springs_back_and_an_edit_fades_the_map(window, screen
     window.xdotool("mouseup", 1)
     window.wait_until(f"{PRESS} is None")
     window.key("Escape")
-    assert window.ask(MESH) == before and np.abs(screenshot() - rest)[150:620, 60:780].mean() < 0.2
+    assert window.ask(MESH) == before
+    assert np.abs(screenshot() - rest)[150:620, 60:780].mean() < 0.2
 
     for key in ("s", "z", "2", "Return"):
         window.key(key)

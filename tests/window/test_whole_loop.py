@@ -48,7 +48,8 @@ def test_the_whole_loop(window, screenshot):
     # With no labels, the bundled measure paints soft cushions on hard legs.
     run_job(window, "softness.paint")
     picture = screenshot("bundled")
-    assert min(warmth(picture, CUSHIONS)) > 60 and max(warmth(picture, LEGS)) < 10
+    assert min(warmth(picture, CUSHIONS)) > 60
+    assert max(warmth(picture, LEGS)) < 10
     window.ask("setattr(bpy.context.scene.softness, 'shows', 'CONFIDENCE')")
     assert np.abs(screenshot("confidence") - picture)[200:600, 200:750].mean() > 2
     window.ask("setattr(bpy.context.scene.softness, 'shows', 'SOFTNESS')")
@@ -59,7 +60,8 @@ def test_the_whole_loop(window, screenshot):
     pick(CUSHIONS[0], FRAME[0])
     window.press("answer='A'")
     ((a, b, answer),) = recorded(window)
-    assert answer == "A" and np.allclose([a, b], [CUSHIONS[0], FRAME[0]], atol=0.15)
+    assert answer == "A"
+    assert np.allclose([a, b], [CUSHIONS[0], FRAME[0]], atol=0.15)
     pairs = [
         *((cushion, frame, "a") for cushion, frame in zip(CUSHIONS[1:], FRAME[1:], strict=True)),
         *((frame, cushion, "b") for cushion, frame in zip(CUSHIONS, FRAME[::-1], strict=True)),
@@ -105,13 +107,15 @@ def test_the_whole_loop(window, screenshot):
     window.toggle_panel(0)
     run_job(window, "softness.paint")
     picture = screenshot("paint")
-    assert min(warmth(picture, CUSHIONS)) > 60 and np.mean(warmth(picture, LEGS)) < 30
+    assert min(warmth(picture, CUSHIONS)) > 60
+    assert np.mean(warmth(picture, LEGS)) < 30
 
     # A second measure, side by side.
     window.ask('bpy.ops.softness.side_by_side("INVOKE_DEFAULT")')
     window.wait_until(f"{JOB} is None")
     coloured = np.ptp(screenshot("side_by_side")[200:650, 60:800], axis=2) > 80
-    assert coloured[:, :370].mean() > 0.04 and coloured[:, 370:].mean() > 0.04
+    assert coloured[:, :370].mean() > 0.04
+    assert coloured[:, 370:].mean() > 0.04
 
     # Cut, through the file browser.
     window.start_afresh()
@@ -122,7 +126,9 @@ def test_the_whole_loop(window, screenshot):
     wait_for((window.folder / "felt/plan.json").exists, "the felt files")
     window.wait_until(f"{JOB} is None")
     plan = json.loads((window.folder / "felt/plan.json").read_text())
-    assert len(plan["layers"]) == 5 and len(plan["classes"]) == 3 and round(max(plan["size_mm"])) == 281
+    assert len(plan["layers"]) == 5
+    assert len(plan["classes"]) == 3
+    assert round(max(plan["size_mm"])) == 281
 
 
 def test_a_box_selects_a_pair_and_a_deleted_vertex_is_reported(window, screenshot):
@@ -139,7 +145,8 @@ def test_a_box_selects_a_pair_and_a_deleted_vertex_is_reported(window, screensho
     window.drag((top[0] - 20, top[1] - 12), (bottom[0] + 12, bottom[1] + 12))
     window.key("shift+alt+b")
     ((a, b, answer),) = recorded(window)
-    assert answer == "B" and np.allclose([a, b], [(-0.05, -0.05, -0.05), (-0.05, -0.05, 0.05)])
+    assert answer == "B"
+    assert np.allclose([a, b], [(-0.05, -0.05, -0.05), (-0.05, -0.05, 0.05)])
 
     window.click(*top)
     for key in ("g", "z", "1", "Return"):
@@ -147,10 +154,12 @@ def test_a_box_selects_a_pair_and_a_deleted_vertex_is_reported(window, screensho
     wait_for(lambda: recorded(window)[0][1][2] > 1, "the label to follow the move")
     window.key("x")
     window.key("v")
-    assert not recorded(window) and window.ask(f"{ADD_ON}.scene.labels.notices.notices()")[0].startswith("1 label went")
+    assert not recorded(window)
+    assert window.ask(f"{ADD_ON}.scene.labels.notices.notices()")[0].startswith("1 label went")
     screenshot("lost")
     window.key("ctrl+z")
-    assert len(recorded(window)) == 1 and not window.ask(f"{ADD_ON}.scene.labels.notices.notices()")
+    assert len(recorded(window)) == 1
+    assert not window.ask(f"{ADD_ON}.scene.labels.notices.notices()")
 
 
 def test_blender_runs_the_command(window):
