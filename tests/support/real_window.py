@@ -8,14 +8,15 @@ import textwrap
 import time
 from pathlib import Path
 
+import numpy as np
 from PIL import ImageGrab
+from scipy import ndimage
 
 WIDTH, HEIGHT = 1280, 800
 FOLDER = Path("/tmp/softness")  # as Blender sees it
 ADD_ON = "sys.modules['bl_ext.user_default.softness']"
 JOB = f"{ADD_ON}.scene.jobs.Job.in_window"
-PANELS = ["Paint", "Teach", "Fabricate", "Use the Map", "Train", "Ask Other People", "Compare and Simplify"]
-PANEL_HEIGHT = 27
+_PANEL_SLIDE_SECONDS = 0.3
 
 
 def wait_for(condition, what, seconds=60):
@@ -37,16 +38,22 @@ class RealWindow:
         self._screen = subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         self.display = f":{self._screen.stdout.readline().strip()}"
         self._blender = None
-        self._buttons = {}
+        self._last_pressed = {}
         settings = [f"DISPLAY={self.display}", f"BLENDER_USER_RESOURCES={FOLDER}/user", "PATH=/usr/bin", "LANG=C.UTF-8"]
         self.command = ["chroot", system, "env", "-i", *settings, "PYTHONUNBUFFERED=1", "blender"]
         self._extension = FOLDER / extension.name
 
-    def open(self):
+    def open(self, antialiased=True):
+        """Antialiasing draws each view eight times over, and there is no graphics card to do it."""
         install = ["-c", "extension", "install-file", "--repo", "user_default", "--enable", self._extension]
         subprocess.run([*self.command, *install], check=True)
-        no_splash = "import bpy; bpy.context.preferences.view.show_splash = False; bpy.ops.wm.save_userpref()"
-        subprocess.run([*self.command, "--background", "--python-expr", no_splash], check=True)
+        preferences = f"""
+            import bpy
+            bpy.context.preferences.view.show_splash = False
+            bpy.context.preferences.system.viewport_aa = "{"8" if antialiased else "OFF"}"
+            bpy.ops.wm.save_userpref()
+        """
+        subprocess.run([*self.command, "--background", "--python-expr", textwrap.dedent(preferences)], check=True)
         geometry = ["--window-geometry", "0", "0", str(WIDTH), str(HEIGHT)]
         with (self.folder / "log.txt").open("w") as log:
             self._blender = subprocess.Popen(
@@ -59,9 +66,8 @@ class RealWindow:
         """The default scene and layout, with the add-on's tab open."""
         self.ask("bpy.app.timers.register(lambda: bpy.ops.wm.read_homefile() and None)")
         self.settle()
-        self._buttons.clear()
         self.ask("setattr(area().spaces.active, 'show_region_ui', True)")
-        self.move(400, 400)
+        self.hover_over_viewport()
         self.settle()
         self.ask("setattr(region('UI'), 'active_panel_category', 'Softness')")
 
@@ -124,35 +130,64 @@ class RealWindow:
         self.move(*end)
         self.xdotool("mouseup", button)
 
-    def toggle_panel(self, index):
-        """Those above it must be folded."""
-        left, width, top = self._sidebar()
-        self.click(left + width // 2, top + 18 + PANEL_HEIGHT * index)
-        time.sleep(0.3)  # It slides.
+    def hover_over_viewport(self):
+        """Keys go to whatever is under the pointer."""
+        self.move(*self.ask("middle_of(region('WINDOW'))"))
 
-    def open_alone(self, panel):
-        """Fold the panels that start open, and unfold this one."""
-        for index in (0, 1, 2, PANELS.index(panel)):
-            self.toggle_panel(index)
+    def toggle_panels(self, *labels):
+        """Click the headers with these labels, in turn."""
+        for label in labels:
+            before = self._panels()
+            self.click(*self._header_of(label, list(before)))
+            time.sleep(_PANEL_SLIDE_SECONDS)
+            assert self._panels()[label] != before[label], f"The click missed the header of {label}"
 
-    def press(self, call, across=0.3, below=0):
-        """Move down the sidebar to the button whose Python call contains the text, and click it or below it."""
-        left, width, top = self._sidebar()
-        heights = range(top + 10, HEIGHT - 85, 16)
-        last_seen = next((y for y, button in self._buttons.items() if call in button), 0)
-        for y in sorted(heights, key=lambda y: abs(y - last_seen)):
-            self.move(x := round(left + across * width), y)
-            self._buttons[y] = self.ask("button_under_mouse()")
-            if call in self._buttons[y]:
-                return self.click(x, y + below)
-        raise AssertionError(f"The sidebar has no button for {call}")
+    def press(self, call, within="region('UI')"):
+        """Click the button whose Python call contains the text. Blender says which button is under the pointer."""
+        for place in self._places_to_try(call, within):
+            self.move(*place)
+            if call in self.ask(f"button_under_mouse({within})"):
+                self._last_pressed[call] = place
+                return self.xdotool("click", 1)
+        raise AssertionError(f"There is no button for {call}")
 
     def screenshot(self):
         self.settle()
         return ImageGrab.grab(xdisplay=self.display)
 
-    def _sidebar(self):
-        return self.ask("region('UI').x, region('UI').width, window().height - region('UI').y - region('UI').height")
+    def _panels(self):
+        """By label and from the top down, whether each of the sidebar's panels is open."""
+        self.ask("watch_panels()")
+        self.settle()
+        return self.ask("panels_drawn()")
+
+    def _header_of(self, label, labels):
+        """Blender tells nobody where a header is, so the titles get a colour that nothing else has."""
+        usual = self.ask("colour_titles((1, 0, 1))")
+        pixels, left, top = self._pixels_of("region('UI')")
+        self.ask(f"colour_titles({usual})")
+        red, green, blue = np.moveaxis(pixels, 2, 0)
+        in_title = (np.minimum(red, blue) - green > 60).any(axis=1)
+        lines = ndimage.find_objects(ndimage.label(in_title)[0])
+        assert label in labels[: len(lines)], f"The sidebar shows no panel called {label}"
+        (rows,) = lines[labels.index(label)]
+        return left + pixels.shape[1] // 2, top + (rows.start + rows.stop) // 2
+
+    def _places_to_try(self, call, within):
+        """Where it was last time, then the middle of each patch that has the colour of the theme's buttons."""
+        if call in self._last_pressed:
+            yield self._last_pressed[call]
+        self.move(*self.ask(f"box_of({within})")[:2])  # A button under the pointer would be lit.
+        pixels, left, top = self._pixels_of(within)
+        plain = np.any([np.abs(pixels - colour).max(axis=2) <= 1 for colour in self.ask("button_colours()")], axis=0)
+        half_a_row = self.ask("row_height()") / 2
+        for rows, columns in ndimage.find_objects(ndimage.label(plain)[0]):
+            if min(rows.stop - rows.start, columns.stop - columns.start) > half_a_row:
+                yield left + (columns.start + columns.stop) // 2, top + (rows.start + rows.stop) // 2
+
+    def _pixels_of(self, region):
+        left, top, _, _ = box = self.ask(f"box_of({region})")
+        return np.array(self.screenshot().convert("RGB").crop(box), int), left, top
 
 
 def bring_in(window, path, distance):
@@ -184,7 +219,7 @@ def choose_folder(window, call, folder):
         browser = bpy.context.window_manager.windows[1]
         setattr(browser.screen.areas[0].spaces.active.params, "directory", b"{folder}/")
     """)
-    window.click(*window.ask("browser.x + browser.width - 70, window().height - browser.y - 20"))
+    window.press("file.execute", within="file_browsers_buttons()")
     window.wait_until("len(bpy.context.window_manager.windows) == 1")
 
 

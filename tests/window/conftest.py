@@ -15,7 +15,7 @@ def blender(tmp_path_factory):
         window_blender.prepare(), build.build("linux-x64", "3.13", "small", tmp_path_factory.mktemp("zip"))
     )
     try:
-        blender.open()
+        blender.open(antialiased="SOFTNESS_SCREENSHOTS" in os.environ)
         yield blender
         assert "Traceback" not in blender.log, blender.log
     finally:

@@ -16,7 +16,7 @@ def labelled_sofa(window):
     bring_in(window, forms.SOFA, 2.2)
     shutil.copy(forms.SOFA_LABELS, window.folder)
     window.ask(f"bpy.ops.softness.import_labels('EXEC_DEFAULT', True, filepath='{FOLDER}/sofa_labels.csv')")
-    window.move(400, 400)
+    window.hover_over_viewport()
 
 
 def test_labels_survive_a_converted_stack_and_its_undo_and_redo(window):

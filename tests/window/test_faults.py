@@ -27,7 +27,7 @@ def paused_paint(window, call="paint('INVOKE_DEFAULT')"):
         {JOB}.process.send_signal({signal.SIGSTOP})
         {JOB}.process.pid
     """)
-    window.move(400, 400)
+    window.hover_over_viewport()
     return worker
 
 
@@ -62,21 +62,25 @@ def test_a_felt_export_of_a_shape_that_has_changed_is_dropped(window):
 
 def test_a_cancelled_correction_changes_nothing(window):
     paused_paint(window, "set_softness('INVOKE_DEFAULT', value=1)")
-    window.press("softness.cancel", across=0.83)
+    window.press("softness.cancel")
     window.wait_until(f"{JOB} is None")
     assert window.ask("[name for name in bpy.context.object.data.attributes.keys() if 'softness' in name]") == []
 
 
-def test_a_worker_ends_when_it_is_killed_or_another_file_opens_or_the_add_on_is_disabled(window):
+def test_a_killed_worker_is_reported(window):
     worker = paused_paint(window)
     os.kill(worker, signal.SIGKILL)
     assert "stopped from outside" in last_error(window)
 
+
+def test_opening_another_file_ends_the_worker(window):
     worker = paused_paint(window)
     window.start_afresh()
     assert not is_running(worker)
     assert window.ask(f"{JOB} is None")
 
+
+def test_disabling_the_add_on_ends_the_worker_and_leaves_nothing_registered(window):
     worker = paused_paint(window)
     window.ask(f"bpy.ops.preferences.addon_disable(module='{EXTENSION}')")
     window.settle()
@@ -94,7 +98,7 @@ def test_a_worker_ends_when_it_is_killed_or_another_file_opens_or_the_add_on_is_
 
 @contextmanager
 def small_disk(window, folder):
-    (place := window.folder / folder).mkdir()
+    (place := window.folder / folder).mkdir(exist_ok=True)
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=600k", "tmpfs", place], check=False).returncode:
         pytest.skip("cannot mount a small disk here")
     try:
@@ -118,6 +122,9 @@ def test_a_full_disk_is_named_and_leaves_the_last_model_whole(window):
         assert "No space left" in refusal
         assert contents(disk) == {"mine.safetensors": model}
 
+
+def test_a_job_that_fills_the_disk_says_so_and_leaves_nothing_there(window):
+    with small_disk(window, "small") as disk:
         window.ask("import tempfile\nsetattr(tempfile, 'tempdir', '/tmp/softness/small')")
         worker = paused_paint(window)
         window.ask("setattr(tempfile, 'tempdir', None)")
@@ -125,7 +132,7 @@ def test_a_full_disk_is_named_and_leaves_the_last_model_whole(window):
         os.kill(worker, signal.SIGCONT)
         assert "is full" in last_error(window)
         assert window.ask(PAINTED) == []
-        assert set(contents(disk)) == {"mine.safetensors", "filler"}
+        assert set(contents(disk)) == {"filler"}
 
 
 @pytest.mark.parametrize("leave", ["bpy.ops.wm.quit_blender()", "os.kill(os.getpid(), 9)"])

@@ -1,7 +1,10 @@
 """A bisection study, made and taken in a real window."""
 
+import shutil
+
 import forms
 import numpy as np
+import pytest
 from real_window import ADD_ON, FOLDER, JOB, bring_in, run_job
 
 from softness.core.geometry.views import View, ball_around
@@ -22,6 +25,11 @@ def boxes(window):
     """)
 
 
+def middle(box):
+    left, top, width, height = box
+    return left + width // 2, top + height // 2
+
+
 def assert_the_views_show(window, study, picture):
     """As the metrics' own pictures would, from where the participant has turned to."""
     towards, zoom, levels = window.ask(f"""
@@ -36,43 +44,67 @@ def assert_the_views_show(window, study, picture):
     return levels
 
 
-def test_a_study_is_made_taken_paused_and_resumed(window, screenshot):
-    bring_in(window, forms.SANDAL, 0.5)
-    design = f"directory='{FOLDER}/study', levels=12, trials=2, practice=1"
-    window.ask(f"bpy.ops.softness.make_study('INVOKE_DEFAULT', {design})")
-    window.wait_until(f"{JOB} is None", seconds=200)
-    study = read_study(folder := window.folder / "study")
-    window.ask("setattr(bpy.context.scene.softness, 'participant', 'Test')")
-    window.open_alone("Compare and Simplify")
-    window.press("softness.lightest_mesh", below=32)
-    window.press("softness.sit_study")
+@pytest.fixture(scope="module")
+def made_study(blender):
+    blender.start_afresh()
+    bring_in(blender, forms.SANDAL, 0.5)
+    design = f"directory='{FOLDER}/new study', levels=12, trials=2, practice=1"
+    blender.ask(f"bpy.ops.softness.make_study('INVOKE_DEFAULT', {design})")
+    blender.wait_until(f"{JOB} is None", seconds=200)
+    assert blender.ask("bpy.context.scene.softness.study_folder").rstrip("/") == f"{FOLDER}/new study"
+    return blender.folder / "new study"
 
-    (left, top, side, _), *_, slider, button = boxes(window)
-    window.key("Return")
-    assert not answer_files(folder)  # The slider has not been touched.
-    window.drag((left + side // 2, top + side // 2), (left + side // 2 + 50, top + side // 2 + 40))
+
+@pytest.fixture
+def folder(made_study, window):
+    """That of a study without answers, whose first trial is on the screen."""
+    shutil.rmtree(folder := window.folder / "study", ignore_errors=True)
+    shutil.copytree(made_study, folder)
+    window.ask(f"""
+        settings = bpy.context.scene.softness
+        settings.study_folder, settings.participant = "{FOLDER}/study", "Test"
+        0
+    """)
+    window.toggle_panels("Paint", "Teach", "Fabricate", "Compare and Simplify", "Bisection Study")
+    window.press("softness.sit_study")
+    return folder
+
+
+def test_the_views_follow_the_mouse_and_the_button_records_the_sliders_level(window, folder, screenshot):
+    study, (view, *_, slider, button) = read_study(folder), boxes(window)
+    x, y = middle(view)
+    window.drag((x, y), (x + view[2] // 6, y + view[2] // 8))
     window.xdotool("click", 4)
-    window.drag((slider[0] + 50, slider[1] + 15), (slider[0] + slider[2] + 20, slider[1]))
+    x, y = middle(slider)
+    window.drag((x - slider[2] // 3, y), (x + 2 * slider[2] // 3, y))
     assert window.ask(f"{KIOSK}.zoom") > 1
     _, chosen, right = assert_the_views_show(window, study, screenshot("study"))
     assert abs(chosen - right) == 1
-    window.click(button[0] + 20, button[1] + 10)
-    window.key("Escape")
-    assert window.ask(f"{KIOSK} is None and area().spaces.active.show_region_ui")
+    window.click(*middle(button))
     assert read_answers(study, answer_files(folder))[0].choices[0].level == chosen
+
+
+def test_a_study_takes_only_touched_trials_and_is_resumed_where_it_was_paused(window, folder):
+    window.hover_over_viewport()
+    window.key("Return")
+    assert not answer_files(folder)
+    for key in ("Left", "Return", "Escape"):
+        window.key(key)
+    assert window.ask(f"{KIOSK} is None")
+    assert window.ask("area().spaces.active.show_region_ui")
 
     window.press("softness.sit_study")
     assert window.ask(f"{KIOSK}.guest.title") == "Trial 1 of 2"
     for key in ("Left", "Return", "Right", "Return"):
         window.key(key)
     assert window.ask(f"{KIOSK} is None")
-    assert len(read_answers(study, answer_files(folder))[0].choices) == 3
+    assert len(read_answers(read_study(folder), answer_files(folder))[0].choices) == 3
 
 
 def test_lods_are_made_behind_the_window_and_compared(window, screenshot):
     bring_in(window, forms.SOFA, 6.0)
     window.ask("setattr(area().spaces.active.region_3d, 'view_location', (1.7, 0.5, 0.4))")
-    window.open_alone("Compare and Simplify")
+    window.toggle_panels("Paint", "Teach", "Fabricate", "Compare and Simplify")
     window.press("softness.lightest_mesh")
     window.key("Return")
     window.wait_until("'sofa_LOD1' in bpy.data.objects", seconds=200)

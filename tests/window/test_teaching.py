@@ -2,6 +2,7 @@
 
 import forms
 import numpy as np
+import pytest
 from real_window import ADD_ON, bring_in, recorded
 
 from softness.core.arrays import unit
@@ -9,6 +10,7 @@ from softness.core.maps.display import colours_of
 
 SESSION = f"{ADD_ON}.scene.teaching.session.TeachingSession.active"
 VIEW = "list(area().spaces.active.region_3d.view_rotation), area().spaces.active.region_3d.view_distance"
+LETTERS, CYCLE = [255, 217, 51], [255, 140, 0]
 
 
 def offered(window):
@@ -47,19 +49,50 @@ def bind_a_to(window, key):
     window.settle()
 
 
-def test_teaching(window, screenshot):
+def pixels_in(picture, colour):
+    return (np.abs(picture[85:715, 50:775] - colour).sum(axis=2) < 10).sum()
+
+
+def answer_lower_is_softer(window):
+    a, b = offered(window)
+    window.key("s" if abs(a[2] - b[2]) < 0.03 else "a" if a[2] < b[2] else "b")
+    wait_for_the_view(window)
+
+
+def look_from_above(window):
+    window.ask('bpy.ops.view3d.view_axis(type="TOP")')
+    window.wait_until("area().spaces.active.region_3d.view_rotation.w > 0.99999")
+
+
+@pytest.fixture
+def view_before(window):
     bring_in(window, forms.SOFA, 3.0)
     window.ask("bpy.ops.softness.remove_all()")
-    view_before = window.ask(VIEW)
+    return window.ask(VIEW)
+
+
+@pytest.fixture(autouse=True)
+def teaching(window, view_before):
     window.press("softness.teach")
     window.wait_until(f"{SESSION} is not None")
-    window.move(100, 650)
+    window.hover_over_viewport()
+    wait_for_the_view(window)
 
-    # Each offered pair is in sight, with its letters. This artist finds whatever is lower softer.
+
+@pytest.fixture
+def a_is_on_j(window):
+    bind_a_to(window, "J")
+    yield
+    bind_a_to(window, "A")
+
+
+def test_the_offered_pair_has_its_letters(screenshot):
+    assert pixels_in(screenshot("teach"), LETTERS) > 400
+
+
+def test_each_pair_is_in_sight_and_the_map_follows_the_answers(window, screenshot):
     for count in range(1, 9):
-        wait_for_the_view(window)
-        a, b = offered(window)
-        for point in (a, b):
+        for point in offered(window):
             x, y = window.ask(f"pixel_of({point.tolist()})")
             assert 50 < x < 775
             assert 85 < y < 715
@@ -68,61 +101,64 @@ def test_teaching(window, screenshot):
                 list(bpy.context.object.ray_cast(Vector({point.tolist()}) + 5 * towards, -towards)[1])
             """)
             assert np.allclose(hit, point, atol=5e-3)
-        if count == 1:
-            picture = screenshot("teach")
-            assert (np.abs(picture[85:715, 50:775] - [255, 217, 51]).sum(axis=2) < 10).sum() > 400
-        window.key("s" if abs(a[2] - b[2]) < 0.03 else "a" if a[2] < b[2] else "b")
-        wait_for_the_view(window)
+        answer_lower_is_softer(window)
         assert len(recorded(window)) == count
-    wait_for_the_view(window)
     assert_the_live_map_is_on_screen(window, screenshot("taught"))
 
-    # Skip, and both ways back.
+
+def test_skip_records_nothing_and_both_ways_back_take_one_answer(window):
+    for _ in range(3):
+        answer_lower_is_softer(window)
     before = offered(window)
     window.key("space")
     assert not np.array_equal(offered(window), before)
-    assert len(recorded(window)) == 8
+    assert len(recorded(window)) == 3
     window.key("ctrl+z")
+    assert len(recorded(window)) == 2
     window.key("BackSpace")
-    assert len(recorded(window)) == 6
+    assert len(recorded(window)) == 1
 
-    # Orbit and zoom work; keys that would edit the scene do not.
-    wait_for_the_view(window)
+
+def test_orbit_and_zoom_work_and_keys_that_would_edit_the_scene_do_not(window):
     rotation, distance = window.ask(VIEW)
     window.xdotool("click", 4)
-    window.drag((100, 650), (130, 650), button=2)
+    x, y = window.ask("middle_of(region('WINDOW'))")
+    window.drag((x, y), (x + 30, y), button=2)
     window.key("Tab")
-    window.wait_until(f"({VIEW})[1] < {distance} and ({VIEW})[0] != {rotation}")
+    window.wait_until(f"({VIEW})[1] < {distance}")
+    window.wait_until(f"({VIEW})[0] != {rotation}")
     assert window.ask("bpy.context.mode") == "OBJECT"
 
-    # The artist's own pairs, with a key that they have rebound. Three that go round make a cycle.
-    bind_a_to(window, "J")
-    window.ask('bpy.ops.view3d.view_axis(type="TOP")')
-    window.wait_until("area().spaces.active.region_3d.view_rotation.w > 0.99999")
+
+def test_own_pairs_are_answered_by_a_rebound_key_and_their_cycle_is_shown(window, a_is_on_j, screenshot):
     spots = [(-0.4, -0.2, 0), (0.4, -0.2, 0), (0.1, -0.05, 0)]
     for index in range(3):
+        look_from_above(window)
         for spot in (spots[index], spots[index - 1]):
             window.click(*window.ask(f"pixel_of({spot})"))
         assert np.allclose(offered(window)[:, :2], [spots[index][:2], spots[index - 1][:2]], atol=0.02)
         window.key("a")
-        assert len(recorded(window)) == 6 + index
+        assert len(recorded(window)) == index
         window.key("j")
         wait_for_the_view(window)
-        assert len(recorded(window)) == 7 + index
-        window.ask('bpy.ops.view3d.view_axis(type="TOP")')
-        window.wait_until("area().spaces.active.region_3d.view_rotation.w > 0.99999")
+        assert len(recorded(window)) == index + 1
+    look_from_above(window)
     window.ask("setattr(area().spaces.active.region_3d, 'view_location', (0.3, 0, 0))")
-    assert (np.abs(screenshot("cycle")[85:715, 50:775] - [255, 140, 0]).sum(axis=2) < 10).sum() > 500
-    bind_a_to(window, "A")
+    assert pixels_in(screenshot("cycle"), CYCLE) > 500
 
-    # Esc keeps the answers and their map, and leaves nothing else.
+
+def test_escape_keeps_the_answers_and_their_map_and_leaves_nothing_else(window, view_before, screenshot):
+    for _ in range(2):
+        answer_lower_is_softer(window)
     live = window.ask(f"{SESSION}.painting.whole[0, :50].tolist()")
     window.key("Escape")
-    assert window.ask(f"{SESSION} is None and not window().modal_operators and len(bpy.data.objects) == 1")
+    assert window.ask(f"{SESSION} is None")
+    assert window.ask("len(window().modal_operators)") == 0
+    assert window.ask("len(bpy.data.objects)") == 1
     assert np.allclose(window.ask(VIEW)[0], view_before[0])
-    assert len(recorded(window)) == 9
+    assert len(recorded(window)) == 2
     assert window.ask("[item.value for item in bpy.context.object.data.attributes['softness_score'].data[:50]]") == live
-    assert (np.abs(screenshot("finished")[85:715, 50:775] - [255, 217, 51]).sum(axis=2) < 10).sum() < 20
+    assert pixels_in(screenshot("finished"), LETTERS) < 20
     window.key("ctrl+z")
     window.key("ctrl+z")
-    assert len(recorded(window)) == 8
+    assert len(recorded(window)) == 1

@@ -5,6 +5,7 @@ import shutil
 
 import forms
 import numpy as np
+import pytest
 from real_window import ADD_ON, FOLDER, JOB, bring_in, run_job
 
 PRESS = f"{ADD_ON}.scene.maps.pressing.Press.active"
@@ -19,7 +20,7 @@ def colourful(picture):
     return np.mean(np.ptp(picture[150:620, 60:780], axis=2) > 90)
 
 
-def test_a_press_dents_and_springs_back_and_an_edit_fades_the_map(window, screenshot):
+def test_a_press_dents_and_springs_back(window, screenshot):
     bring_in(window, forms.SOFA, 2.2)
     before = window.ask(MESH)
     run_job(window, "softness.press")
@@ -35,6 +36,11 @@ def test_a_press_dents_and_springs_back_and_an_edit_fades_the_map(window, screen
     assert window.ask(MESH) == before
     assert np.abs(screenshot() - rest)[150:620, 60:780].mean() < 0.2
 
+
+def test_an_edit_fades_the_map_until_it_is_undone(window, screenshot):
+    bring_in(window, forms.SOFA, 2.2)
+    window.ask("bpy.ops.softness.paint('EXEC_DEFAULT', True)")
+    rest = screenshot()
     for key in ("s", "z", "2", "Return"):
         window.key(key)
     assert colourful(screenshot("stale")) < 0.2 * colourful(rest)
@@ -42,30 +48,43 @@ def test_a_press_dents_and_springs_back_and_an_edit_fades_the_map(window, screen
     assert colourful(screenshot()) > 0.8 * colourful(rest)
 
 
-def test_shapes_are_ranked_and_exported_and_a_rater_answers_in_person(window, screenshot):
+@pytest.fixture
+def three_shapes(window):
     bring_in(window, forms.SOFA, 8.0)
-    shutil.copytree(forms.STORED / "survey_1", window.folder / "survey")
-    window.ask(f"""
+    window.ask("""
         bpy.ops.mesh.primitive_torus_add(location=(2, 0, 0.2), major_radius=0.5, minor_radius=0.2)
         bpy.ops.mesh.primitive_cube_add(size=0.9, location=(3.6, 0, 0.45))
         bpy.ops.object.select_all(action="SELECT")
-        area().spaces.active.region_3d.view_location = (2.4, -0.5, 0)
-        settings = bpy.context.scene.softness
-        settings.survey_folder, settings.visitor = "{FOLDER}/survey", "Test"
-        0
+        setattr(area().spaces.active.region_3d, "view_location", (2.4, -0.5, 0))
     """)
-    window.open_alone("Use the Map")
-    window.press("softness.export_assets", below=32)
+
+
+def test_shapes_are_ranked_and_lined_up(window, three_shapes, screenshot):
+    window.toggle_panels("Paint", "Teach", "Fabricate", "Use the Map", "Rank")
     run_job(window, "softness.rank")
-    window.press("softness.line_up", across=0.7)
+    window.press("softness.line_up")
     screenshot("rank")
     assert window.ask("[each.name for each in bpy.context.scene.softness.ranking]") == ["Cube", "sofa", "Torus"]
+    assert window.ask("'sofa in Line' in bpy.data.objects")
+
+
+def test_assets_are_exported_behind_the_window_without_their_line_up(window, three_shapes):
+    window.ask("bpy.ops.softness.rank(), bpy.ops.softness.line_up()")
     window.ask(f"bpy.ops.softness.export_assets('INVOKE_DEFAULT', directory='{FOLDER}/game')")
     window.wait_until(f"{JOB} is None")
     assert len(list((window.folder / "game").glob("*.glb"))) == 3
 
-    window.ask("bpy.ops.softness.ask_in_person('INVOKE_DEFAULT')")
-    window.move(400, 400)
+
+def test_a_rater_in_person_sees_no_map_and_answers_by_key(window, screenshot):
+    bring_in(window, forms.SOFA, 2.2)
+    shutil.copytree(forms.STORED / "survey_1", window.folder / "survey")
+    window.ask(f"""
+        bpy.ops.softness.paint()
+        settings = bpy.context.scene.softness
+        settings.survey_folder, settings.visitor = "{FOLDER}/survey", "Test"
+        bpy.ops.softness.ask_in_person("INVOKE_DEFAULT")
+    """)
+    window.hover_over_viewport()
     assert 0 < colourful(screenshot("in_person")) < 0.01  # The markers, and no map.
     for key in ("a", "b", "BackSpace", "s", "Escape"):
         window.key(key)

@@ -6,6 +6,7 @@ import subprocess
 
 import forms
 import numpy as np
+import pytest
 import trimesh
 from real_window import ADD_ON, FOLDER, JOB, bring_in, choose_folder, recorded, run_job, wait_for
 
@@ -27,66 +28,110 @@ FRAME = [
     (0.72, -0.37, 0.2),
 ]
 LEGS = [(-0.69, -0.31, 0), (0.72, -0.31, 0)]
+# Two points, and which is softer.
+PAIRS = [
+    *((cushion, frame, "A") for cushion, frame in zip(CUSHIONS, FRAME, strict=True)),
+    *((frame, cushion, "B") for cushion, frame in zip(CUSHIONS, FRAME[::-1], strict=True)),
+    (FRAME[2], LEGS[0], "A"),
+    (CUSHIONS[0], CUSHIONS[3], "SAME"),
+    (CUSHIONS[1], CUSHIONS[2], "SAME"),
+    (LEGS[1], CUSHIONS[3], "B"),
+]
+KEYS = {"A": "shift+alt+a", "B": "shift+alt+b", "SAME": "shift+alt+e"}
+VERTICES = np.array(trimesh.load(forms.SOFA, process=False).vertices)
 
 
-def test_the_whole_loop(window, screenshot):
+def vertex_at(point):
+    return int(np.linalg.norm(VERTICES - point, axis=1).argmin())
+
+
+def pixels(window, points):
+    return window.ask(f"[pixel_of(each) for each in {[VERTICES[vertex_at(point)].tolist() for point in points]}]")
+
+
+def warmth(window, picture, points):
+    return [picture[y - 3, x, 0] - picture[y - 3, x, 2] for x, y in pixels(window, points)]
+
+
+def pick(window, a, b):
+    first, second = pixels(window, (a, b))
+    window.click(*first)
+    window.click(*second, holding=["shift"])
+    assert window.ask("bpy.context.object.data.total_vert_sel") == 2
+
+
+def enter_edit_mode_with_labels(window, pairs):
+    """By script, as every click costs a redraw."""
+    window.hover_over_viewport()
+    window.key("Tab")
+    window.ask(f"""
+        import bmesh
+        for a, b, softer in {[(vertex_at(a), vertex_at(b), answer) for a, b, answer in pairs]}:
+            bpy.ops.mesh.select_all(action="DESELECT")
+            edited = bmesh.from_edit_mesh(bpy.context.object.data)
+            edited.verts.ensure_lookup_table()
+            for vertex in (edited.verts[a], edited.verts[b]):
+                vertex.select = True
+                edited.select_history.add(vertex)
+            bpy.ops.softness.label("EXEC_DEFAULT", True, answer=softer)
+        0
+    """)
+    assert len(recorded(window)) == len(pairs)
+
+
+@pytest.fixture
+def sofa(window):
     bring_in(window, forms.SOFA, 3.0)
     window.ask("bpy.ops.softness.remove_all()")
-    vertices = np.array(trimesh.load(forms.SOFA, process=False).vertices)
 
-    def pixel(point):
-        return window.ask(f"pixel_of({vertices[np.linalg.norm(vertices - point, axis=1).argmin()].tolist()})")
 
-    def warmth(picture, points):
-        return [picture[y - 3, x, 0] - picture[y - 3, x, 2] for x, y in map(pixel, points)]
-
-    def pick(a, b):
-        window.click(*pixel(a))
-        window.click(*pixel(b), holding=["shift"])
-        assert window.ask("bpy.context.object.data.total_vert_sel") == 2
-
-    # With no labels, the bundled measure paints soft cushions on hard legs.
+def test_without_labels_the_bundled_measure_paints_soft_cushions_on_hard_legs(window, sofa, screenshot):
     run_job(window, "softness.paint")
     picture = screenshot("bundled")
-    assert min(warmth(picture, CUSHIONS)) > 60
-    assert max(warmth(picture, LEGS)) < 10
-    window.ask("setattr(bpy.context.scene.softness, 'shows', 'CONFIDENCE')")
-    assert np.abs(screenshot("confidence") - picture)[200:600, 200:750].mean() > 2
-    window.ask("setattr(bpy.context.scene.softness, 'shows', 'SOFTNESS')")
+    assert min(warmth(window, picture, CUSHIONS)) > 60
+    assert max(warmth(window, picture, LEGS)) < 10
 
-    # Label, with the button and with keys.
-    window.move(400, 300)
+
+def test_the_viewport_shows_confidence_when_asked(window, sofa, screenshot):
+    window.ask("bpy.ops.softness.paint()")
+    softness = screenshot()
+    window.ask("setattr(bpy.context.scene.softness, 'shows', 'CONFIDENCE')")
+    assert np.abs(screenshot("confidence") - softness)[200:600, 200:750].mean() > 2
+
+
+def test_the_button_labels_two_clicked_vertices(window, sofa):
     window.key("Tab")
-    pick(CUSHIONS[0], FRAME[0])
+    pick(window, CUSHIONS[0], FRAME[0])
     window.press("answer='A'")
     ((a, b, answer),) = recorded(window)
     assert answer == "A"
     assert np.allclose([a, b], [CUSHIONS[0], FRAME[0]], atol=0.15)
-    pairs = [
-        *((cushion, frame, "a") for cushion, frame in zip(CUSHIONS[1:], FRAME[1:], strict=True)),
-        *((frame, cushion, "b") for cushion, frame in zip(CUSHIONS, FRAME[::-1], strict=True)),
-        (FRAME[2], LEGS[0], "a"),
-        (CUSHIONS[0], CUSHIONS[3], "e"),
-        (CUSHIONS[1], CUSHIONS[2], "e"),
-        (LEGS[1], CUSHIONS[3], "b"),
-    ]
-    for a, b, key in pairs:
-        pick(a, b)
-        window.key(f"shift+alt+{key}")
-    assert [answer for _, _, answer in recorded(window)[1:]] == [
-        {"e": "SAME"}.get(key, key.upper()) for *_, key in pairs
-    ]
+
+
+def test_each_key_records_its_answer_as_one_undo_step(window, sofa):
+    window.key("Tab")
+    for a, b, answer in (pairs := PAIRS[-4:]):
+        pick(window, a, b)
+        window.key(KEYS[answer])
+    assert [answer for *_, answer in recorded(window)] == [answer for *_, answer in pairs]
     window.key("ctrl+z")
-    assert len(recorded(window)) == len(pairs)
+    assert len(recorded(window)) == len(pairs) - 1
     window.key("ctrl+shift+z")
-    assert len(recorded(window)) == len(pairs) + 1
+    assert len(recorded(window)) == len(pairs)
+
+
+def test_the_selected_pair_is_marked_over_the_map(window, sofa, screenshot):
+    window.ask("bpy.ops.softness.paint()")
+    enter_edit_mode_with_labels(window, PAIRS)
     picture = screenshot("label")
-    for x, y in (pixel(LEGS[1]), pixel(CUSHIONS[3])):
+    for x, y in pixels(window, PAIRS[-1][:2]):
         marker = np.abs(picture[y - 45 : y - 5, x - 20 : x + 20] - [255, 217, 51]).sum(axis=2) < 30
         assert marker.sum() > 200
 
-    # Train: the window answers while the job runs, and Cancel stops it.
-    window.open_alone("Train")
+
+def test_the_window_answers_during_training_and_cancel_stops_it(window, sofa, screenshot):
+    enter_edit_mode_with_labels(window, PAIRS[:2])
+    window.toggle_panels("Teach", "Fabricate", "Train")
     window.ask(f"""
         job_class = {ADD_ON}.scene.jobs.Job
         start_job = job_class.__init__
@@ -96,29 +141,36 @@ def test_the_whole_loop(window, screenshot):
     window.press("measure='LINEAR'")
     worker = window.ask(f"job_class.__init__ = start_job\n{JOB}.process.pid")
     screenshot("progress")
-    window.press("softness.cancel", across=0.84)
-    assert window.ask(
-        f"{JOB} is None and not Path('/proc/{worker}').exists() and not bpy.context.scene.softness.measure"
-    )
+    window.press("softness.cancel")
+    assert window.ask(f"{JOB} is None")
+    assert not window.ask(f"Path('/proc/{worker}').exists()")
+    assert not window.ask("bpy.context.scene.softness.measure")
+    run_job(window, "measure='LINEAR'")
+    assert window.ask("bpy.context.scene.softness.measure")
+
+
+def test_a_measure_trained_on_the_labels_paints_red_cushions(window, sofa, screenshot):
+    enter_edit_mode_with_labels(window, PAIRS)
+    window.toggle_panels("Teach", "Fabricate", "Train")
     run_job(window, "measure='LINEAR'")
     assert "that it did not train on" in window.ask("bpy.context.scene.softness.report")
-
-    # Paint: the cushions turn red, and the legs do not.
-    window.toggle_panel(0)
     run_job(window, "softness.paint")
     picture = screenshot("paint")
-    assert min(warmth(picture, CUSHIONS)) > 60
-    assert np.mean(warmth(picture, LEGS)) < 30
+    assert min(warmth(window, picture, CUSHIONS)) > 60
+    assert np.mean(warmth(window, picture, LEGS)) < 30
 
-    # A second measure, side by side.
+
+def test_a_second_measure_is_shown_side_by_side(window, sofa, screenshot):
+    enter_edit_mode_with_labels(window, PAIRS)
+    window.ask("bpy.ops.softness.train(measure='LINEAR'), bpy.ops.softness.paint()")
     window.ask('bpy.ops.softness.side_by_side("INVOKE_DEFAULT")')
     window.wait_until(f"{JOB} is None")
     coloured = np.ptp(screenshot("side_by_side")[200:650, 60:800], axis=2) > 80
     assert coloured[:, :370].mean() > 0.04
     assert coloured[:, 370:].mean() > 0.04
 
-    # Cut, through the file browser.
-    window.start_afresh()
+
+def test_cut_files_are_exported_through_the_file_browser(window):
     bring_in(window, forms.SANDAL, 0.45)
     run_job(window, "softness.paint")
     (window.folder / "felt").mkdir()
@@ -131,7 +183,9 @@ def test_the_whole_loop(window, screenshot):
     assert round(max(plan["size_mm"])) == 281
 
 
-def test_a_box_selects_a_pair_and_a_deleted_vertex_is_reported(window, screenshot):
+@pytest.fixture
+def boxed_corner(window):
+    """The pixel of the upper of a cube's two corners that were selected by a box and labelled."""
     window.ask("""
         bpy.ops.object.select_all(action="SELECT")
         bpy.ops.object.delete()
@@ -144,11 +198,17 @@ def test_a_box_selects_a_pair_and_a_deleted_vertex_is_reported(window, screensho
     window.key("Tab")
     window.drag((top[0] - 20, top[1] - 12), (bottom[0] + 12, bottom[1] + 12))
     window.key("shift+alt+b")
+    return top
+
+
+def test_a_box_selects_a_pair(window, boxed_corner):
     ((a, b, answer),) = recorded(window)
     assert answer == "B"
     assert np.allclose([a, b], [(-0.05, -0.05, -0.05), (-0.05, -0.05, 0.05)])
 
-    window.click(*top)
+
+def test_a_label_follows_a_moved_vertex_and_its_deletion_is_reported_until_undone(window, boxed_corner, screenshot):
+    window.click(*boxed_corner)
     for key in ("g", "z", "1", "Return"):
         window.key(key)
     wait_for(lambda: recorded(window)[0][1][2] > 1, "the label to follow the move")
@@ -162,7 +222,7 @@ def test_a_box_selects_a_pair_and_a_deleted_vertex_is_reported(window, screensho
     assert not window.ask(f"{ADD_ON}.scene.labels.notices.notices()")
 
 
-def test_blender_runs_the_command(window):
-    shutil.copy(forms.SANDAL, window.folder)
+def test_blender_runs_the_command(blender):
+    shutil.copy(forms.SANDAL, blender.folder)
     arguments = ["felt", FOLDER / forms.SANDAL.name, "--thickness", "2", "--out", FOLDER / "by_command"]
-    assert "Wrote 7 layers" in subprocess.check_output([*window.command, "-c", "softness", *arguments], text=True)
+    assert "Wrote 7 layers" in subprocess.check_output([*blender.command, "-c", "softness", *arguments], text=True)
