@@ -15,7 +15,7 @@ from scipy import ndimage
 WIDTH, HEIGHT = 1280, 800
 FOLDER = Path("/tmp/softness")  # as Blender sees it
 ADD_ON = "sys.modules['bl_ext.user_default.softness']"
-JOB = f"{ADD_ON}.scene.jobs.Job.in_window"
+JOB = f"{ADD_ON}.scene.jobs.job.Job.in_window"
 _PANEL_SLIDE_SECONDS = 0.3
 
 

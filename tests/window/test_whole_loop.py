@@ -133,13 +133,13 @@ def test_the_window_answers_during_training_and_cancel_stops_it(window, sofa, sc
     enter_edit_mode_with_labels(window, PAIRS[:2])
     window.toggle_panels("Teach", "Fabricate", "Train")
     window.ask(f"""
-        job_class = {ADD_ON}.scene.jobs.Job
+        job_class = {ADD_ON}.scene.jobs.job.Job
         start_job = job_class.__init__
-        job_class.__init__ = lambda job, *task, **given: start_job(job, *task, **given) or job.process.send_signal(19)
+        job_class.__init__ = lambda job, *given: start_job(job, *given) or job.worker.process.send_signal(19)
         0
     """)  # This worker is paused as it starts, so that it cannot finish first.
     window.press("measure='LINEAR'")
-    worker = window.ask(f"job_class.__init__ = start_job\n{JOB}.process.pid")
+    worker = window.ask(f"job_class.__init__ = start_job\n{JOB}.worker.process.pid")
     screenshot("progress")
     window.press("softness.cancel")
     assert window.ask(f"{JOB} is None")
