@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bpy.props import FloatProperty
 from bpy.types import Context, Event, Operator
 
-from ..core.errors import SoftnessError, about, count_of
+from ..core.errors import SoftnessError, count_of, error_context
 from ..core.ranking.entry import mean_softness
 from ..scene.blender.meshes import enter_object_mode
 from ..scene.maps import maps
@@ -24,14 +24,15 @@ class _Ranking(WithMap):
         """One colour scale over the set needs them painted together."""
         if super().to_paint(context, groups):
             return groups
-        spans = [maps.spans_of(group.objects[0].data)[0] for group in groups]
+        spans = [maps.scale_ranges_of(group.objects[0].data)[0] for group in groups]
         whole = min(each.shape.low for each in spans), max(each.shape.high for each in spans)
         return [] if all((each.selection.low, each.selection.high) == whole for each in spans) else groups
 
     def ranked(self, context: Context, groups: list[Group]) -> list[tuple[float, Group]]:
+        """The shapes with their mean softness, hardest first. Fills the sidebar's list, and gives them one scale."""
         settings, ranked = context.scene.softness, []
         for group in groups:
-            with about(group.name):
+            with error_context(group.name):
                 ranked.append((mean_softness(*in_world(context, group.objects)), group))
         ranked.sort(key=lambda each: each[0])
         settings.ranking.clear()

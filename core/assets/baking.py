@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from ..arrays import Floats, Ints, spread
+from ..arrays import Floats, Ints, fill_nearest
 from ..errors import SoftnessError
 from ..geometry.rays import Hits, RayCaster
 from ..geometry.sampling import sample_by_area
@@ -39,6 +39,7 @@ class Chart:
     uvs: Floats
 
     def hits(self, points: Floats) -> Hits:
+        """The face that lies at each of (N, 2) UV coordinates."""
         # Faces in another tile of the UV plane use the same image.
         uvs = self.uvs - np.floor(self.uvs.mean(axis=1, keepdims=True))
         flat = Surface(np.pad(uvs.reshape(-1, 2), ((0, 0), (0, 1))), np.arange(uvs.size // 2).reshape(-1, 3))
@@ -47,7 +48,7 @@ class Chart:
         return RayCaster(flat).cast(np.insert(points % 1, 2, 1, axis=1), _DOWN)
 
     def wrong_area(self) -> float:
-        """Of the surface that would read another face's softness, or none."""
+        """The surface area that would read another face's softness from the image, or none at all."""
         surface = Surface(self.corners[..., :3].reshape(-1, 3), np.arange(self.corners.size // 4).reshape(-1, 3))
         if not surface.face_areas.any():
             return 0
@@ -58,13 +59,15 @@ class Chart:
 
 
 def charts_of(asset: Unwrapped) -> tuple[int, dict[tuple[int, ...], Chart]]:
-    """The UV map to use, and the fewest charts that do not overlap: one, or by object, or by object and material."""
+    """The number of the UV map to use, and the fewest charts that do not overlap.
+
+    That is one chart, or one by object, or one by object and material.
+    """
     sides = np.diff(asset.corners[..., :3], axis=1)
     area = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1).sum() / 2
+    groupings = np.c_[np.zeros_like(asset.objects), asset.objects, asset.materials]
     for depth in range(3):
-        keys, chart_of = np.unique(
-            np.c_[0 * asset.objects, asset.objects, asset.materials][:, : depth + 1], axis=0, return_inverse=True
-        )
+        keys, chart_of = np.unique(groupings[:, : depth + 1], axis=0, return_inverse=True)
         for number, uvs in enumerate(asset.uv_maps):
             chosen = [chart_of.ravel() == index for index in range(len(keys))]
             charts = [Chart(asset.corners[each], uvs[each]) for each in chosen]
@@ -76,14 +79,13 @@ def charts_of(asset: Unwrapped) -> tuple[int, dict[tuple[int, ...], Chart]]:
 
 
 def baked(charts: Sequence[Chart], size: int, softness_at: Callable[[Floats], Floats] | None) -> Iterator[bytes]:
-    """A 16-bit grey PNG for each. Texels between islands take the nearest value, so that seams do not show."""
+    """A 16-bit grey PNG for each chart. Texels between islands take the nearest value, so that seams do not show."""
     coarse = min(size, int(np.sqrt(_MOST_SAMPLES / len(charts))) + 1)
     samples = [_texels(chart, coarse) for chart in charts]
     every = np.concatenate([values for _, values in samples])
     field = softness_at(every[:, :3].astype(float)) if softness_at else every[:, 3]
-    for chart, (found, values), sampled in zip(
-        charts, samples, np.split(field, np.cumsum([len(v) for _, v in samples])), strict=False
-    ):
+    by_chart = np.split(field, np.cumsum([len(values) for _, values in samples]))
+    for chart, (found, values), sampled in zip(charts, samples, by_chart, strict=False):
         between = ndimage.zoom(
             _filled(found, sampled - values[:, 3], 0), size / coarse, order=1, mode="nearest", grid_mode=True
         )
@@ -106,4 +108,4 @@ def _texels(chart: Chart, size: int) -> tuple[np.ndarray, Floats]:
 def _filled(found: np.ndarray, values: Floats, otherwise: float) -> Floats:
     image = np.full(found.shape, otherwise)
     image[found] = values
-    return spread(image, found)
+    return fill_nearest(image, found)

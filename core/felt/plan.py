@@ -11,7 +11,7 @@ from .grid import Dabs
 from .nesting import check_fit
 from .pieces import Piece, blank_pieces, card_pieces, finished_pieces, room_left
 from .pins import Pin, place_pins
-from .probing import Probe
+from .probing import ProbedShape
 from .settings import FeltSettings
 from .sheets import Sheet, on_sheets, with_kerf
 from .stack import Stack
@@ -33,6 +33,8 @@ class FeltPlan:
 
 @dataclass(frozen=True, eq=False)
 class Cutting:
+    """A plan's pieces, laid out on sheets."""
+
     felt: list[Sheet]
     card: list[Sheet]
     coupon: list[Sheet]
@@ -48,7 +50,8 @@ def check_sheets(stack: Stack, settings: FeltSettings) -> None:
     check_fit(outlines * (1 + settings.mirrored_pair), settings.sheet, settings.gap, stack.length, "felt")
 
 
-def plan_felt(stack: Stack, probed: Probe, dabs: Dabs, settings: FeltSettings) -> FeltPlan:
+def plan_felt(stack: Stack, probed: ProbedShape, dabs: Dabs, settings: FeltSettings) -> FeltPlan:
+    """From a stack and its softness to finished pieces: zones, pins, treatments and cards, with notes for the maker."""
     zones = zones_of(probed, dabs, stack, settings)
     rooms, pins = treatable(stack, zones, settings), place_pins(stack, settings)
     blanks = blank_pieces(stack, pins, rooms, settings)
@@ -63,6 +66,7 @@ def plan_felt(stack: Stack, probed: Probe, dabs: Dabs, settings: FeltSettings) -
 
 
 def lay_out(plan: FeltPlan, progress: Progress = SILENT) -> Cutting:
+    """Nest the plan's felt and card on sheets, and add the coupon."""
     settings = plan.settings
     spacing = settings.gap, settings.kerf, plan.stack.length
     card = on_sheets(plan.cards, "card", "card", settings.card_sheet or settings.sheet, *spacing, progress.part(0, 0.2))

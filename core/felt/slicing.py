@@ -57,6 +57,7 @@ def slice_solid(surface: Surface, heights: Floats) -> tuple[list[MultiPolygon], 
 
 
 def slice_tidy(surface: Surface, heights: Floats) -> list[MultiPolygon]:
+    """The section at each of the rising heights, of a surface that is already welded and turned outward."""
     return _sections(surface, _crossings(surface, heights), heights)
 
 
@@ -96,11 +97,11 @@ def _sections(surface: Surface, crossings: _Crossings, heights: Floats) -> list[
     surplus = crossings.count_at_points(1) - crossings.count_at_points(0)
     ends, starts = (np.repeat(np.arange(len(points)), (sign * surplus).clip(min=0)) for sign in (1, -1))
     added = [
-        bridges(points, ends[planes[ends] == plane], starts[planes[starts] == plane])
+        closing_segments(points, ends[planes[ends] == plane], starts[planes[starts] == plane])
         for plane in np.unique(planes[ends])
     ]
     segments = np.concatenate([crossings.segments, *added])
-    loops, loop_of = chained(points, segments)
+    loops, loop_of = closed_loops(points, segments)
     plane_of = np.zeros(len(loops), int)
     plane_of[loop_of] = planes[segments[:, 0]]
 
@@ -134,7 +135,7 @@ def _section(
     return merged(cells, solid)
 
 
-def bridges(points: Floats, ends: Ints, starts: Ints) -> Ints:
+def closing_segments(points: Floats, ends: Ints, starts: Ints) -> Ints:
     """(N, 2) segments that join every loose end to a loose start, as short as they can be together."""
     joined = []
     while len(ends) > _MOST_ENDS_AT_ONCE:
@@ -148,8 +149,11 @@ def bridges(points: Floats, ends: Ints, starts: Ints) -> Ints:
     return np.concatenate([*joined, np.column_stack([ends[from_end], starts[to_start]])])
 
 
-def chained(points: Floats, segments: Ints) -> tuple[np.ndarray, Ints]:
-    """Closed lines, and the line of each segment. As many segments must leave each point as reach it."""
+def closed_loops(points: Floats, segments: Ints) -> tuple[np.ndarray, Ints]:
+    """Chain (S, 2) directed segments into closed lines. Returns the lines, and (S,) the line of each segment.
+
+    As many segments must leave each point as reach it.
+    """
     count = len(segments)
     if not count:
         return np.empty(0, object), np.empty(0, int)
@@ -190,6 +194,7 @@ def winding(loops: np.ndarray, cells: np.ndarray) -> Ints:
 
 
 def merged(cells: np.ndarray, chosen: Bools) -> MultiPolygon:
+    """The union of the chosen cells."""
     if not chosen.any():
         return NOTHING
     return polygons_of(shapely.union_all(cells[chosen]).simplify(TOLERANCE / 2))

@@ -14,7 +14,7 @@ from ..geometry.sampling import sample_by_areas
 from ..geometry.surface import Surface
 from ..geometry.tidy import tidy
 from .regions import NOTHING, TOLERANCE, covers, grown, mitred, polygons_of, wider_than
-from .slicing import cells_of, chained, merged, slice_tidy, winding
+from .slicing import cells_of, closed_loops, merged, slice_tidy, winding
 
 _SAMPLES = 60_000
 _ON_OUTLINE = 5 * TOLERANCE
@@ -23,7 +23,7 @@ _ON_OUTLINE = 5 * TOLERANCE
 def with_walls(
     surface: Surface, filled: list[MultiPolygon], heights: Floats, thickness: float, wall: float
 ) -> list[MultiPolygon]:
-    """Hollow the open shells, leaving a wall on their inside. Closed parts stay solid."""
+    """The `filled` sections with the open shells hollowed, to a wall on their inside. Closed parts stay solid."""
     surface = tidy(surface)
     parts = joined_parts(surface)[surface.triangles[:, 0]]
     closed = closed_parts(surface, parts)[parts]
@@ -154,13 +154,14 @@ class Shadow:
 
 
 def shadow(surface: Surface, low: float, high: float) -> Shadow:
+    """What the part of a surface between two heights covers, seen from above."""
     heights = surface.vertices[surface.triangles, 2]
     faces = np.flatnonzero((heights.max(axis=1) >= low) & (heights.min(axis=1) < high))
     triangles = surface.triangles[faces]
     # With every face wound anticlockwise from above, the edges between faces cancel and only a few loops are left.
     triangles = np.where(surface.area_vectors[faces, 2:] < 0, triangles[:, ::-1], triangles)
     points, segments = _uncancelled(_clipped(surface.vertices[triangles], low, high))
-    loops = chained(points[:, :2], segments)[0]
+    loops = closed_loops(points[:, :2], segments)[0]
     cells = cells_of(loops)
     region = merged(cells, winding(loops, cells) != 0) if len(cells) else NOTHING
     return Shadow(region, shapely.multilinestrings(loops) if len(loops) else NOTHING)

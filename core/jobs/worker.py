@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
-from ..errors import SoftnessError, plainly
+from ..errors import SoftnessError, error_message
 from .messages import post_message, read_message
 from .progress import Progress
 
@@ -60,7 +60,7 @@ def _answer(folder: Path) -> None:
             os.chdir(request.directory)
         outcome = Outcome(request.function(_progress_into(folder / PROGRESS), *request.arguments, **request.keywords))
     except (SoftnessError, OSError) as error:
-        outcome = Outcome(error=plainly(error))
+        outcome = Outcome(error=error_message(error))
     except MemoryError:
         outcome = Outcome(error="There is not enough memory for this job")
     os.chdir(folder.anchor)  # Windows cannot delete a folder that a process is in.

@@ -5,26 +5,26 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from .analysis import Estimate, Figure, MetricAnalysis, answered_trials, ranking
+from .analysis import Estimate, Figure, MetricAnalysis, answered_trials, metrics_by_likelihood
 from .answers import Participant
 from .debiasing import Debiasing, fit_debiasing
 from .metrics import METRICS
 from .study import Study
 
 # Fields that have another name in the JSON.
-_KEYS = {"debiasing": "corrections"}
+_KEYS = {"best_first": "ranking", "debiasing": "corrections"}
 
 
 @dataclass(frozen=True)
 class Results:
-    """The dictionaries are by metric."""
+    """A study's figures. The dictionaries are by metric."""
 
     models: list[str]
     participants: int
     simulated: list[str]  # the metric of each simulated observer
     trials: int
     answers: int
-    ranking: list[tuple[str, float, bool]]
+    best_first: list[tuple[str, float, bool]]
     a_priori: dict[str, list[Figure]]  # by model
     a_posteriori: dict[str, list[Figure]]
     f_ratios: dict[str, dict[str, Figure]]
@@ -33,11 +33,16 @@ class Results:
     debiasing: dict[str, Debiasing | str]
 
     def verdict(self) -> str:
-        if not self.ranking:
+        """One sentence on which metric predicts the choices best."""
+        if not self.best_first:
             return "No metric can be scored, as each puts some trial's fixed models at zero distance"
-        best, *others = [METRICS[name].label for name, _, level in self.ranking if level]
-        whose = "the simulated observers'" if len(self.simulated) == self.participants else "the partly simulated"
-        whose = whose if self.simulated else "the"
+        best, *others = [METRICS[name].label for name, _, level in self.best_first if level]
+        if not self.simulated:
+            whose = "the"
+        elif len(self.simulated) == self.participants:
+            whose = "the simulated observers'"
+        else:
+            whose = "the partly simulated"
         tied = f"; not clearly better than {', '.join(others)}" if others else ""
         return f"{best} predicts {whose} choices best{tied}"
 
@@ -48,15 +53,20 @@ def results_json(results: Results) -> bytes:
 
 
 def results_from(text: bytes) -> Results:
+    """The results that `results_json` wrote."""
+
     def rich(value: dict[str, Any]) -> Any:
-        kinds = (kind for kind in (Estimate, Debiasing) if value.keys() == {field.name for field in fields(kind)})
-        return kind(**value) if (kind := next(kinds, None)) else value
+        for kind in (Estimate, Debiasing):
+            if value.keys() == {field.name for field in fields(kind)}:
+                return kind(**value)
+        return value
 
     figures = json.loads(text, object_hook=rich)
     return Results(*(figures[_KEYS.get(field.name, field.name)] for field in fields(Results)))
 
 
 def analyse(study: Study, participants: Sequence[Participant]) -> Results:
+    """Every figure of the report, from the participants' answers."""
     answered = answered_trials(study, participants)
     counted = [each for each in participants if any(not study.trials[index].practice for index in each.choices)]
     analyses = {metric: MetricAnalysis(study, answered, metric) for metric in METRICS}
@@ -66,7 +76,7 @@ def analyse(study: Study, participants: Sequence[Participant]) -> Results:
         [each.simulates for each in counted if each.simulates],
         len(answered),
         sum(len(each.places) for each in answered),
-        ranking(analyses),
+        metrics_by_likelihood(analyses),
         {metric: each.a_priori for metric, each in analyses.items()},
         {metric: each.a_posteriori for metric, each in analyses.items()},
         {metric: each.f_ratios for metric, each in analyses.items()},

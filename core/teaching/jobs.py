@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..arrays import Bools
-from ..errors import about
+from ..errors import error_context
 from ..geometry.shape import Shape
 from ..jobs.progress import Progress
 from ..measures.measure import Scores
@@ -25,6 +25,6 @@ def prepare_teaching(progress: Progress, shape: Shape, model: Path, cache: Path 
     from .preparing import base_map_for, seen_from_views
 
     measure, progress = read_model(model)[0], progress.part(0, 1, "Measuring softness")
-    with about(shape.name):
+    with error_context(shape.name):
         base_map, scores = base_map_for(measure, shape.surface, shape.unmodified_vertices, progress, cache)
     return Prepared(base_map, scores, seen_from_views(base_map.cloud))

@@ -19,10 +19,13 @@ _CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 49)).view(float).reshape(-1, 2)
 
 
 class GridOverlay:
+    """Draws the live grid, and keeps its batch until the classes change."""
+
     def __init__(self) -> None:
         self._drawn: tuple[Ints, GPUBatch] | None = None
 
     def draw_grid(self, context: Context) -> None:
+        """Draw the classes on the shape, in the 3D pass."""
         if not (shown := LiveGrid.current(context)):
             self._drawn = None
             return
@@ -37,15 +40,14 @@ class GridOverlay:
                 "pos": places.reshape(-1, 3).astype(np.float32),
                 "color": colours.reshape(-1, 4).astype(np.float32),
             }
-            self._drawn = (
-                classes,
-                batch_for_shader(shader, "TRIS", content, indices=_triangles(heights, live.grid.cell)),
-            )
+            batch = batch_for_shader(shader, "TRIS", content, indices=_triangles(heights, live.grid.cell))
+            self._drawn = classes, batch
         gpu.state.depth_test_set("LESS_EQUAL")
         self._drawn[1].draw(shader)
         gpu.state.depth_test_set("NONE")
 
     def draw_words(self, context: Context) -> None:
+        """Draw the key and the brush, in the 2D pass."""
         if not (live := LiveGrid.active):
             return
         settings, scale = context.scene.softness, drawing.ui_scale(context)

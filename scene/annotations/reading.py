@@ -12,10 +12,10 @@ from ...core.annotations.snapshot import Snapshot
 from ...core.arrays import Floats, Ints
 from ...core.geometry.surface import Surface
 from ...core.labels.tokens import Token
-from ..blender.attributes import choices_kept, on_points, write_attribute
+from ..blender.attributes import active_attributes_kept, on_points, write_attribute
 from ..blender.correction_layers import correction_layers
 from ..blender.meshes import corner_vertices_of, positions_of, read_floats, read_ints, readable
-from ..blender.parts import is_probe
+from ..blender.parts import is_scratch_copy
 from .tokens import Cells, read_cells, slots_of
 
 REST = ".softness_rest"
@@ -24,6 +24,8 @@ _DENSE = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """A mesh's geometry, corrections and tokens, read at one moment."""
+
     mesh: Mesh
     owners: list[Object]
     geometry: str  # a digest
@@ -33,11 +35,12 @@ class Reading:
 
     @property
     def tokens(self) -> set[tuple[int, Token]]:
+        """Each token with its vertex."""
         return {(vertex, token) for (_, vertex), token in self.cells.items()}
 
 
 def read(mesh: Mesh, owners: list[Object], earlier: Snapshot | None) -> Reading:
-    """`earlier` only saves time."""
+    """Read the mesh, in any mode. An `earlier` snapshot only saves triangulating it again."""
     with readable(mesh) as data:
         vertices = positions_of(data)
         topology = _digest(np.array(len(vertices)), corner_vertices_of(data), read_ints(data.polygons, "loop_start"))
@@ -52,7 +55,8 @@ def read(mesh: Mesh, owners: list[Object], earlier: Snapshot | None) -> Reading:
 
 
 def write_rest(reading: Reading) -> None:
-    with choices_kept(reading.mesh):
+    """Store the vertices' present positions as their rest positions, which later edits carry along."""
+    with active_attributes_kept(reading.mesh):
         write_attribute(reading.mesh, REST, "FLOAT_VECTOR", reading.snapshot.surface.vertices)
 
 
@@ -72,10 +76,10 @@ def _digest(*arrays: np.ndarray) -> str:
 
 
 def mesh_owners() -> dict[Mesh, list[Object]]:
-    """A deleted object lingers while another points at it, so only those in a collection count."""
+    """The objects of each mesh. Only those in a collection count, as a deleted one lingers while it has a user."""
     collections = [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
     owners = defaultdict(list)
     for obj in dict.fromkeys(obj for collection in collections for obj in collection.objects):
-        if obj.type == "MESH" and not is_probe(obj):
+        if obj.type == "MESH" and not is_scratch_copy(obj):
             owners[obj.data].append(obj)
     return owners

@@ -9,7 +9,7 @@ from bpy.types import Mesh
 
 from ...core.errors import SoftnessError
 from ...core.labels.tokens import Token, decode, encode
-from ..blender.attributes import choices_kept, on_points, remove_attributes, write_attribute
+from ..blender.attributes import active_attributes_kept, on_points, remove_attributes, write_attribute
 from ..blender.meshes import read_floats
 
 # The 1 is the version of the tokens' format.
@@ -21,11 +21,13 @@ Cells = dict[tuple[int, int], Token]  # by slot and vertex
 
 
 def slots_of(mesh: Mesh) -> list[int]:
+    """The numbers of the slots, which are attributes, that the mesh has."""
     names = (attribute.name for attribute in mesh.attributes if attribute.domain == "POINT")
     return [int(slot) for name in names if name.startswith(_PREFIX) and (slot := name.removeprefix(_PREFIX)).isdigit()]
 
 
 def read_cells(readable_mesh: Mesh) -> Cells:
+    """Every token, by slot and vertex."""
     return {
         (slot, vertex): token
         for slot in slots_of(readable_mesh)
@@ -34,6 +36,7 @@ def read_cells(readable_mesh: Mesh) -> Cells:
 
 
 def check_room(name: str, tokens: set[tuple[int, Token]]) -> None:
+    """Raise if a vertex of the named mesh would need more than MOST_SLOTS."""
     load = np.bincount([vertex for vertex, _ in tokens], minlength=1)
     if load.max() > MOST_SLOTS:
         raise SoftnessError(
@@ -77,7 +80,7 @@ def _write_in_edit_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ..
 
 def _write_in_object_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ...]]) -> None:
     if not on_points(mesh, name):
-        with choices_kept(mesh):
+        with active_attributes_kept(mesh):
             write_attribute(mesh, name, "FLOAT_VECTOR", np.zeros((len(mesh.vertices), 3), np.float32))
     attribute = mesh.attributes[name]
     vectors = read_floats(attribute.data, "vector", 3)

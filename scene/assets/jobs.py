@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.assets.options import AssetOptions
-from ...core.errors import SoftnessError, about
+from ...core.errors import SoftnessError, error_context
 from ...core.jobs.progress import Progress
 from ...core.labels.label import label_set
 from ...core.labels.pairs import LabelSet
@@ -40,7 +40,7 @@ def export_assets(
     bpy.ops.object.make_local(type="ALL")
     for (name, stem, labels), _ in progress.part(0, 1, "Exporting").each(assets):
         try:
-            with about(name):
+            with error_context(name):
                 made[stem], notes = paint_and_export(stem, groups[name], turn, labels, measure, options, centred=True)
             warnings += [f"{name}: {note}" for note in notes]
         except SoftnessError as error:

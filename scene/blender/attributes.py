@@ -10,20 +10,21 @@ _FIELDS = {"FLOAT_COLOR": "color", "FLOAT_VECTOR": "vector", "FLOAT2": "vector"}
 
 
 def on_points(mesh: Mesh, name: str) -> Attribute | None:
-    """None too if it is elsewhere: Geometry Nodes such as Dual Mesh move attributes to another domain."""
+    """The attribute, or None if it is missing or not on points: nodes such as Dual Mesh move it elsewhere."""
     attribute = mesh.attributes.get(name)
     return attribute if attribute and attribute.domain == "POINT" else None
 
 
 def remove_attributes(mesh: Mesh, names: Sequence[str]) -> None:
     if present := [name for name in names if name in mesh.attributes]:
-        with choices_kept(mesh):
+        with active_attributes_kept(mesh):
             for name in present:
                 mesh.attributes.remove(mesh.attributes[name])
         mesh.update_tag()
 
 
 def write_attribute(mesh: Mesh, name: str, data_type: str, values: np.ndarray, domain: str = "POINT") -> None:
+    """Write the values as a new attribute, in place of any of that name."""
     if name in mesh.attributes:
         mesh.attributes.remove(mesh.attributes[name])
     attribute = mesh.attributes.new(name, data_type, domain)
@@ -31,8 +32,8 @@ def write_attribute(mesh: Mesh, name: str, data_type: str, values: np.ndarray, d
 
 
 @contextmanager
-def choices_kept(mesh: Mesh) -> Iterator[None]:
-    """Adding and removing attributes changes which are active. Put back the artist's choices."""
+def active_attributes_kept(mesh: Mesh) -> Iterator[None]:
+    """Put back the artist's active attributes after the block. Adding and removing any changes them."""
     attributes = mesh.attributes
     colour, render_colour = attributes.active_color_name, attributes.default_color_name
     active = attributes.active.name if attributes.active else ""

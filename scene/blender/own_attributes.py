@@ -13,15 +13,17 @@ import numpy as np
 from bpy.types import Attribute, Mesh
 
 from ...core.arrays import Floats
-from .attributes import choices_kept, on_points, remove_attributes, write_attribute
+from .attributes import active_attributes_kept, on_points, remove_attributes, write_attribute
 from .meshes import read_floats, read_ints
 
 
 def has_own(mesh: Mesh, name: str) -> bool:
+    """Whether the add-on has written this attribute on the mesh."""
     return on_points(mesh, f".{name}") is not None
 
 
 def read_own(mesh: Mesh, name: str) -> Floats:
+    """(V,): the values of one of our float attributes, from its hidden twin."""
     return read_floats(mesh.attributes[f".{name}"].data, "value")
 
 
@@ -32,19 +34,16 @@ def public_name(mesh: Mesh, name: str) -> str | None:
     mark = _signature(mesh.attributes[f".{name}"])
     for candidate in sorted(each for each in mesh.attributes.keys() if re.fullmatch(rf"{name}(\.\d+)?", each)):  # noqa: SIM118
         found = _signature(mesh.attributes[candidate])
-        if (
-            mark is not None
-            and found is not None
-            and found.shape == mark.shape
-            and np.allclose(found, mark, atol=1e-5, equal_nan=True)
-        ):
+        if mark is None or found is None or found.shape != mark.shape:
+            continue
+        if np.allclose(found, mark, atol=1e-5, equal_nan=True):
             return str(candidate)
     return None
 
 
 def write_own(mesh: Mesh, name: str, data_type: str, values: np.ndarray) -> None:
-    """One value, vector or colour for each vertex."""
-    with choices_kept(mesh):
+    """Write one value, vector or colour for each vertex, under a name that the artist has not taken, with its twin."""
+    with active_attributes_kept(mesh):
         write_attribute(mesh, public_name(mesh, name) or _free_name(mesh, name), data_type, values)
         _write_mark(mesh, name, values if values.ndim == 1 else _sums(values))
 
@@ -52,11 +51,12 @@ def write_own(mesh: Mesh, name: str, data_type: str, values: np.ndarray) -> None
 def adopt(mesh: Mesh, name: str) -> None:
     """Mark the attribute of that name as ours."""
     if on_points(mesh, name) and (values := _signature(mesh.attributes[name])) is not None:
-        with choices_kept(mesh):
+        with active_attributes_kept(mesh):
             _write_mark(mesh, name, values)
 
 
 def remove_own(mesh: Mesh, names: Iterable[str]) -> None:
+    """Remove our attributes of those names and their twins, and none of the artist's."""
     remove_attributes(mesh, [each for name in names for each in (public_name(mesh, name), f".{name}") if each])
 
 
@@ -81,4 +81,5 @@ def _free_name(mesh: Mesh, name: str) -> str:
     """Vertex groups share their names with attributes."""
     owner = next((obj for obj in bpy.data.objects if obj.data == mesh), None)
     taken = {*mesh.attributes.keys(), *(owner.vertex_groups.keys() if owner else ())}
-    return next(each for number in count() if (each := f"{name}.{number:03}" if number else name) not in taken)
+    numbered = (f"{name}.{number:03}" if number else name for number in count())
+    return next(each for each in numbered if each not in taken)

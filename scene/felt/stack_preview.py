@@ -22,7 +22,7 @@ def previews_in(scene: Scene) -> list[Object]:
 
 
 def show_stack(context: Context, group: Group, stack: StackMesh, turn: Floats) -> Object:
-    """Replaces the last preview. `turn` is the rotation that stood the shape upright."""
+    """Put the stack beside its shape, in place of the last preview. `turn` stood the shape upright."""
     remove_previews(context.scene)
     vertices, step = stack.surface.vertices @ turn, stack.step @ turn
     middle = (vertices.min(axis=0) + vertices.max(axis=0)) / 2
@@ -44,9 +44,8 @@ def show_stack(context: Context, group: Group, stack: StackMesh, turn: Floats) -
 
     # A thin stack opens far enough to see into; a tall one to three times its height.
     spread = max(2, 0.8 * np.ptp(vertices, axis=0).max() / np.linalg.norm(step) / max(stack.layers.max(), 1))
-    lifts = stack.layers + 0.5 * (
-        np.bincount(stack.surface.triangles[stack.is_card].ravel(), minlength=len(vertices)) > 0
-    )
+    on_card = np.bincount(stack.surface.triangles[stack.is_card].ravel(), minlength=len(vertices)) > 0
+    lifts = stack.layers + 0.5 * on_card
     obj.shape_key_add(name="Basis")
     exploded = vertices - middle + spread * lifts[:, None] * step
     obj.shape_key_add(name=_KEY).data.foreach_set("co", exploded.astype(np.float32).ravel())
@@ -55,6 +54,7 @@ def show_stack(context: Context, group: Group, stack: StackMesh, turn: Floats) -
 
 
 def set_explosion(scene: Scene, amount: float) -> None:
+    """Draw the previews' layers apart, from 0 to 1."""
     for obj in previews_in(scene):
         if obj.data.shape_keys and _KEY in obj.data.shape_keys.key_blocks:
             obj.data.shape_keys.key_blocks[_KEY].value = amount

@@ -22,7 +22,7 @@ from ..annotations import upkeep
 from ..blender.meshes import enter_object_mode
 from ..blender.units import mm_per_unit
 from ..labels.labels import labels_of
-from ..maps.unmarked import take_in_all
+from ..maps.unmarked import adopt_all_maps
 from ..shapes.groups import Group, all_groups
 from ..shapes.omissions import make_real
 from ..shapes.reading import read_shapes
@@ -41,6 +41,7 @@ class MeshFile:
 
 
 def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
+    """Open the file in place of the present one, and read its visible meshes. `up` overrules the format's axis."""
     if not path.is_file():
         raise SoftnessError(f"There is no file at {path}")
     if path.suffix.lower() not in IMPORTERS:
@@ -63,7 +64,7 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
             check_coordinates(path)
             enter_object_mode(bpy.context)
             upkeep.refresh(list(bpy.data.meshes))
-            take_in_all()
+            adopt_all_maps()
             make_real(bpy.context)
     except RuntimeError as error:
         raise SoftnessError(f"Cannot read {path.name}: {str(error).strip().splitlines()[-1]}") from error
@@ -72,7 +73,8 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
     objects = sorted((obj for group in groups for obj in group.objects), key=lambda obj: obj.name_full)
     if not (visible := [obj for obj in objects if obj.visible_get()]):
         raise SoftnessError(f"{path.name} has no visible mesh in it, or is damaged")
-    shape = read_shapes(bpy.context, [whole := Group(path.stem, tuple(visible))])[0]
+    whole = Group(path.stem, tuple(visible))
+    shape = read_shapes(bpy.context, [whole])[0]
     return MeshFile(
         whole,
         shape,
@@ -86,7 +88,7 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
 
 @contextmanager
 def silenced() -> Iterator[None]:
-    """Importers chatter on standard output, from C too, where the command prints its result."""
+    """Discard standard output during the block. Importers chatter there, from C too, where the command prints."""
     sys.stdout.flush()
     kept = os.dup(1)
     with tempfile.TemporaryFile() as sink:

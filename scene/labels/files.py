@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Context
 
 from ...core.errors import SoftnessError, count_of
-from ...core.labels.label import Label, beyond, for_training
+from ...core.labels.label import Label, for_training, labels_not_in
 from ...core.labels.matching import labels_from, rows_by_shape, rows_of
 from ...core.labels.pairs import LabelledShape
 from ...core.labels.table import Row, read_rows
@@ -19,6 +19,7 @@ from .notices import notices
 
 
 def rows_to_export(context: Context, groups: Sequence[Group]) -> list[Row]:
+    """A CSV row for each label of the shapes. Raises if they have none."""
     labelled = {group: found for group, found in labels.labels_of(groups).items() if found}
     if not labelled:
         raise SoftnessError("The selected objects have no labels")
@@ -27,11 +28,11 @@ def rows_to_export(context: Context, groups: Sequence[Group]) -> list[Row]:
 
 
 def import_csv(context: Context, groups: Sequence[Group], path: Path) -> str:
-    """Returns what to tell the artist."""
+    """Add a CSV's labels to the shapes, apart from those that they have. Returns what to tell the artist."""
     rows = read_rows(path)
     refresh(groups)
     arriving = _placed(context, groups, rows, path)
-    new = [label for group, found in arriving.items() for label in beyond(labels.last_seen(group), found)]
+    new = [label for group, found in arriving.items() for label in labels_not_in(labels.last_seen(group), found)]
     labels.change(groups, add=new)
     placed = sum(map(len, arriving.values()))
     skipped = {"were there already": placed - len(new), "are for other shapes": len(rows) - placed}
@@ -46,15 +47,14 @@ def training_set(context: Context, from_file: bool, csv: Path | None) -> tuple[l
     rows = read_rows(csv) if csv else []
     arriving = _placed(context, groups, rows, csv) if csv else {}
     for group, more in arriving.items():
-        found[group] += beyond(labels.last_seen(group) if from_file else [], more)
+        found[group] += labels_not_in(labels.last_seen(group) if from_file else [], more)
     labelled = [group for group in groups if found[group]]
     shapes, up = read_shapes(context, labelled), context.scene.softness.up_axis
     warnings = notices() if from_file else []
     if skipped := len(rows) - sum(map(len, arriving.values())):
         warnings.append(f"Skipped {count_of(skipped, 'row')} of the CSV, for shapes that are not in the scene")
-    return [
-        for_training(shape.upright(up), found[group]) for shape, group in zip(shapes, labelled, strict=True)
-    ], warnings
+    training = [for_training(shape.upright(up), found[group]) for shape, group in zip(shapes, labelled, strict=True)]
+    return training, warnings
 
 
 def _placed(context: Context, groups: Sequence[Group], rows: Sequence[Row], path: Path) -> dict[Group, list[Label]]:

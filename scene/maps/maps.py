@@ -17,7 +17,7 @@ from ...core.arrays import Floats
 from ...core.errors import SoftnessError
 from ...core.fingerprint import Fingerprint, change_between
 from ...core.geometry.shape import Shape
-from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, Spans, classes_of, linear_rgba
+from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, ScaleRanges, classes_of, linear_rgba
 from ...core.maps.painting import Painting, range_of
 from ...core.measures.score_range import ScoreRange
 from ..blender.meshes import read_floats
@@ -32,10 +32,12 @@ _COLOURS_BEFORE = "softness_colours_before"
 
 
 def is_painted(mesh: Mesh) -> bool:
+    """Whether the mesh has our scores, even without their record."""
     return has_own(mesh, SCORE)
 
 
 def check_local(group: Group, purpose: str) -> None:
+    """Raise if the shape is linked from another file. `purpose` ends the message, as in "paint it"."""
     for obj in group.objects:
         if obj.data.library or obj.data.override_library:
             raise SoftnessError(f"{obj.name} is linked from another file. Make it local to {purpose}")
@@ -60,7 +62,8 @@ def write_maps(
     written, painting_id = dict[Mesh, Fingerprint](), secrets.token_hex(4)
     for group, shape, by_measure, made_from in zip(groups, shapes, paintings, fingerprints, strict=True):
         spans = [
-            Spans(each.absolute, range_of(each.shown), span) for each, span in zip(by_measure, selection, strict=True)
+            ScaleRanges(each.absolute, range_of(each.shown), span)
+            for each, span in zip(by_measure, selection, strict=True)
         ]
         record = {"version": VERSION, "measures": "\n".join(measures), "spans": json.dumps([*map(asdict, spans)])}
         record["contradicted"] = json.dumps(by_measure[0].contradicted)
@@ -83,20 +86,20 @@ def write_maps(
 
 
 def write_scores(mesh: Mesh, scored: Floats, score_range: ScoreRange) -> None:
-    """`scored` is (2, V): scores and confidence."""
+    """Write the softness, score and confidence attributes, from (2, V) scores and confidence."""
     for name, values in ((SOFTNESS, score_range(scored[0])), (SCORE, scored[0]), (CONFIDENCE, scored[1])):
         write_own(mesh, name, "FLOAT", values)
 
 
 def record_of(obj: Object) -> Any:
-    """What it was painted from: its mesh's record, or its own if it is a duplicate that stands otherwise."""
+    """The record of what the object was painted from: its mesh's, or its own if it is a duplicate that differs."""
     own, shared = obj.get(RECORD), obj.data[RECORD]
     is_own = own and "fingerprint" in own and obj.data.users > 1 and own["painting"] == shared.get("painting")
     return own if is_own else shared
 
 
 def painted_from(obj: Object) -> Fingerprint | None:
-    """As a part of its shape."""
+    """The fingerprint that the object had when painted, as a part of its shape. None if it has no map."""
     return Fingerprint.from_json(record_of(obj)["fingerprint"]) if has_map(obj.data) else None
 
 
@@ -104,9 +107,10 @@ def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool = False) -> No
     """Derive the classes and colours from the scores. They stay vertex colours only while they are in use."""
     if mesh.is_editmode or mesh.library or not has_map(mesh) or (scored := scored_in(mesh)) is None:
         return
-    spans, attributes = spans_of(mesh)[0], mesh.attributes
+    spans, attributes = scale_ranges_of(mesh)[0], mesh.attributes
     colours = linear_rgba(to_show(scored, spans, settings)[1], settings.colormap.lower())
-    write_own(mesh, CLASS, "INT", classes_of(spans.on(settings.scale.lower())[1](scored[0]), settings.classes))
+    _, score_range = spans.on(settings.scale.lower())
+    write_own(mesh, CLASS, "INT", classes_of(score_range(scored[0]), settings.classes))
     if as_colours and not _has_map_as_colours(mesh):
         mesh[_COLOURS_BEFORE] = {"active": attributes.active_color_name, "rendered": attributes.default_color_name}
     if as_colours or _has_map_as_colours(mesh):
@@ -120,12 +124,12 @@ def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool = False) -> No
 
 
 def shows_map_colours(mesh: Mesh) -> bool:
-    """By name only, which is quick enough for drawing."""
+    """Whether the map is among the vertex colours. It goes by name only, which is quick enough for drawing."""
     return has_own(mesh, COLOR) and any(each.name.startswith(COLOR) for each in mesh.color_attributes)
 
 
 def restore_colours(mesh: Mesh) -> None:
-    """The map is no longer vertex colours. That needs no record, which a join does not keep."""
+    """Take the map out of the vertex colours. That needs no record, which a join does not keep."""
     if not mesh.library and (name := public_name(mesh, COLOR)) and name in mesh.color_attributes:
         colours = read_floats(mesh.attributes[name].data, "color", 4)
         _give_colours_back(mesh)
@@ -140,8 +144,8 @@ def remove_map(mesh: Mesh) -> None:
 
 
 def show_on_one_scale(mesh: Mesh, settings: PropertyGroup, ranked: bool) -> None:
-    """Ranked shapes share a scale, even where the settings would give each its own."""
-    if has_map(mesh) and not mesh.library and (spans := spans_of(mesh))[0].ranked != ranked:
+    """Have the mesh share the ranked shapes' scale, even where the settings would give it its own, or stop that."""
+    if has_map(mesh) and not mesh.library and (spans := scale_ranges_of(mesh))[0].ranked != ranked:
         mesh[RECORD]["spans"] = json.dumps([asdict(replace(each, ranked=ranked)) for each in spans])
         restyle(mesh, settings)
 
@@ -150,33 +154,36 @@ def selection_span(mesh: Mesh, measure: str) -> ScoreRange | None:
     """The span that the mesh shares with other shapes that the measure painted with it, if any."""
     if not has_map(mesh) or mesh[RECORD]["measures"].split("\n")[0] != measure:
         return None
-    spans = spans_of(mesh)[0]
+    spans = scale_ranges_of(mesh)[0]
     return spans.selection if spans.selection != spans.shape else None
 
 
 def contradicted_labels(mesh: Mesh) -> list[int]:
+    """The ids of the labels that the map disagreed with when it was painted."""
     return json.loads(mesh[RECORD]["contradicted"]) if has_map(mesh) else []
 
 
 def has_map(mesh: Mesh) -> bool:
+    """Whether the mesh has our scores, and a record of them in this version's format."""
     return is_painted(mesh) and mesh.get(RECORD, {}).get("version") == VERSION
 
 
-def spans_of(mesh: Mesh) -> list[Spans]:
+def scale_ranges_of(mesh: Mesh) -> list[ScaleRanges]:
+    """The ranges that the map can be shown on, for each measure that painted it."""
     return [
-        Spans(**{**each, "shape": ScoreRange(**each["shape"]), "selection": ScoreRange(**each["selection"])})
+        ScaleRanges(**{**each, "shape": ScoreRange(**each["shape"]), "selection": ScoreRange(**each["selection"])})
         for each in json.loads(mesh[RECORD]["spans"])
     ]
 
 
 def scored_in(mesh: Mesh) -> Floats | None:
-    """(2, V): scores and confidence."""
+    """(2, V) scores and confidence from the mesh's attributes, or None if it has none."""
     names = SCORE, CONFIDENCE
     return np.array([read_own(mesh, name) for name in names]) if all(has_own(mesh, name) for name in names) else None
 
 
-def to_show(scored: Floats, spans: Spans, settings: PropertyGroup) -> tuple[str, Floats]:
-    """The scale that the settings call for, and (2, V) scores and confidence as 0..1 on it."""
+def to_show(scored: Floats, spans: ScaleRanges, settings: PropertyGroup) -> tuple[str, Floats]:
+    """The scale that the settings call for, and the (V,) values from 0 to 1 on it, of (2, V) scores and confidence."""
     if settings.shows == "CONFIDENCE":
         return "confidence", scored[1].clip(0, 1)
     scale, score_range = spans.on(settings.scale.lower())

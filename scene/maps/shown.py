@@ -9,12 +9,12 @@ from bpy.types import Context, Depsgraph, Object, PropertyGroup
 from ...core.arrays import Floats, transformed
 from ...core.fingerprint import SHAPE_CHANGED, change_between
 from ...core.geometry.surface import Surface
-from ...core.maps.display import Spans
+from ...core.maps.display import ScaleRanges
 from ...core.measures.score_range import ScoreRange
 from ..blender.meshes import as_shown, surface_of
 from ..fingerprints import MAP, fingerprint, note_shown
 from ..shapes.groups import Group
-from .maps import RECORD, has_map, painted_from, record_of, scored_in, spans_of, to_show
+from .maps import RECORD, has_map, painted_from, record_of, scale_ranges_of, scored_in, to_show
 
 
 @dataclass(frozen=True)
@@ -34,22 +34,23 @@ def shown_scores(obj: Object, depsgraph: Depsgraph) -> tuple[Surface, list[Float
         surface, carried = surface_of(mesh), scored_in(mesh)
     note_shown(obj, surface)
     if _is_painted_on(obj, surface) and "shown" in record_of(obj):
-        measures, scored = len(spans_of(obj.data)), np.frombuffer(record_of(obj)["shown"], "<f4")
+        measures, scored = len(scale_ranges_of(obj.data)), np.frombuffer(record_of(obj)["shown"], "<f4")
         if len(scored) == 2 * measures * len(surface.vertices):
             return surface, list(scored.reshape(measures, 2, -1))
     return surface, [] if carried is None else [carried]
 
 
 def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> ShownMap | None:
+    """What the overlay draws for the object, on the scale that the settings call for. None if there is nothing."""
     surface, scored = shown_scores(obj, depsgraph)
     if not scored or not len(surface.triangles):
         return None
     if has_map(obj.data):
-        measures, spans = obj.data[RECORD]["measures"].split("\n"), spans_of(obj.data)
+        measures, spans = obj.data[RECORD]["measures"].split("\n"), scale_ranges_of(obj.data)
         outdated = not _is_painted_on(obj, surface)
     else:  # A join, or a file's import, brings the attributes without their record.
         span = ScoreRange.of(scored[0][0])
-        measures, outdated, spans = [""], True, [Spans(False, span, span)]
+        measures, outdated, spans = [""], True, [ScaleRanges(False, span, span)]
     shown = [to_show(each, span, settings) for each, span in zip(scored, spans, strict=False)]
     return ShownMap(
         surface, measures[: len(shown)], [scale for scale, _ in shown], [each for _, each in shown], outdated
@@ -62,11 +63,14 @@ def staleness(context: Context, group: Group, while_drawing: bool = False) -> st
     if len(made_from) < len(group.objects):
         return SHAPE_CHANGED
     now = fingerprint(context, group, MAP, while_drawing=while_drawing)
-    return next(filter(None, (change_between(each, now.of_part(index)) for index, each in enumerate(made_from))), None)
+    for index, each in enumerate(made_from):
+        if change := change_between(each, now.of_part(index)):
+            return change
+    return None
 
 
 def in_world(context: Context, objects: Sequence[Object]) -> tuple[Surface, Floats]:
-    """Painted objects as one surface, with its scores."""
+    """Painted objects as one surface in the world, and its (V,) scores."""
     surfaces, scores = [], []
     for obj in objects:
         surface, scored = shown_scores(obj, context.evaluated_depsgraph_get())

@@ -28,7 +28,7 @@ def omitted_from(context: Context, objects: Collection[Object]) -> list[str]:
 
 
 def make_real(context: Context) -> None:
-    """Turn all of that into meshes. For a file that is open only to be read."""
+    """Turn the visible curves, text and instances into meshes. For a file that is open only to be read."""
 
     def select(objects: Collection[Object]) -> bool:
         for obj in context.view_layer.objects:
@@ -58,9 +58,8 @@ def _realizer() -> NodeTree:
     tree = bpy.data.node_groups.new("Realize", "GeometryNodeTree")
     for side in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
-    for source, target in pairwise(
-        map(tree.nodes.new, ("NodeGroupInput", "GeometryNodeRealizeInstances", "NodeGroupOutput"))
-    ):
+    nodes = [tree.nodes.new(kind) for kind in ("NodeGroupInput", "GeometryNodeRealizeInstances", "NodeGroupOutput")]
+    for source, target in pairwise(nodes):
         tree.links.new(source.outputs[0], target.inputs[0])
     return tree
 

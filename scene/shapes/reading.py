@@ -28,7 +28,7 @@ def refresh(groups: Iterable[Group]) -> None:
 
 
 def read_shapes(context: Context, groups: Iterable[Group]) -> list[Shape]:
-    """Their annotations are brought up to date first."""
+    """The geometry of each shape as the viewport shows it, after bringing its annotations up to date."""
     with outside_edit_mode(context):
         refresh(groups := list(groups))
         return [_read_shape(context, group) for group in groups]
@@ -40,25 +40,23 @@ def _read_shape(context: Context, group: Group) -> Shape:
         raise SoftnessError(
             f"{group.name} has {count:,} vertices; the most is {MOST_VERTICES:,}. Lower its subdivision, or decimate it"
         )
-    lines = [_line_of(obj) for obj in group.objects]
-    shared = set.intersection(*lines)
+    lineages = [_with_ancestors(obj) for obj in group.objects]
+    shared = set.intersection(*lineages)
     parts = (read_part(context, obj) for obj in group.objects)
     return Shape(
-        group.name, [replace(part, rounding=_rounding(line - shared)) for part, line in zip(parts, lines, strict=True)]
+        group.name,
+        [replace(part, rounding=_rounding(lineage - shared)) for part, lineage in zip(parts, lineages, strict=True)],
     )
 
 
-def _line_of(obj: Object) -> set[Object]:
-    return {obj, *(_line_of(obj.parent) if obj.parent else ())}
+def _with_ancestors(obj: Object) -> set[Object]:
+    return {obj, *(_with_ancestors(obj.parent) if obj.parent else ())}
 
 
 def _rounding(objects: set[Object]) -> float:
     """Of their locations, in world units."""
-    return max(
-        (
-            float(np.spacing(np.float32(max(map(abs, obj.location)))))
-            * (max(obj.parent.matrix_world.to_scale()) if obj.parent else 1)
-            for obj in objects
-        ),
-        default=0,
-    )
+    steps = []
+    for obj in objects:
+        step = float(np.spacing(np.float32(max(map(abs, obj.location)))))
+        steps.append(step * max(obj.parent.matrix_world.to_scale()) if obj.parent else step)
+    return max(steps, default=0)

@@ -13,6 +13,7 @@ import forms  # noqa: E402
 import scenes  # noqa: E402
 
 import softness  # noqa: E402
+from softness.scene.jobs import worker  # noqa: E402
 
 
 @pytest.hookimpl(trylast=True)
@@ -27,6 +28,17 @@ def pytest_sessionfinish(session, exitstatus):
     session.config.exit_status = int(exitstatus)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call():
+    """The warm worker is replaced whenever the environment changes, and pytest changes this for every test."""
+    os.environ["PYTEST_CURRENT_TEST"] = "any"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_fixture_setup():
+    pytest_pyfunc_call()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def registered():
     softness.register()
@@ -36,7 +48,10 @@ def registered():
 
 @pytest.fixture(autouse=True)
 def empty_file(registered, capfd):
-    bpy.ops.wm.read_homefile(use_empty=True)
+    # A new file ends the warm worker, and starting one takes longer than most tests. So this one time it is spared.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(worker, "_idle", {})
+        bpy.ops.wm.read_homefile(use_empty=True)
     yield
     # Blender prints an exception in a handler, and carries on.
     assert "Error in bpy.app.handlers" not in capfd.readouterr().err

@@ -133,7 +133,8 @@ def test_the_command_writes_lods_with_their_map(dressed, tmp_path):
     read = [trimesh.load(tmp_path / f"thing_LOD{number}.glb", process=False).geometry.values() for number in (1, 2)]
     assert sum(len(each.faces) for each in read[0]) > sum(len(each.faces) for each in read[1]) > 50
     assert {each.visual.material.name for each in read[0]} == set("ABC")
-    assert all(each.visual.uv is not None and "_SOFTNESS" in each.vertex_attributes for each in read[1])
+    assert all(each.visual.uv is not None for each in read[1])
+    assert all("_SOFTNESS" in each.vertex_attributes for each in read[1])
     assert softness("lod", tmp_path / "thing.blend", "--count", 1, "--metric", "mmn", "--out", tmp_path) == 0
     assert set(visible(tmp_path)) == {"thing.blend", "thing_LOD1.glb"}
 

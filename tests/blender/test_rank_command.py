@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import trimesh
 from distributed import LocalCluster
+from folders import rows_in
 from PIL import Image
 
 from softness.cli import batches
@@ -34,11 +35,7 @@ def rank(library, *options):
     }
 
 
-def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_new(library, capfd, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr("softness.cli.library.A_SHEET", 2)
-        rank(library)
-    assert (library / "out/ranking_2.png").exists()
+def test_a_folder_is_ranked_and_pictured_past_a_bad_file(library, capfd):
     code, ranking = rank(library)
     assert code == 1
     assert "broken: Cannot read broken.glb" in capfd.readouterr().err
@@ -48,13 +45,24 @@ def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_n
     red, _, blue = np.array(Image.open(library / "out/ranking.png"), int)[60:].T
     assert (red > blue + 80)[400:].mean() > 0.1 > (red > blue + 80)[:200].mean()
 
+
+def test_a_files_rank_is_its_painted_softness_by_area(library):
+    main(["rank", str(library / "=stool.ply"), "--out", str(library / "out")])
+    (row,) = rows_in(library / "out/ranking.csv")
     main(["paint", str(library / "=stool.ply"), "--out", str(library.parent)])
     stool = trimesh.load(library.parent / "=stool.ply", process=False)
     scores = stool.metadata["_ply_raw"]["vertex"]["data"]["softness_score"]
-    assert ranking["'=stool"] == pytest.approx(
+    assert float(row["softness"]) == pytest.approx(
         np.average(scores[stool.faces].mean(axis=1), weights=stool.area_faces), abs=1e-5
     )
 
+
+def test_a_second_run_does_only_what_is_new_and_removes_only_its_own_old_files(library, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("softness.cli.library.A_SHEET", 2)
+        _, ranking = rank(library)
+    assert (library / "out/ranking_2.png").exists()
+    assert rank(library) == (1, ranking)
     (library / "broken.glb").unlink()
     forms.stool(1)[0].export(library / "=stool.ply")
     sent, start = [], batches._Batch.__init__

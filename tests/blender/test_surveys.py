@@ -19,11 +19,15 @@ def answered(folder):
     return page_file(folder.parent / "ann.json", survey, "Ann", [*survey.qualifying, *survey.batches[0]])
 
 
+def test_a_survey_needs_labels_for_its_controls(tmp_path):
+    bpy.ops.wm.ply_import(filepath=str(forms.SOFA))
+    with pytest.raises(RuntimeError, match="needs 5 of your own labels"):
+        bpy.ops.softness.export_survey(directory=str(tmp_path / "survey"))
+
+
 def test_a_surveys_answers_train_a_measure_apart_from_the_artists_labels(tmp_path):
     bpy.ops.wm.ply_import(filepath=str(forms.SOFA))
     sofa, settings = bpy.context.object, bpy.context.scene.softness
-    with pytest.raises(RuntimeError, match="needs 5 of your own labels"):
-        bpy.ops.softness.export_survey(directory=str(tmp_path / "survey"))
     bpy.ops.softness.import_labels(filepath=str(forms.SOFA_LABELS))
     own = len(scenes.all_labels())
     bpy.ops.softness.export_survey(directory=str(tmp_path / "survey"), batches=1)
@@ -42,6 +46,11 @@ def test_a_surveys_answers_train_a_measure_apart_from_the_artists_labels(tmp_pat
     assert "45 labels" in settings.report
     assert "of 45 A/B answers" in settings.survey_notes
     assert "flatters" in settings.survey_notes
+
+
+def test_turk_needs_an_https_address(tmp_path):
+    settings = bpy.context.scene.softness
+    settings.survey_folder = str(shutil.copytree(forms.STORED / "survey_1", tmp_path / "survey"))
     settings.base_url = "example.org/pictures"
     with pytest.raises(RuntimeError, match="not the https:// address"):
         bpy.ops.softness.export_turk()

@@ -180,7 +180,11 @@ def test_a_personal_measure_is_kept_by_name_across_files(obj, tmp_path):
         scores = scenes.attribute(never_labelled, "softness_score")
         leads.append(scores[soft].mean() - scores[~soft].mean())
     assert leads[0] < 0 < leads[1]
-    settings.personal_name = "../elsewhere"
+
+
+def test_a_personal_measures_name_cannot_be_a_path(obj):
+    scenes.label(obj, 200, 0)
+    bpy.context.scene.softness.personal_name = "../elsewhere"
     with pytest.raises(RuntimeError, match="Name the personal measure"):
         bpy.ops.softness.train(measure="PERSONAL")
 

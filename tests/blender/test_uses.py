@@ -215,7 +215,9 @@ def test_own_materials_come_back_after_a_join():
     assert worn == {(False, "Wood"), (True, "Wool")}
 
 
-def test_shapes_are_ranked_by_area_selected_and_lined_up(obj):
+@pytest.fixture
+def ranked(obj):
+    """The settings, after ranking the stool among a soft and a hard shape."""
     meshes = {"Soft": trimesh.creation.icosphere(2), "Hard": forms.box([9, 9, 9], [20, 0, 0])}
     for (name, mesh), value in zip(meshes.items(), (1, 0), strict=True):
         scenes.add(mesh, name)
@@ -224,21 +226,34 @@ def test_shapes_are_ranked_by_area_selected_and_lined_up(obj):
     settings = bpy.context.scene.softness
     settings.scale = "SHAPE"
     bpy.ops.softness.rank()
+    return settings
+
+
+def test_shapes_are_ranked_by_their_softness_by_area(obj, ranked):
     stool = forms.stool(0)[0]
     by_area = np.average(scores(obj)[stool.faces].mean(axis=1), weights=stool.area_faces)
-    assert [(each.name, each.softness) for each in settings.ranking] == [
+    assert [(each.name, each.softness) for each in ranked.ranking] == [
         ("Hard", 0),
         ("Stool", pytest.approx(by_area)),
         ("Soft", 1),
     ]
-    assert settings.scale == "SHAPE"
-    assert scales() == {"selection"}
 
+
+def test_a_ranking_shares_one_scale_until_it_is_cleared(ranked):
+    assert ranked.scale == "SHAPE"
+    assert scales() == {"selection"}
+    bpy.ops.softness.clear_ranking()
+    assert scales() == {"shape"}
+
+
+def test_ranked_shapes_are_selected_by_softness_or_in_the_list(obj, ranked):
     bpy.ops.softness.select_by_softness(least=0.9, most=1)
     assert [each.name for each in bpy.context.selected_objects] == ["Soft"]
-    settings.ranked_index = 1
+    ranked.ranked_index = 1
     assert bpy.context.selected_objects == [obj]
 
+
+def test_a_line_up_is_in_order_is_no_shape_and_goes_with_the_ranking(ranked):
     for _ in range(2):
         bpy.ops.softness.line_up()
     bpy.context.view_layer.update()

@@ -141,7 +141,9 @@ def test_the_guide_lists_materials_and_shows_every_layer_and_small_piece(made, f
         *(f"Layer {n}" for n in range(1, 6)),
     ]
     assert [words for words in wanted if words not in layers] == []
-    assert all(piece.name in layers and piece.name in placement for piece in (*made.felt, *made.cards))
+    for piece in (*made.felt, *made.cards):
+        assert piece.name in layers
+        assert piece.name in placement
 
 
 def test_the_coupon_has_a_true_ruler_a_gauge_without_kerf_and_each_treatment(files):

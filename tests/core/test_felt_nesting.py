@@ -26,7 +26,9 @@ def nested(shapes, size, gap=2):
     placed = [(at.sheet, at.apply(shape)) for shape, at in zip(shapes, layout, strict=True)]
     assert all(shapely.box(0, 0, *size).buffer(1e-4 - gap).covers(shape) for _, shape in placed)
     for (sheet, first), (other, second) in combinations(placed, 2):
-        assert sheet != other or (first.distance(second) >= gap - 1e-4 and (first & second).area < 1e-3)
+        if sheet == other:
+            assert first.distance(second) >= gap - 1e-4
+            assert (first & second).area < 1e-3
     return layout
 
 

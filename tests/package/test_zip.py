@@ -15,7 +15,8 @@ PLATFORM = {"linux": "linux-x64", "darwin": "macos-arm64", "win32": "windows-x64
 WHOLE_LOOP = """
 import importlib.util, json, struct, sys, bpy
 archive, sofa, labels, measure = sys.argv[1:]
-assert not importlib.util.find_spec("scipy") and not importlib.util.find_spec("softness")
+assert not importlib.util.find_spec("scipy")
+assert not importlib.util.find_spec("softness")
 bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
 bpy.ops.wm.read_homefile(use_empty=True)
 bpy.ops.wm.ply_import(filepath=sofa)

@@ -38,19 +38,25 @@ class RealWindow:
         self._screen = subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         self.display = f":{self._screen.stdout.readline().strip()}"
         self._blender = None
+        self._plain = False
         self._last_pressed = {}
         settings = [f"DISPLAY={self.display}", f"BLENDER_USER_RESOURCES={FOLDER}/user", "PATH=/usr/bin", "LANG=C.UTF-8"]
-        self.command = ["chroot", system, "env", "-i", *settings, "PYTHONUNBUFFERED=1", "blender"]
+        settings += ["PYTHONUNBUFFERED=1", "OPENBLAS_NUM_THREADS=1"]
+        self.command = ["chroot", system, "env", "-i", *settings, "blender"]
         self._extension = FOLDER / extension.name
 
-    def open(self, antialiased=True):
-        """Antialiasing draws each view eight times over, and there is no graphics card to do it."""
+    def open(self, plain=False):
+        """Without a graphics card, a redraw is the slowest thing here. `plain` leaves out what only adds polish."""
+        self._plain = plain
         install = ["-c", "extension", "install-file", "--repo", "user_default", "--enable", self._extension]
         subprocess.run([*self.command, *install], check=True)
         preferences = f"""
             import bpy
             bpy.context.preferences.view.show_splash = False
-            bpy.context.preferences.system.viewport_aa = "{"8" if antialiased else "OFF"}"
+            if {plain}:
+                bpy.context.preferences.system.viewport_aa = "OFF"
+                bpy.context.preferences.system.use_overlay_smooth_wire = False
+                bpy.context.preferences.system.use_edit_mode_smooth_wire = False
             bpy.ops.wm.save_userpref()
         """
         subprocess.run([*self.command, "--background", "--python-expr", textwrap.dedent(preferences)], check=True)
@@ -67,6 +73,8 @@ class RealWindow:
         self.ask("bpy.app.timers.register(lambda: bpy.ops.wm.read_homefile() and None)")
         self.settle()
         self.ask("setattr(area().spaces.active, 'show_region_ui', True)")
+        if self._plain:
+            self.ask("hide_floor_and_outlines()")
         self.hover_over_viewport()
         self.settle()
         self.ask("setattr(region('UI'), 'active_panel_category', 'Softness')")
@@ -208,7 +216,12 @@ def bring_in(window, path, distance):
 
 def run_job(window, call):
     window.press(call)
-    window.wait_until(f"{JOB} is None")
+    wait_for_job(window)
+
+
+def wait_for_job(window, seconds=60):
+    """Blender naps meanwhile, as redrawing the progress bar would take as much of the processor as the job."""
+    window.wait_until(f"nap_during({JOB}) is None", seconds)
 
 
 def choose_folder(window, call, folder):

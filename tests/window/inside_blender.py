@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 import traceback
 from pathlib import Path
 
@@ -29,6 +30,20 @@ def pixel_of(position):
     """Counted from the top left, as the mouse is."""
     x, y = location_3d_to_region_2d(region("WINDOW"), area().spaces.active.region_3d, Vector(position))
     return round(region("WINDOW").x + x), round(window().height - region("WINDOW").y - y)
+
+
+def hide_floor_and_outlines():
+    space = area().spaces.active
+    for name in ("floor", "ortho_grid", "axis_x", "axis_y", "outline_selected"):
+        setattr(space.overlay, f"show_{name}", False)
+    space.shading.show_object_outline = False
+
+
+def nap_during(job):
+    waking = time.monotonic() + 1
+    while job and not job.finished and time.monotonic() < waking:
+        time.sleep(0.02)
+    return job
 
 
 def owners_of(region):

@@ -9,7 +9,7 @@ from pathlib import Path
 import forms
 import pytest
 from folders import contents
-from real_window import ADD_ON, FOLDER, JOB, bring_in, wait_for
+from real_window import ADD_ON, FOLDER, JOB, bring_in, wait_for, wait_for_job
 
 PAINTED = "[mesh.name for mesh in bpy.data.meshes if 'softness' in mesh.attributes]"
 EXTENSION = "bl_ext.user_default.softness"
@@ -22,7 +22,7 @@ def is_running(process):
 def paused_paint(window, call="paint('INVOKE_DEFAULT')"):
     worker = window.ask(f"""
         errors = []
-        {ADD_ON}.operators.framework.base.plainly = lambda error: errors.append(str(error)) or str(error)
+        {ADD_ON}.operators.framework.base.error_message = lambda error: errors.append(str(error)) or str(error)
         bpy.ops.softness.{call}
         {JOB}.worker.process.send_signal({signal.SIGSTOP})
         {JOB}.worker.process.pid
@@ -32,7 +32,7 @@ def paused_paint(window, call="paint('INVOKE_DEFAULT')"):
 
 
 def last_error(window):
-    window.wait_until(f"{JOB} is None")
+    wait_for_job(window)
     return window.ask("errors[-1]")
 
 
@@ -45,7 +45,7 @@ def test_a_result_is_not_written_to_a_shape_that_has_changed(window, keys):
     for key in keys:
         window.key(key)
     os.kill(worker, signal.SIGCONT)
-    window.wait_until(f"{JOB} is None")
+    wait_for_job(window)
     assert window.ask(PAINTED) == []
     assert "sandal_sole changed while it was being measured" in last_error(window)
 
@@ -63,7 +63,7 @@ def test_a_felt_export_of_a_shape_that_has_changed_is_dropped(window):
 def test_a_cancelled_correction_changes_nothing(window):
     paused_paint(window, "set_softness('INVOKE_DEFAULT', value=1)")
     window.press("softness.cancel")
-    window.wait_until(f"{JOB} is None")
+    wait_for_job(window)
     assert window.ask("[name for name in bpy.context.object.data.attributes.keys() if 'softness' in name]") == []
 
 

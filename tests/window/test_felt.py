@@ -5,7 +5,7 @@ import json
 import forms
 import numpy as np
 import pytest
-from real_window import ADD_ON, FOLDER, bring_in, choose_folder, run_job, wait_for
+from real_window import ADD_ON, FOLDER, bring_in, choose_folder, run_job, wait_for, wait_for_job
 
 HEEL, ARCH = [(-0.022, 0.1, 0.007), (0.0, 0.1, 0.007)], [(-0.02, 0, 0.007), (0.02, 0, 0.007)]
 BRUSH = f"{ADD_ON}.scene.felt.live_grid.LiveGrid.active.brush"
@@ -78,5 +78,6 @@ def test_a_file_in_the_way_of_an_export_is_asked_about_and_left_as_it_is(window,
     screenshot("folder")
     assert [path.name for path in folder.iterdir()] == ["guide.pdf"]
     window.key("Return")
+    wait_for_job(window)
     wait_for((folder / "sandal_sole felt/plan.json").exists, "the felt files")
     assert (folder / "guide.pdf").read_text() == "mine"

@@ -5,11 +5,11 @@ import shutil
 import forms
 import numpy as np
 import pytest
-from real_window import ADD_ON, FOLDER, JOB, bring_in, run_job
+from real_window import ADD_ON, FOLDER, bring_in, run_job, wait_for_job
 
 from softness.core.geometry.views import View, ball_around
 from softness.core.perception.answers import answer_files, read_answers
-from softness.core.perception.distances import Sitter
+from softness.core.perception.distances import PhongRenderer
 from softness.core.perception.study import read_study
 
 KIOSK = f"{ADD_ON}.scene.kiosk.Kiosk.active"
@@ -38,7 +38,7 @@ def assert_the_views_show(window, study, picture):
     """)
     centre, radius = ball_around(surfaces := study.models[0].levels)
     for (left, top, side, _), level in zip(boxes(window), levels, strict=False):
-        expected = Sitter(surfaces[level]).picture(View(np.array(towards), centre, radius / zoom, side))
+        expected = PhongRenderer(surfaces[level]).picture(View(np.array(towards), centre, radius / zoom, side))
         shown = picture[top : top + side, left : left + side, 1][::-1] / 255
         assert np.abs(shown - expected).mean() < 0.004 < expected.mean() / 10
     return levels
@@ -50,7 +50,7 @@ def made_study(blender):
     bring_in(blender, forms.SANDAL, 0.5)
     design = f"directory='{FOLDER}/new study', levels=12, trials=2, practice=1"
     blender.ask(f"bpy.ops.softness.make_study('INVOKE_DEFAULT', {design})")
-    blender.wait_until(f"{JOB} is None", seconds=200)
+    wait_for_job(blender, seconds=200)
     assert blender.ask("bpy.context.scene.softness.study_folder").rstrip("/") == f"{FOLDER}/new study"
     return blender.folder / "new study"
 
@@ -107,6 +107,7 @@ def test_lods_are_made_behind_the_window_and_compared(window, screenshot):
     window.toggle_panels("Paint", "Teach", "Fabricate", "Compare and Simplify")
     window.press("softness.lightest_mesh")
     window.key("Return")
+    wait_for_job(window, seconds=200)
     window.wait_until("'sofa_LOD1' in bpy.data.objects", seconds=200)
     window.ask("bpy.ops.object.select_all(action='SELECT')")
     run_job(window, "softness.compare")

@@ -3,7 +3,7 @@
 import forms
 import numpy as np
 import pytest
-from real_window import ADD_ON, bring_in, recorded
+from real_window import ADD_ON, bring_in, recorded, wait_for_job
 
 from softness.core.arrays import unit
 from softness.core.maps.display import colours_of
@@ -74,6 +74,7 @@ def view_before(window):
 @pytest.fixture(autouse=True)
 def teaching(window, view_before):
     window.press("softness.teach")
+    wait_for_job(window)
     window.wait_until(f"{SESSION} is not None")
     window.hover_over_viewport()
     wait_for_the_view(window)

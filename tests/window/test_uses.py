@@ -6,7 +6,7 @@ import shutil
 import forms
 import numpy as np
 import pytest
-from real_window import ADD_ON, FOLDER, JOB, bring_in, run_job
+from real_window import ADD_ON, FOLDER, bring_in, run_job, wait_for_job
 
 PRESS = f"{ADD_ON}.scene.maps.pressing.Press.active"
 MESH = """
@@ -71,7 +71,7 @@ def test_shapes_are_ranked_and_lined_up(window, three_shapes, screenshot):
 def test_assets_are_exported_behind_the_window_without_their_line_up(window, three_shapes):
     window.ask("bpy.ops.softness.rank(), bpy.ops.softness.line_up()")
     window.ask(f"bpy.ops.softness.export_assets('INVOKE_DEFAULT', directory='{FOLDER}/game')")
-    window.wait_until(f"{JOB} is None")
+    wait_for_job(window)
     assert len(list((window.folder / "game").glob("*.glb"))) == 3
 
 

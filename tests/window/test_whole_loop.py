@@ -8,7 +8,7 @@ import forms
 import numpy as np
 import pytest
 import trimesh
-from real_window import ADD_ON, FOLDER, JOB, bring_in, choose_folder, recorded, run_job, wait_for
+from real_window import ADD_ON, FOLDER, JOB, bring_in, choose_folder, recorded, run_job, wait_for, wait_for_job
 
 # Points of the sample sofa that face the camera.
 CUSHIONS = [
@@ -164,7 +164,7 @@ def test_a_second_measure_is_shown_side_by_side(window, sofa, screenshot):
     enter_edit_mode_with_labels(window, PAIRS)
     window.ask("bpy.ops.softness.train(measure='LINEAR'), bpy.ops.softness.paint()")
     window.ask('bpy.ops.softness.side_by_side("INVOKE_DEFAULT")')
-    window.wait_until(f"{JOB} is None")
+    wait_for_job(window)
     coloured = np.ptp(screenshot("side_by_side")[200:650, 60:800], axis=2) > 80
     assert coloured[:, :370].mean() > 0.04
     assert coloured[:, 370:].mean() > 0.04
@@ -175,8 +175,8 @@ def test_cut_files_are_exported_through_the_file_browser(window):
     run_job(window, "softness.paint")
     (window.folder / "felt").mkdir()
     choose_folder(window, "softness.export_felt", FOLDER / "felt")
+    wait_for_job(window)
     wait_for((window.folder / "felt/plan.json").exists, "the felt files")
-    window.wait_until(f"{JOB} is None")
     plan = json.loads((window.folder / "felt/plan.json").read_text())
     assert len(plan["layers"]) == 5
     assert len(plan["classes"]) == 3

@@ -31,6 +31,8 @@ _SIGHT_LINES = 6
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
+    """A shape's probes, and the features of each."""
+
     features: Floats  # (N, FEATURE_COUNT)
     cloud: Cloud
 
@@ -40,14 +42,15 @@ class Analysis:
 
 
 def analyse(surface: Surface, count: int = PROBES, seed: int = 0) -> Analysis:
+    """Put up to `count` probes on the visible surface, and compute their features."""
     merged = None
     if len(surface.triangles) > MOST_TRIANGLES:
         surface, merged = coarsened(surface, _CELLS_ALONG)
     surface.check_has_area()
     vertex_parts = loose_parts(surface)
     face_parts, rays = vertex_parts[surface.triangles[:, 0]], RayCaster(surface)
-    everywhere = spread(surface, face_parts, 6 * PROBES)
-    probes = visible(everywhere, rays, count, np.random.default_rng(seed))
+    everywhere = candidate_probes(surface, face_parts, 6 * PROBES)
+    probes = visible_probes(everywhere, rays, count, np.random.default_rng(seed))
     centre = probes.shares @ probes.positions
     radius = float(np.sqrt(probes.shares @ ((probes.positions - centre) ** 2).sum(axis=1)))
 
@@ -61,7 +64,7 @@ def analyse(surface: Surface, count: int = PROBES, seed: int = 0) -> Analysis:
 
 
 def analyse_once(surface: Surface, cache: Path | None) -> Analysis:
-    """Keeps the latest analyses in a folder, by the geometry's digest."""
+    """The surface's analysis, from the `cache` folder if it is there. The latest are kept, by the geometry's digest."""
     if cache is None:
         return analyse(surface)
     # The digest alone is of single precision, in which a small edit far from the origin is none.
@@ -79,8 +82,8 @@ def analyse_once(surface: Surface, cache: Path | None) -> Analysis:
     return analysis
 
 
-def spread(surface: Surface, face_parts: Ints, count: int) -> Probes:
-    """Points all over the surface. Normals may point to either side."""
+def candidate_probes(surface: Surface, face_parts: Ints, count: int) -> Probes:
+    """`count` points all over the surface, hidden or not. Normals may point to either side."""
     part_areas = np.bincount(face_parts, surface.face_areas)
     density = np.maximum(part_areas / part_areas.sum(), _SMALL_PART) ** _FAVOUR
     ordered, order = in_spatial_order(surface, face_parts)
@@ -90,7 +93,7 @@ def spread(surface: Surface, face_parts: Ints, count: int) -> Probes:
     return Probes(positions, ordered.face_normals[drawn], faces, face_parts[faces], shares / shares.sum())
 
 
-def visible(candidates: Probes, rays: RayCaster, count: int, random: np.random.Generator) -> Probes:
+def visible_probes(candidates: Probes, rays: RayCaster, count: int, random: np.random.Generator) -> Probes:
     """An even selection of the candidates that can be seen, each facing the side that is more open."""
     tried = np.linspace(0, len(candidates.positions) - 1, 2 * count).astype(int)
     positions, normals = candidates.positions[tried], candidates.normals[tried]
