@@ -10,6 +10,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,6 +29,8 @@ _BPY_LIBRARIES = {
     "Xxf86vm": "libxxf86vm1",
     "xkbcommon": "libxkbcommon0",
 }
+# Environments are made side by side, except for these two steps.
+_changing_the_system, _building_the_checkout = threading.RLock(), threading.Lock()
 
 
 def run(*command: str | Path, cwd: Path = ROOT) -> None:
@@ -46,10 +49,13 @@ def bare(version: str) -> Path:
 
 def development(version: str, with_torch: bool = False) -> Path:
     """A Python with this checkout installed, and all that the tests need."""
-    requirements = [BPY[version], *pins("wheels/runtime.txt"), *pins("tools/requirements.txt"), f"--editable={ROOT}"]
-    python = _environment(f"development-{version}", version, requirements)
-    if with_torch and not get_torch([python, "-m", "pip", "install", "--quiet"], sys.platform == "linux"):
-        sys.exit("Cannot install the CPU build of torch")
+    requirements = [BPY[version], *pins("wheels/runtime.txt"), *pins("tools/requirements.txt")]
+    python = _environment(f"development-{version}", version, requirements, editable=True)
+    stamp, wanted = python.parents[1] / "torch.txt", pins("wheels/torch.txt")[0]
+    if with_torch and not _is_stamped(stamp, wanted):
+        if not get_torch([python, "-m", "pip", "install", "--quiet", "--no-compile"], sys.platform == "linux"):
+            sys.exit("Cannot install the CPU build of torch")
+        stamp.write_text(wanted)
     return python
 
 
@@ -69,22 +75,39 @@ def install_system_packages(packages: Sequence[str]) -> None:
         sys.exit(f"Please install your system's equivalents of these Debian packages: {' '.join(packages)}")
     print(f"Installing {' '.join(packages)}", flush=True)
     sudo = ["sudo"] if os.geteuid() else []
-    run(*sudo, "apt-get", "update", "-qq")
-    run(*sudo, "apt-get", "install", "-qq", "--yes", "--no-install-recommends", *packages)
+    with _changing_the_system:
+        run(*sudo, "apt-get", "update", "-qq")
+        run(*sudo, "apt-get", "install", "-qq", "--yes", "--no-install-recommends", *packages)
 
 
-def _environment(name: str, version: str, requirements: list[str]) -> Path:
-    if sys.platform == "linux":
-        install_system_packages([deb for name, deb in _BPY_LIBRARIES.items() if not ctypes.util.find_library(name)])
+def _environment(name: str, version: str, requirements: list[str], editable: bool = False) -> Path:
     folder = CACHE / name
-    stamp, wanted = folder / "installed.txt", "\n".join([*requirements, (ROOT / "pyproject.toml").read_text()])
-    if not stamp.exists() or stamp.read_text() != wanted:
+    # An editable install is out of date once the project's own requirements change.
+    project = [f"--editable={ROOT}", (ROOT / "pyproject.toml").read_text()] if editable else []
+    stamp, wanted = folder / "installed.txt", "\n".join([*requirements, *project])
+    if not _is_stamped(stamp, wanted):
         print(f"Setting up {folder}", flush=True)
         if not _python_in(folder).exists():
             run(_find_python(version), "-m", "venv", folder)
-        run(_python_in(folder), "-m", "pip", "install", "--quiet", "--no-compile", *requirements)
+        # Python compiles the few modules that are used as it imports them.
+        pip: list[str | Path] = [_python_in(folder), "-m", "pip", "install", "--quiet", "--no-compile"]
+        run(*pip, *requirements)
+        if editable:
+            with _building_the_checkout:
+                run(*pip, f"--editable={ROOT}")
         stamp.write_text(wanted)
+    if sys.platform == "linux" and _missing_libraries():
+        with _changing_the_system:
+            install_system_packages(_missing_libraries())
     return _python_in(folder)
+
+
+def _is_stamped(stamp: Path, wanted: str) -> bool:
+    return stamp.exists() and stamp.read_text() == wanted
+
+
+def _missing_libraries() -> list[str]:
+    return [package for name, package in _BPY_LIBRARIES.items() if not ctypes.util.find_library(name)]
 
 
 def _python_in(folder: Path) -> Path:
@@ -102,12 +125,16 @@ def _find_python(version: str) -> str:
             )
             if found.returncode == 0:
                 return found.stdout.strip()
-    if sys.platform == "linux" and subprocess.run([sys.executable, "-c", "import ensurepip"], check=False).returncode:
-        install_system_packages(["python3-venv"])  # Debian ships it apart from Python.
-        run(sys.executable, "-c", "import ensurepip")
-        return _find_python(version)
-    run(sys.executable, "-m", "venv", CACHE / "uv")
-    run(_python_in(CACHE / "uv"), "-m", "pip", "install", "--quiet", "uv")
-    uv: list[str | Path] = [_python_in(CACHE / "uv"), "-m", "uv", "--no-config", "python"]
-    run(*uv, "install", "--no-bin", version)
-    return subprocess.check_output([*uv, "find", "--no-project", "--managed-python", version], text=True).strip()
+    with _changing_the_system:
+        if (
+            sys.platform == "linux"
+            and subprocess.run([sys.executable, "-c", "import ensurepip"], check=False).returncode
+        ):
+            install_system_packages(["python3-venv"])  # Debian ships it apart from Python.
+            run(sys.executable, "-c", "import ensurepip")
+            return _find_python(version)
+        run(sys.executable, "-m", "venv", CACHE / "uv")
+        run(_python_in(CACHE / "uv"), "-m", "pip", "install", "--quiet", "uv")
+        uv: list[str | Path] = [_python_in(CACHE / "uv"), "-m", "uv", "--no-config", "python"]
+        run(*uv, "install", "--no-bin", version)
+        return subprocess.check_output([*uv, "find", "--no-project", "--managed-python", version], text=True).strip()

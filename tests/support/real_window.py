@@ -185,6 +185,7 @@ class RealWindow:
         """Where it was last time, then the middle of each patch that has the colour of the theme's buttons."""
         if call in self._last_pressed:
             yield self._last_pressed[call]
+        self.ask(f"{within}.tag_redraw()")  # A script's changes do not ask for that.
         self.move(*self.ask(f"box_of({within})")[:2])  # A button under the pointer would be lit.
         pixels, left, top = self._pixels_of(within)
         plain = np.any([np.abs(pixels - colour).max(axis=2) <= 1 for colour in self.ask("button_colours()")], axis=0)
