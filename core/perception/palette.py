@@ -12,10 +12,10 @@ from ..io.ply import ply_bytes
 from ..io.replacing import FileSet
 from ..io.tables import table_bytes
 from .metrics import METRICS
+from .settings import LEVELS
 
-LEVELS, LIGHTEST, HEAVIEST = 80, 0.02, 0.99
-MOST_LEVELS, MOST_PALETTE_TRIANGLES = 200, 200_000
-LODS, MOST_LODS, LIGHTEST_LOD = 3, 12, 0.05
+LIGHTEST, HEAVIEST = 0.02, 0.99
+MOST_PALETTE_TRIANGLES = 200_000
 FEWEST_VERTICES = 4
 
 
@@ -40,7 +40,7 @@ def check_palette(name: str, surface: Surface) -> None:
             )
 
 
-def target_counts(vertices: int, levels: int = LEVELS, lightest: float = LIGHTEST) -> list[int]:
+def target_counts(vertices: int, levels: int = LEVELS.default, lightest: float = LIGHTEST) -> list[int]:
     """The levels' vertex counts, evenly spaced on a log scale. A small mesh has fewer, as no two may be equal."""
     counts = np.rint(np.geomspace(max(lightest * vertices, FEWEST_VERTICES), HEAVIEST * vertices, levels)).astype(int)
     return [count for count in np.unique(counts).tolist() if FEWEST_VERTICES <= count < vertices]

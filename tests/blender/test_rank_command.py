@@ -59,7 +59,7 @@ def test_a_files_rank_is_its_painted_softness_by_area(library):
 
 def test_a_second_run_does_only_what_is_new_and_removes_only_its_own_old_files(library, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("softness.cli.library.A_SHEET", 2)
+        patch.setattr("softness.cli.ranking.A_SHEET", 2)
         _, ranking = rank(library)
     assert (library / "out/ranking_2.png").exists()
     assert rank(library) == (1, ranking)
