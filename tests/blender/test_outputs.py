@@ -75,13 +75,17 @@ def out(tmp_path, monkeypatch):
     return tmp_path / "out"
 
 
+def put_mine(out, name):
+    (out / name).parent.mkdir(parents=True, exist_ok=True)
+    (out / name).write_text("mine")
+
+
 def put_mine_among_stored(out, name):
     """The folder has a survey and a study with answers, unless it is one of those that is to be made."""
     if not name.startswith(("survey", "study")):
         for stored in ("survey_1", "study_1"):
             shutil.copytree(forms.STORED / stored, out, dirs_exist_ok=True)
-    (out / name).parent.mkdir(parents=True, exist_ok=True)
-    (out / name).write_text("mine")
+    put_mine(out, name)
     return contents(out)
 
 
@@ -129,32 +133,63 @@ def test_an_operator_refuses_the_users_file_before_its_work_unless_told(out, lab
             getattr(bpy.ops.softness, operator)(**arguments, replace=True)
 
 
-def test_every_command_replaces_when_told_and_no_file_has_an_absolute_path(out, tmp_path, monkeypatch):
-    for name, line in COMMANDS.items():
-        if name == "labels.csv":
-            survey = read_survey(out)
-            line += f" {page_file(tmp_path / 'ann.json', survey, 'Ann', [*survey.qualifying, *survey.batches[0]])}"
-        if name == "report.html":
-            line += " --answers out/simulated.csv --out out/report.html"
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_text("mine")
-        absolute = [str(tmp_path / word) if word.startswith(("x.", "out", "more")) else word for word in line.split()]
-        assert main([*absolute, "--replace"]) == (name == "ranking.csv")
-        assert (out / name).read_bytes() != b"mine"
-    assert "Cannot read model.gltf" in (out / "failed.csv").read_text()
-    with monkeypatch.context() as patch:
-        no_jobs(patch)
-        assert softness(COMMANDS["study.safetensors"]) == 0  # It is there already.
+def replace_mine(out, name, *more):
+    """Run the file's command with absolute paths, and return its exit status."""
+    put_mine(out, name)
+    words = [*COMMANDS[name].split(), *more]
+    absolute = [str(out.parent / word) if word.startswith(("x.", "out", "more")) else word for word in words]
+    status = main([*absolute, "--replace"])
+    assert (out / name).read_bytes() != b"mine"
+    return status
 
-    with_textures(tmp_path)
-    for kind in ("glb", "fbx"):
-        assert softness(f"export textured.blend --format {kind} --model linear --out out") == 0
+
+def files_with_absolute_paths(out):
     written = contents(out)
     for name in [name for name in written if name.endswith(".npz")]:
         written[name] = zipfile.ZipFile(out / name).read("arr_0.npy")
-    private = [str(folder).encode() for folder in (tmp_path.name, forms.ROOT, sys.prefix, f"{tempfile.gettempdir()}/")]
-    assert [name for name, data in written.items() if any(each in data for each in private)] == []
+    private = [
+        str(folder).encode() for folder in (out.parent.name, forms.ROOT, sys.prefix, f"{tempfile.gettempdir()}/")
+    ]
+    return [name for name, data in written.items() if any(each in data for each in private)]
 
+
+@pytest.mark.parametrize(
+    "name", [name for name, line in COMMANDS.items() if not line.startswith(("rank", "survey", "study"))]
+)
+def test_a_command_replaces_when_told_and_writes_no_absolute_path(out, name):
+    assert replace_mine(out, name) == 0
+    assert files_with_absolute_paths(out) == []
+
+
+def test_rank_replaces_when_told_and_names_a_failure_without_its_path(out):
+    assert replace_mine(out, "ranking.csv") == 1
+    assert "Cannot read model.gltf" in (out / "failed.csv").read_text()
+    assert files_with_absolute_paths(out) == []
+
+
+def test_the_survey_commands_replace_when_told_and_write_no_absolute_path(out, tmp_path):
+    assert replace_mine(out, "survey.html") == 0
+    assert replace_mine(out, "turk/layout.html") == 0
+    survey = read_survey(out)
+    answers = page_file(tmp_path / "ann.json", survey, "Ann", [*survey.qualifying, *survey.batches[0]])
+    assert replace_mine(out, "labels.csv", str(answers)) == 0
+    assert files_with_absolute_paths(out) == []
+
+
+def test_the_study_commands_replace_when_told_and_write_no_absolute_path(out, monkeypatch):
+    assert replace_mine(out, "study.safetensors") == 0
+    assert replace_mine(out, "simulated.csv") == 0
+    assert replace_mine(out, "report.html", "--answers", "out/simulated.csv", "--out", "out/report.html") == 0
+    assert files_with_absolute_paths(out) == []
+    no_jobs(monkeypatch)
+    assert softness(COMMANDS["study.safetensors"]) == 0  # It is there already.
+
+
+def test_an_export_keeps_namesake_textures_apart_without_their_paths(out, tmp_path):
+    with_textures(tmp_path)
+    for kind in ("glb", "fbx"):
+        assert softness(f"export textured.blend --format {kind} --model linear --out out") == 0
+        assert files_with_absolute_paths(out) == []
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.fbx(filepath=str(out / "textured.fbx"))
     assert {image.pixels[:3] for image in bpy.data.images if image.packed_file} == {(1, 0, 0), (0, 0, 1)}

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import trimesh
 from distributed import LocalCluster
+from folders import rows_in
 from PIL import Image
 
 from softness.cli import batches
@@ -34,25 +35,34 @@ def rank(library, *options):
     }
 
 
-def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_new(library, capfd, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr("softness.cli.ranking.A_SHEET", 2)
-        rank(library)
-    assert (library / "out/ranking_2.png").exists()
+def test_a_folder_is_ranked_and_pictured_past_a_bad_file(library, capfd):
     code, ranking = rank(library)
-    assert code == 1 and "broken: Cannot read broken.glb" in capfd.readouterr().err
-    assert list(ranking.values()) == sorted(ranking.values()) and list(ranking)[-1] == "thing.ply"
+    assert code == 1
+    assert "broken: Cannot read broken.glb" in capfd.readouterr().err
+    assert list(ranking.values()) == sorted(ranking.values())
+    assert list(ranking)[-1] == "thing.ply"
     assert set(ranking) == {"'=stool", "thing.ply", "more/thing.gltf"}
     red, _, blue = np.array(Image.open(library / "out/ranking.png"), int)[60:].T
     assert (red > blue + 80)[400:].mean() > 0.1 > (red > blue + 80)[:200].mean()
 
+
+def test_a_files_rank_is_its_painted_softness_by_area(library):
+    main(["rank", str(library / "=stool.ply"), "--out", str(library / "out")])
+    (row,) = rows_in(library / "out/ranking.csv")
     main(["paint", str(library / "=stool.ply"), "--out", str(library.parent)])
     stool = trimesh.load(library.parent / "=stool.ply", process=False)
     scores = stool.metadata["_ply_raw"]["vertex"]["data"]["softness_score"]
-    assert ranking["'=stool"] == pytest.approx(
+    assert float(row["softness"]) == pytest.approx(
         np.average(scores[stool.faces].mean(axis=1), weights=stool.area_faces), abs=1e-5
     )
 
+
+def test_a_second_run_does_only_what_is_new_and_removes_only_its_own_old_files(library, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("softness.cli.ranking.A_SHEET", 2)
+        _, ranking = rank(library)
+    assert (library / "out/ranking_2.png").exists()
+    assert rank(library) == (1, ranking)
     (library / "broken.glb").unlink()
     forms.stool(1)[0].export(library / "=stool.ply")
     sent, start = [], batches._Batch.__init__
@@ -62,8 +72,11 @@ def test_a_folder_is_ranked_past_a_bad_file_and_a_second_run_does_only_what_is_n
     (library / "out/ranking_2025.png").touch()  # The artist's own copy.
     code, again = rank(library)
     assert {path.name for path in library.glob("out/*.png")} == {"ranking.png", "ranking_2025.png"}
-    assert code == 0 and [name for name, _ in sent] == ["=stool"] and again["'=stool"] != ranking["'=stool"]
-    assert not (library / "out/failed.csv").exists() and len(list((library / "out/.ranking").iterdir())) == 3
+    assert code == 0
+    assert [name for name, _ in sent] == ["=stool"]
+    assert again["'=stool"] != ranking["'=stool"]
+    assert not (library / "out/failed.csv").exists()
+    assert len(list((library / "out/.ranking").iterdir())) == 3
 
 
 def test_namesakes_far_apart_are_not_known_by_their_whole_paths(tmp_path, monkeypatch):
@@ -85,13 +98,17 @@ def test_a_crash_costs_only_the_file_that_it_happened_on(library, monkeypatch):
 
     monkeypatch.setattr(batches._Batch, "__init__", dying_once)
     code, ranking = rank(library, "--jobs", "1")
-    assert code == 1 and len(ranking) == 2 and "'=stool" in (library / "out/failed.csv").read_text()
+    assert code == 1
+    assert len(ranking) == 2
+    assert "'=stool" in (library / "out/failed.csv").read_text()
 
 
 def test_a_cluster_ranks_in_threads_what_one_machine_does(library):
     with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
         code, ranking = rank(library, "--scheduler", cluster.scheduler_address)
-    assert code == 1 and "broken" in (library / "out/failed.csv").read_text()
+    assert code == 1
+    assert "broken" in (library / "out/failed.csv").read_text()
     for path in (library / "out/.ranking").iterdir():
         path.write_bytes(b"")
-    assert ranking == pytest.approx(rank(library)[1], abs=1e-4) and len(ranking) == 3
+    assert ranking == pytest.approx(rank(library)[1], abs=1e-4)
+    assert len(ranking) == 3

@@ -32,7 +32,8 @@ def test_label_train_paint(stool, kind):
             bpy.ops.softness.train(measure=kind.upper())
         return
     bpy.ops.softness.train(measure=kind.upper())
-    assert obj.mode == "EDIT" and "that it did not train on" in bpy.context.scene.softness.report
+    assert obj.mode == "EDIT"
+    assert "that it did not train on" in bpy.context.scene.softness.report
     assert read_model(Path(bpy.context.scene.softness.measure))[0].kind == kind
     bpy.ops.softness.paint()
     softness = scenes.attribute(obj, "softness")
@@ -50,7 +51,8 @@ def test_labels_come_from_the_file_a_csv_or_both_and_more_can_be_added(stool, tm
     assert active_report().pairs == 3  # One is in both.
     settings.use_file_labels = False
     bpy.ops.softness.train(measure="LINEAR")
-    assert active_report().pairs == 2 and len(scenes.all_labels()) == 2
+    assert active_report().pairs == 2
+    assert len(scenes.all_labels()) == 2
     assert read_model(first)[1].pairs == 1
 
 

@@ -42,14 +42,16 @@ def test_a_set_softness_wins_over_labels_and_outlives_painting_and_edits(obj):
     scenes.label(obj, top, foot)
     scenes.pick_where(obj, lambda co: co.z < 0.01)
     bpy.ops.softness.set_softness(value=1)
-    assert (scores(obj)[where(obj, lambda co: co.z < 0.01)] == 1).all() and scores(obj)[top] < 1
+    assert (scores(obj)[where(obj, lambda co: co.z < 0.01)] == 1).all()
+    assert scores(obj)[top] < 1
 
     scenes.pick_where(obj, lambda co: True)
     bpy.ops.mesh.subdivide()
     bpy.ops.softness.paint()
     assert scores(obj)[where(obj, lambda co: co.z < 0.01)] == pytest.approx(1)
     bpy.ops.softness.clear_corrections()
-    assert scores(obj)[foot] < 0.3 and not stale(obj)
+    assert scores(obj)[foot] < 0.3
+    assert not stale(obj)
 
 
 def parts_of_one_shape(linked):
@@ -178,7 +180,8 @@ def test_a_map_that_is_joined_into_another_mesh_shows_as_stale(obj):
     bpy.ops.softness.paint()
     scenes.select(obj, other := scenes.add(forms.box([1, 1, 1]), "Box"))
     bpy.ops.object.join()
-    assert stale(other) and shown_map(other, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness).outdated
+    assert stale(other)
+    assert shown_map(other, bpy.context.evaluated_depsgraph_get(), bpy.context.scene.softness).outdated
 
 
 def test_the_material_renders_the_map_and_comes_off(obj, tmp_path):
@@ -212,7 +215,9 @@ def test_own_materials_come_back_after_a_join():
     assert worn == {(False, "Wood"), (True, "Wool")}
 
 
-def test_shapes_are_ranked_by_area_selected_and_lined_up(obj):
+@pytest.fixture
+def ranked(obj):
+    """The settings, after ranking the stool among a soft and a hard shape."""
     meshes = {"Soft": trimesh.creation.icosphere(2), "Hard": forms.box([9, 9, 9], [20, 0, 0])}
     for (name, mesh), value in zip(meshes.items(), (1, 0), strict=True):
         scenes.add(mesh, name)
@@ -221,21 +226,34 @@ def test_shapes_are_ranked_by_area_selected_and_lined_up(obj):
     settings = bpy.context.scene.softness
     settings.scale = "SHAPE"
     bpy.ops.softness.rank()
+    return settings
+
+
+def test_shapes_are_ranked_by_their_softness_by_area(obj, ranked):
     stool = forms.stool(0)[0]
     by_area = np.average(scores(obj)[stool.faces].mean(axis=1), weights=stool.area_faces)
-    assert [(each.name, each.softness) for each in settings.ranking] == [
+    assert [(each.name, each.softness) for each in ranked.ranking] == [
         ("Hard", 0),
         ("Stool", pytest.approx(by_area)),
         ("Soft", 1),
     ]
-    assert settings.scale == "SHAPE"
-    assert scales() == {"selection"}
 
+
+def test_a_ranking_shares_one_scale_until_it_is_cleared(ranked):
+    assert ranked.scale == "SHAPE"
+    assert scales() == {"selection"}
+    bpy.ops.softness.clear_ranking()
+    assert scales() == {"shape"}
+
+
+def test_ranked_shapes_are_selected_by_softness_or_in_the_list(obj, ranked):
     bpy.ops.softness.select_by_softness(least=0.9, most=1)
     assert [each.name for each in bpy.context.selected_objects] == ["Soft"]
-    settings.ranked_index = 1
+    ranked.ranked_index = 1
     assert bpy.context.selected_objects == [obj]
 
+
+def test_a_line_up_is_in_order_is_no_shape_and_goes_with_the_ranking(ranked):
     for _ in range(2):
         bpy.ops.softness.line_up()
     bpy.context.view_layer.update()
@@ -243,9 +261,12 @@ def test_shapes_are_ranked_by_area_selected_and_lined_up(obj):
         [(each.matrix_world @ vertex.co).x for vertex in each.data.vertices] for each in bpy.data.collections[0].objects
     ]
     assert [each.name for each in bpy.data.collections[0].objects] == ["Hard in Line", "Stool in Line", "Soft in Line"]
-    assert max(spans[0]) < min(spans[1]) and max(spans[1]) < min(spans[2]) and len(all_groups(bpy.context)) == 3
+    assert max(spans[0]) < min(spans[1])
+    assert max(spans[1]) < min(spans[2])
+    assert len(all_groups(bpy.context)) == 3
     bpy.ops.softness.clear_ranking()
-    assert len(bpy.data.objects) == 3 and not bpy.data.collections
+    assert len(bpy.data.objects) == 3
+    assert not bpy.data.collections
     assert scales() == {"shape"}
 
 

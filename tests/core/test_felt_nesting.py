@@ -26,7 +26,9 @@ def nested(shapes, size, gap=2):
     placed = [(at.sheet, at.apply(shape)) for shape, at in zip(shapes, layout, strict=True)]
     assert all(shapely.box(0, 0, *size).buffer(1e-4 - gap).covers(shape) for _, shape in placed)
     for (sheet, first), (other, second) in combinations(placed, 2):
-        assert sheet != other or (first.distance(second) >= gap - 1e-4 and (first & second).area < 1e-3)
+        if sheet == other:
+            assert first.distance(second) >= gap - 1e-4
+            assert (first & second).area < 1e-3
     return layout
 
 
@@ -75,7 +77,8 @@ def test_a_piece_too_large_gets_a_sheet_and_a_length_that_both_work():
     )
     assert (width, height) == (705, 105)
     assert len(lay_out(plan(plank, kerf=0.4, sheet=(width, height))).felt) == 2
-    assert lay_out(plan(plank, kerf=0.4, length=length)).felt and length > 580
+    assert lay_out(plan(plank, kerf=0.4, length=length)).felt
+    assert length > 580
 
 
 @pytest.mark.parametrize(

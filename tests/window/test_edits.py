@@ -3,7 +3,7 @@
 import shutil
 
 import forms
-from real_window import ADD_ON, FOLDER, JOB, bring_in, recorded
+from real_window import ADD_ON, FOLDER, bring_in, recorded, wait_for_job
 
 CORRECTED = f"""
     copy = bpy.context.object.to_mesh()
@@ -16,7 +16,7 @@ def labelled_sofa(window):
     bring_in(window, forms.SOFA, 2.2)
     shutil.copy(forms.SOFA_LABELS, window.folder)
     window.ask(f"bpy.ops.softness.import_labels('EXEC_DEFAULT', True, filepath='{FOLDER}/sofa_labels.csv')")
-    window.move(400, 400)
+    window.hover_over_viewport()
 
 
 def test_labels_survive_a_converted_stack_and_its_undo_and_redo(window):
@@ -47,7 +47,7 @@ def test_set_in_edit_mode_stays_there_and_is_one_undo_step(window):
     assert selected > 0
     for _ in range(2):
         window.ask("bpy.ops.softness.set_softness('INVOKE_DEFAULT', True, value=1)")
-        window.wait_until(f"{JOB} is None")
+        wait_for_job(window)
         window.settle()
         assert window.ask("bpy.context.mode") == "EDIT_MESH"
         assert window.ask(CORRECTED) == selected

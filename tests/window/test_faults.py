@@ -9,7 +9,7 @@ from pathlib import Path
 import forms
 import pytest
 from folders import contents
-from real_window import ADD_ON, FOLDER, JOB, bring_in, wait_for
+from real_window import ADD_ON, FOLDER, JOB, bring_in, wait_for, wait_for_job
 
 PAINTED = "[mesh.name for mesh in bpy.data.meshes if 'softness' in mesh.attributes]"
 EXTENSION = "bl_ext.user_default.softness"
@@ -22,17 +22,17 @@ def is_running(process):
 def paused_paint(window, call="paint('INVOKE_DEFAULT')"):
     worker = window.ask(f"""
         errors = []
-        {ADD_ON}.operators.framework.base.plainly = lambda error: errors.append(str(error)) or str(error)
+        {ADD_ON}.operators.framework.base.error_message = lambda error: errors.append(str(error)) or str(error)
         bpy.ops.softness.{call}
         {JOB}.worker.process.send_signal({signal.SIGSTOP})
         {JOB}.worker.process.pid
     """)
-    window.move(400, 400)
+    window.hover_over_viewport()
     return worker
 
 
 def last_error(window):
-    window.wait_until(f"{JOB} is None")
+    wait_for_job(window)
     return window.ask("errors[-1]")
 
 
@@ -45,8 +45,9 @@ def test_a_result_is_not_written_to_a_shape_that_has_changed(window, keys):
     for key in keys:
         window.key(key)
     os.kill(worker, signal.SIGCONT)
-    window.wait_until(f"{JOB} is None")
-    assert window.ask(PAINTED) == [] and "sandal_sole changed while it was being measured" in last_error(window)
+    wait_for_job(window)
+    assert window.ask(PAINTED) == []
+    assert "sandal_sole changed while it was being measured" in last_error(window)
 
 
 def test_a_felt_export_of_a_shape_that_has_changed_is_dropped(window):
@@ -61,20 +62,25 @@ def test_a_felt_export_of_a_shape_that_has_changed_is_dropped(window):
 
 def test_a_cancelled_correction_changes_nothing(window):
     paused_paint(window, "set_softness('INVOKE_DEFAULT', value=1)")
-    window.press("softness.cancel", across=0.83)
-    window.wait_until(f"{JOB} is None")
+    window.press("softness.cancel")
+    wait_for_job(window)
     assert window.ask("[name for name in bpy.context.object.data.attributes.keys() if 'softness' in name]") == []
 
 
-def test_a_worker_ends_when_it_is_killed_or_another_file_opens_or_the_add_on_is_disabled(window):
+def test_a_killed_worker_is_reported(window):
     worker = paused_paint(window)
     os.kill(worker, signal.SIGKILL)
     assert "stopped from outside" in last_error(window)
 
+
+def test_opening_another_file_ends_the_worker(window):
     worker = paused_paint(window)
     window.start_afresh()
-    assert not is_running(worker) and window.ask(f"{JOB} is None")
+    assert not is_running(worker)
+    assert window.ask(f"{JOB} is None")
 
+
+def test_disabling_the_add_on_ends_the_worker_and_leaves_nothing_registered(window):
     worker = paused_paint(window)
     window.ask(f"bpy.ops.preferences.addon_disable(module='{EXTENSION}')")
     window.settle()
@@ -83,14 +89,16 @@ def test_a_worker_ends_when_it_is_killed_or_another_file_opens_or_the_add_on_is_
         [each.__name__ for each in handlers if "softness" in each.__module__], hasattr(bpy.types.Scene, "softness")
     """)
     window.ask(f"bpy.ops.preferences.addon_enable(module='{EXTENSION}')")
-    assert not is_running(worker) and left == [[], False] and window.ask(PAINTED) == []
+    assert not is_running(worker)
+    assert left == [[], False]
+    assert window.ask(PAINTED) == []
     window.ask("bpy.ops.softness.paint()")
     assert window.ask(PAINTED) == ["Cube"]
 
 
 @contextmanager
 def small_disk(window, folder):
-    (place := window.folder / folder).mkdir()
+    (place := window.folder / folder).mkdir(exist_ok=True)
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=600k", "tmpfs", place], check=False).returncode:
         pytest.skip("cannot mount a small disk here")
     try:
@@ -114,13 +122,17 @@ def test_a_full_disk_is_named_and_leaves_the_last_model_whole(window):
         assert "No space left" in refusal
         assert contents(disk) == {"mine.safetensors": model}
 
+
+def test_a_job_that_fills_the_disk_says_so_and_leaves_nothing_there(window):
+    with small_disk(window, "small") as disk:
         window.ask("import tempfile\nsetattr(tempfile, 'tempdir', '/tmp/softness/small')")
         worker = paused_paint(window)
         window.ask("setattr(tempfile, 'tempdir', None)")
         subprocess.run(["dd", "if=/dev/zero", f"of={disk}/filler"], check=False, capture_output=True)
         os.kill(worker, signal.SIGCONT)
-        assert "is full" in last_error(window) and window.ask(PAINTED) == []
-        assert set(contents(disk)) == {"mine.safetensors", "filler"}
+        assert "is full" in last_error(window)
+        assert window.ask(PAINTED) == []
+        assert set(contents(disk)) == {"filler"}
 
 
 @pytest.mark.parametrize("leave", ["bpy.ops.wm.quit_blender()", "os.kill(os.getpid(), 9)"])
