@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
@@ -17,6 +18,7 @@ from .progress import Progress
 
 REQUEST, OUTCOME, PROGRESS, LOG = "request.npz", "outcome.npz", "progress.txt", "log.txt"
 _SECONDS_BETWEEN_REPORTS = 0.1
+_ending = threading.Lock()
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -43,7 +45,11 @@ def serve(folder: Path, parent: int, idle_seconds: float) -> None:
     """Do the job in the folder, and another for each byte on standard input, until none has come for that long."""
     threading.Thread(target=_end_with, args=(parent, folder), daemon=True).start()
     while True:
-        _answer(folder)
+        try:
+            _answer(folder)
+        finally:
+            with _ending:  # A job fails once its folder goes, and must not end the process before that is gone.
+                pass
         if not idle_seconds:
             return
         gc.collect()
@@ -99,5 +105,8 @@ def _end_with(parent: int, folder: Path) -> None:
 
 
 def _end(folder: Path) -> NoReturn:
+    _ending.acquire()
+    with suppress(OSError):  # Under another name, a job that is still running can add nothing to it.
+        folder = folder.rename(folder.with_suffix(".ended"))
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(1)

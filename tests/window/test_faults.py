@@ -151,4 +151,4 @@ print("worker", job.worker.process.pid, job.worker.folder, flush=True)
     ).stdout
     worker, folder = next(line.split()[1:] for line in said.splitlines() if line.startswith("worker"))
     wait_for(lambda: not is_running(worker), "the worker to end", seconds=20)
-    assert not (window.folder.parents[1] / folder.lstrip("/")).exists()
+    assert not list(window.folder.parents[1].glob(f"{folder.lstrip('/')}*"))
