@@ -11,7 +11,7 @@ from ..core.geometry.shape import TO_Z_UP
 from ..core.maps.settings import CLASSES, COLORMAP, SCALE, UP
 from ..core.measures.kinds import BUNDLED
 from ..core.measures.settings import FROM_SCRATCH, MEASURE
-from ..core.perception.settings import LEVELS, LIGHTEST_LOD, LODS, METRIC, PLACING, StudyDesign
+from ..core.perception.settings import LEVELS, LIGHTEST_LOD, LOD_DISTANCE, LODS, METRIC, PLACING, StudyDesign
 from ..core.perception.study import REPORT
 from ..core.settings import REPLACE, SEED
 from ..core.surveys.settings import BASE_URL, BATCHES, MOST_WRONG
@@ -131,7 +131,7 @@ def _lod(lod: ArgumentParser) -> None:
     _add_meshes_to_folder(lod)
     way = lod.add_mutually_exclusive_group()
     add_setting(way, "--count", LODS, help="LODs that look evenly spaced")
-    way.add_argument("--within", type=between(0.0, 1e12), metavar="DISTANCE", help="the lightest mesh within it")
+    add_setting(way, "--within", LOD_DISTANCE, metavar="DISTANCE", help="the lightest mesh within it")
     way.add_argument("--palette", action="store_true", help="every level as PLY, and the six matrices as CSV")
     add_setting(lod, "--lightest", LIGHTEST_LOD)
     add_setting(lod, "--metric", METRIC)

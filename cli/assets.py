@@ -15,6 +15,7 @@ from .running import warn
 
 
 def export(options: Namespace) -> None:
+    """`softness export`: write each input as a game asset that carries its map."""
     read_model(options.model)
     records = read_manifest(options.out).items()
     results = {options.out.resolve() / name for name, each in records if any(kind == KIND for kind, _ in each.sets)}

@@ -24,6 +24,7 @@ _InputFile = tuple[str, dict[str, bytes]]
 
 
 def on_cluster(address: str, files: Sequence[Named], model: Path, up: str | None) -> Iterator[FileOutcome[Entry]]:
+    """Rank the named files on the Dask cluster at `address`, and yield each one's outcome."""
     try:
         from distributed import Client, as_completed
     except ImportError:

@@ -14,6 +14,7 @@ from .running import wait_for, warn
 
 
 def felt(options: Namespace) -> None:
+    """`softness felt`: write one input's cut files, plan and guide."""
     settings = read_settings(FeltSettings, options)
     to = destination(options, options.out)
     to.check(felt_set(to.folder, options.input.stem))

@@ -44,11 +44,12 @@ def with_labels(paths: Sequence[Path], options: Namespace, every_file: bool) -> 
 
 
 def cache_for(labels: Sequence[Label]) -> Path | None:
-    """The measure and the correction that follows the labels need the same analysis."""
+    """A folder for analyses, if there are labels: measuring and following them need the same one."""
     return analysis_cache() if labels else None
 
 
 def check_distinct(paths: Iterable[Path]) -> None:
+    """Raise if two files have one stem."""
     for stem, count in Counter(path.stem for path in paths).items():
         if count > 1:
             raise SoftnessError(

@@ -14,6 +14,7 @@ def run() -> None:
 
 
 def main(arguments: Sequence[str]) -> int:
+    """Run the command that the arguments name. Returns its exit status."""
     # argparse would take the -Y of "--up -Y" for an option.
     joined = re.sub("(^|\0)(--up|--axis)\0", r"\1\2=", "\0".join(arguments)).split("\0") if arguments else []
     options = command_parser().parse_args(joined)

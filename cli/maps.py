@@ -18,6 +18,7 @@ from .running import wait_for
 
 
 def paint(options: Namespace) -> None:
+    """`softness paint`: write each input as a PLY with its map."""
     check_distinct(options.inputs)
     to, sets = (
         destination(options, options.out),

@@ -18,6 +18,7 @@ from .running import wait_for, warn
 
 
 def train(options: Namespace) -> None:
+    """`softness train`: learn a measure from shapes and labels, and write its file."""
     if not KINDS[options.measure].can_train:
         raise SoftnessError(f'Training {options.measure} needs torch: install the full zip, or pip install ".[train]"')
     path, kind = options.out, options.measure
@@ -30,6 +31,7 @@ def train(options: Namespace) -> None:
 
 
 def evaluate(options: Namespace) -> None:
+    """`softness evaluate`: print how well a measure agrees with labels."""
     evaluation, seen = wait_for(Job(jobs.evaluate, _labelled_shapes(options), options.model))
     if seen:
         warn(f"the model was trained on {count_of(len(seen), 'shape')} of these, so the figures flatter it")

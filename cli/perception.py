@@ -33,6 +33,7 @@ _COMPARED = "compared mesh"
 
 
 def compare(options: Namespace) -> None:
+    """`softness compare`: print the distances between two inputs, and with --out write where they differ."""
     names = [f"{letter}_{path.stem}.ply" for letter, path in zip("ab", options.inputs, strict=True)]
     if to := options.out and destination(options, options.out):
         to.check(*(FileSet.single(_COMPARED, name) for name in names))
@@ -56,6 +57,7 @@ def _painted_by_gaps(shape: Shape, gaps: Floats, widest: float) -> bytes:
 
 
 def lod(options: Namespace) -> None:
+    """`softness lod`: write an input's LODs, its lightest mesh within a distance, or its palette."""
     to, name, metric = destination(options, options.out), options.input.stem, options.metric
     names = [f"{name}_LOD{number + 1}.glb" for number in range(options.count if options.within is None else 1)]
     to.check(written := palette_set(name, options.levels) if options.palette else FileSet("LODs", name, names))
@@ -81,6 +83,7 @@ def lod(options: Namespace) -> None:
 
 
 def study(options: Namespace) -> None:
+    """`softness study`: run the named step of a bisection study."""
     {"make": _make, "merge": _merge, "simulate": _simulate, "report": _report}[options.step](options)
 
 

@@ -27,6 +27,7 @@ _KEY_SIZE, _KEPT_VERSION = 32, 2
 
 
 def rank(options: Namespace) -> None:
+    """`softness rank`: write a table and pictures of the inputs, from hardest to softest. It resumes."""
     read_model(options.model)
     files, run = (
         named_files(options.inputs, options.out),

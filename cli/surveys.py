@@ -22,6 +22,7 @@ from .running import wait_for, warn
 
 
 def survey(options: Namespace) -> None:
+    """`softness survey`: run the named step of a survey."""
     {"make": _make, "turk": _turk, "import": _import}[options.step](options)
 
 

@@ -113,6 +113,7 @@ def unchanged_groups(context: Context, sources: Sequence[Source], remedy: str = 
 
 
 def shown_surface(obj: Object, depsgraph: Depsgraph) -> Surface:
+    """The object's surface after its modifiers, in its own space."""
     with as_shown(obj, depsgraph) as mesh:
         return surface_of(mesh)
 
@@ -131,6 +132,7 @@ def forget(obj: Object | None = None) -> None:
 
 
 def corrections_digest(obj: Object) -> str:
+    """A checksum of the object's corrections; empty if it has none."""
     corrections = read_layer(obj.data, layer_of(obj))
     return "" if corrections is None else checksum(corrections.data)
 

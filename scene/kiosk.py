@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
 from bpy.types import Area, Context, Region
@@ -47,12 +47,20 @@ class Layout:
         return cls(views, slider, Box(middle - 60 * scale, bottom - 105 * scale, 120 * scale, 30 * scale))
 
 
-class Kiosk:
+class Session(Protocol):
+    @property
+    def finished(self) -> bool: ...
+
+
+Guest = TypeVar("Guest", bound=Session)
+
+
+class Kiosk(Generic[Guest]):
     """A viewport that a guest has, and their view. `guest` is a StudySession or an InPersonSession."""
 
-    active: ClassVar["Kiosk | None"] = None
+    active: ClassVar["Kiosk[Any] | None"] = None
 
-    def __init__(self, guest: Any, area: Area) -> None:
+    def __init__(self, guest: Guest, area: Area) -> None:
         self.guest, self.area = guest, area
         self.notice = ""
         self.reset_view()

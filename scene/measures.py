@@ -50,10 +50,12 @@ def path_of(setting: str) -> Path:
 
 
 def is_missing(setting: str) -> bool:
+    """Whether the Measure setting names a file that is not there."""
     return bool(setting) and not Path(bpy.path.abspath(setting)).is_file()
 
 
 def name_of(setting: str) -> str:
+    """What the sidebar calls the measure that the setting names."""
     return bpy.path.basename(setting).removesuffix(SUFFIX) or "Bundled measure"
 
 

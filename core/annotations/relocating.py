@@ -116,6 +116,7 @@ def with_found(
 
 
 def nearest_points(surface: Surface, positions: Floats) -> SurfacePoints:
+    """The point of the surface that is nearest to each of (N, 3) positions."""
     from ..geometry.nearest import Locator
 
     return Locator(surface).locate(positions)

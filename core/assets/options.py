@@ -28,4 +28,5 @@ class AssetOptions:
     def file_set(self, stem: str) -> FileSet:
         """How many images there are is known only once they are baked."""
         name = f"{stem}.{self.format}"
-        return FileSet(KIND, name, [name, *[f"{stem}_softness.png"] * (self.carrier == "image")])
+        images = [f"{stem}_softness.png"] if self.carrier == "image" else []
+        return FileSet(KIND, name, [name, *images])

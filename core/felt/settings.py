@@ -155,14 +155,17 @@ class FeltSettings:
 
 
 def usual_treatments(classes: int) -> tuple[str, ...]:
+    """The default treatment of each class, from the hardest."""
     return tuple(_USUAL_TREATMENTS[classes].split())
 
 
 def words_in(text: str) -> tuple[str, ...]:
+    """The lower-case words of a list that is typed with commas or spaces."""
     return tuple(text.lower().replace(",", " ").split())
 
 
 def limits_in(text: str) -> tuple[float, ...]:
+    """The numbers of a typed list. Raises if it has anything else."""
     try:
         return tuple(map(float, words_in(text)))
     except ValueError:

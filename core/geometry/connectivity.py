@@ -56,6 +56,7 @@ class SharedEdges:
 
 
 def shared_edges(surface: Surface) -> SharedEdges:
+    """The edges that lie between exactly two faces."""
     starts = surface.triangles.ravel().astype(np.int64)
     ends = np.roll(surface.triangles, -1, axis=1).ravel().astype(np.int64)
     keys = np.minimum(starts, ends) * len(surface.vertices) + np.maximum(starts, ends)

@@ -63,6 +63,7 @@ def read_manifest(folder: Path) -> dict[str, Record]:
 
 
 def manifest_bytes(records: Mapping[str, Record]) -> bytes:
+    """The JSON of a folder's manifest, from the record of each file by name."""
     files = {name: {"checksum": each.checksum, "sets": sorted(each.sets)} for name, each in sorted(records.items())}
     return json.dumps({"format": FORMAT, "version": VERSION, "files": files}).encode()
 

@@ -41,7 +41,7 @@ def write_message(path: Path | io.BytesIO, message: Any) -> None:
             case FunctionType() | type():
                 return ["definition", module_of(value), value.__name__]
             case dict():
-                return ["dict", {key: encode(item) for key, item in value.items()}]
+                return ["dict", *map(encode, value.items())]
             case tuple() if hasattr(value, "_asdict"):
                 return ["record", encode(type(value)), encode(value._asdict())]
             case list() | tuple():
@@ -69,8 +69,8 @@ def read_message(path: Path) -> Any:
                     return Path(text)
                 case ["definition", module, name]:
                     return getattr(import_module(module, _PACKAGE), name)
-                case ["dict", items]:
-                    return {key: decode(item) for key, item in items.items()}
+                case ["dict", *items]:
+                    return dict(map(decode, items))
                 case ["list", *items]:
                     return [*map(decode, items)]
                 case ["tuple", *items]:

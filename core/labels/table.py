@@ -41,6 +41,7 @@ class Row:
 
 
 def rows_bytes(rows: Iterable[Row]) -> bytes:
+    """A labels CSV with these rows."""
     lines = []
     for row in rows:
         a, b = row.a, row.b
@@ -53,6 +54,7 @@ def rows_bytes(rows: Iterable[Row]) -> bytes:
 
 
 def read_rows(path: Path) -> list[Row]:
+    """The rows of a labels CSV. Raises if it has none, or a bad one."""
     if not (rows := read_table(path, _REQUIRED, _parse, VERSION)):
         raise SoftnessError(f"{path.name} has no labels below its header")
     return rows

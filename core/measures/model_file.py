@@ -47,6 +47,7 @@ class TrainingReport:
 
 
 def model_bytes(measure: Measure[Any], report: TrainingReport) -> bytes:
+    """The file that `read_model` reads."""
     return FORMAT.to_bytes(measure.weights, kind=measure.kind, report=json.dumps(asdict(report)))
 
 

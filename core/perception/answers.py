@@ -33,6 +33,7 @@ class Participant:
 
 
 def answers_bytes(study: Study, participants: Iterable[Participant]) -> bytes:
+    """A CSV of these participants' answers."""
     return table_bytes(_COLUMNS, _rows(study, participants))
 
 
@@ -77,6 +78,7 @@ def _add(folder: Path, study: Study, before: Sequence[Participant], after: Seque
 
 
 def answer_files(folder: Path) -> list[Path]:
+    """The CSV files in a study folder's answers, by name."""
     return sorted(
         path for path in (folder / ANSWERS).glob("*") if path.suffix.lower() == ".csv" and path.name[0] != "."
     )

@@ -42,6 +42,7 @@ def report_files(study: Study, results: Results, page: Path) -> dict[str, bytes]
 
 
 def report_html(study: Study, results: Results) -> bytes:
+    """The study's report, as one page."""
     counts = f"{count_of(results.participants, 'participant')} gave {count_of(results.answers, 'answer')}"
     counts += f" to {count_of(results.trials, 'trial')} on {count_of(len(results.models), 'model')}, practice aside."
     followed = ", ".join(sorted({METRICS[name].label if name in METRICS else name for name in results.simulated}))

@@ -48,6 +48,7 @@ class Results:
 
 
 def results_json(results: Results) -> bytes:
+    """The report's figures, for programs."""
     figures = {_KEYS.get(name, name): value for name, value in asdict(results).items()}
     return json.dumps({"format": "softness-study-report", "version": 1, **figures}, indent=2).encode()
 

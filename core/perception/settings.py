@@ -24,6 +24,13 @@ PLACING = Setting(
 )
 LODS = Setting(3, "LODs", "How many to make", (1, 12))
 LIGHTEST_LOD = Setting(5.0, "Lightest", "The last one's share of the vertices", (0.01, 90), "percent")
+LOD_DISTANCE = Setting[float | None](
+    None,
+    "Distance",
+    "From 0 to 1 for pictures, and in the mesh's units for surfaces. Compare shows what is usual",
+    (0, 1e12),
+    suggested=0.02,
+)
 LEVELS = Setting(80, "Levels", "Simplifications of each shape", (8, 200))
 
 

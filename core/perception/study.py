@@ -77,6 +77,7 @@ def study_bytes(study: Study, recipe: str) -> bytes:
 
 
 def read_study(folder: Path) -> Study:
+    """The study in a folder. Raises if its file is damaged or from a newer Softness."""
     with FORMAT.opened(folder / FILE) as (header, array):
         facts, models = json.loads(header["study"]), []
         for model, name in enumerate(facts["models"]):

@@ -112,6 +112,7 @@ def _batches(survey: Survey, answers: list[RawAnswer], most_wrong: int) -> Itera
 
 
 def marking_bytes(most_wrong: int) -> bytes:
+    """The file that remembers how many controls a batch may have wrong."""
     return json.dumps({"format": FORMAT, "version": VERSION, "most_wrong": most_wrong}, indent=2).encode()
 
 
@@ -131,6 +132,7 @@ def remembered_most_wrong(folder: Path) -> int:
 
 
 def verdicts_bytes(batches: Sequence[Batch]) -> bytes:
+    """A CSV with each batch's rater, wrong controls and verdict."""
     return table_bytes(_COLUMNS, [(each.rater, each.name, each.controls_wrong, each.verdict) for each in batches])
 
 

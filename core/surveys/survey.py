@@ -104,6 +104,7 @@ def _fingerprint(meshes: list[str], surface: Surface) -> Fingerprint:
 
 
 def survey_bytes(survey: Survey) -> bytes:
+    """The file that `read_survey` reads: the shapes, and what each picture asks."""
     arrays: dict[str, np.ndarray] = {}
     for index, shape in enumerate(survey.shapes):
         for name, surface in (("surface", shape.surface), ("shaded", shape.shaded)):
@@ -121,6 +122,7 @@ def survey_bytes(survey: Survey) -> bytes:
 
 
 def read_survey(folder: Path) -> Survey:
+    """The survey in a folder. Raises if its file is damaged or from a newer Softness."""
     with FORMAT.opened(folder / KEY) as (header, array):
         facts = json.loads(header["survey"])
 

@@ -103,27 +103,23 @@ class SOFTNESS_OT_draw_zones(Mode, Operator):
         return live.brush is self._brush
 
     def on_event(self, context: Context, event: Event) -> set[str] | None:
-        brush, pressed, classes = self._brush, event.value == "PRESS", context.scene.softness.classes
+        pressed, classes = event.value == "PRESS", context.scene.softness.classes
         ray = ray_under(context, event, 400 * self._live.grid.cell)
-        factor = _RESIZE.get(event.type) or (event.ctrl and _RESIZE_BY_WHEEL.get(event.type))
         if event.type == "MOUSEMOVE":
-            last, brush.centre = brush.centre, self._live.under(*ray) if ray else None
-            if self._drawing:
-                self._draw_from(last, classes)
+            self._move_to(self._live.under(*ray) if ray else None, classes)
             redraw(context, only="WINDOW")
             return PASSED
         if event.type == "LEFTMOUSE" and pressed and ray and not event.alt:
-            self._drawing, brush.centre = True, self._live.under(*ray)
-            self._draw_from(None, classes)
+            self._drawing, self._brush.centre = True, None
+            self._move_to(self._live.under(*ray), classes)
         elif event.type == "LEFTMOUSE" and self._drawing:
-            stroke, brush.stroke, self._drawing = brush.stroke, Dabs(), False
-            if len(stroke.radii):
-                self._live.store(self._group, stroke)
-                bpy.ops.ed.undo_push(message="Draw Zone")
+            self._end_stroke()
         elif pressed and ray and event.type in _DIGITS[: classes + 1]:
-            brush.felt_class = _DIGITS.index(event.type)
-        elif pressed and ray and factor:
-            brush.radius = float(np.clip(brush.radius * factor, *(self._live.grid.cell * np.array(_BRUSH_LIMITS))))
+            self._brush.felt_class = _DIGITS.index(event.type)
+        elif pressed and ray and event.type in _RESIZE:
+            self._resize(_RESIZE[event.type])
+        elif pressed and ray and event.ctrl and event.type in _RESIZE_BY_WHEEL:
+            self._resize(_RESIZE_BY_WHEEL[event.type])
         elif pressed and event.type in FINISH_KEYS:
             return FINISHED
         else:  # The sidebar and undo stay in reach.
@@ -131,6 +127,22 @@ class SOFTNESS_OT_draw_zones(Mode, Operator):
             return PASSED if not ray or undoes else None
         redraw(context)
         return USED
+
+    def _move_to(self, centre: Floats | None, classes: int) -> None:
+        last, self._brush.centre = self._brush.centre, centre
+        if self._drawing:
+            self._draw_from(last, classes)
+
+    def _end_stroke(self) -> None:
+        stroke, self._brush.stroke = self._brush.stroke, Dabs()
+        self._drawing = False
+        if len(stroke.radii):
+            self._live.store(self._group, stroke)
+            bpy.ops.ed.undo_push(message="Draw Zone")
+
+    def _resize(self, factor: float) -> None:
+        least, most = self._live.grid.cell * np.array(_BRUSH_LIMITS)
+        self._brush.radius = float(np.clip(self._brush.radius * factor, least, most))
 
     def _draw_from(self, last: Floats | None, classes: int) -> None:
         brush = self._brush

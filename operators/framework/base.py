@@ -64,6 +64,7 @@ def needs_viewport(context: Context) -> str | None:
 
 
 def redraw(context: Context, only: str | None = None) -> None:
+    """Redraw every 3D viewport, or `only` its regions of one type."""
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             for region in area.regions if area.type == "VIEW_3D" else ():

@@ -48,6 +48,7 @@ class FromFiles(Writing):
 
 
 def browse(operator: Operator, context: Context) -> set[str]:
+    """Open the file browser, which ends in the operator's `execute`. Returns what `invoke` should."""
     context.window_manager.fileselect_add(operator)
     return {"RUNNING_MODAL"}
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import bpy
-from bpy.types import Context, Event, Header, Operator
+from bpy.types import Context, Event, Operator
 
 from ...core.errors import SoftnessError
 from ...scene.blender.meshes import is_being_changed
@@ -14,7 +15,7 @@ from ...scene.jobs.progress_bar import draw_progress_bar
 from ...scene.shapes.selected import omissions
 from ...scene.teaching.session import TeachingSession
 from .base import Action, needs_selection, redraw
-from .modal import CANCELLED, PASSED, Modal
+from .modal import CANCELLED, PASSED, Modal, show_status
 
 _POLL_SECONDS = 0.02
 
@@ -62,7 +63,7 @@ class JobAction(Modal):
             return ended
         self.cleanup = ExitStack()
         self.cleanup.callback(self._steps.close)
-        return self.run_modally(context, _draw_status_bar, _POLL_SECONDS)
+        return self.run_modally(context, partial(draw_progress_bar, width=16), _POLL_SECONDS)
 
     def handle(self, context: Context, event: Event) -> set[str]:
         if not self._job or Job.in_window is not self._job:
@@ -76,7 +77,7 @@ class JobAction(Modal):
         if self._progress != (progress := self._job.progress()):
             self._progress = progress
             redraw(context, only="UI")
-            context.workspace.status_text_set(_draw_status_bar)
+            show_status()
         return PASSED
 
     async def _run_with_warnings(self, context: Context) -> Sequence[str]:
@@ -117,7 +118,3 @@ class SOFTNESS_OT_cancel(Action, Operator):
         if Job.in_window:
             Job.in_window.close()
         return []
-
-
-def _draw_status_bar(header: Header, _context: Context) -> None:
-    draw_progress_bar(header.layout.row(), width=16)

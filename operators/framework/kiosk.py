@@ -1,11 +1,11 @@
 """The base of the modes that hand the viewport to a guest."""
 
-from typing import Any
+from typing import Generic
 
 from bpy.types import Context, Event
 
 from ...core.errors import SoftnessError
-from ...scene.kiosk import Kiosk, main_region
+from ...scene.kiosk import Guest, Kiosk, main_region
 from .modal import CANCELLED, FINISHED, PASSED, USED
 from .modes import Mode
 
@@ -13,10 +13,10 @@ _ZOOMS = {"WHEELUPMOUSE": 1.12, "WHEELDOWNMOUSE": 1 / 1.12, "EQUAL": 1.12, "PLUS
 _FURNITURE = ("show_region_ui", "show_region_toolbar", "show_region_tool_header", "show_region_header", "show_gizmo")
 
 
-class KioskMode(Mode):
+class KioskMode(Mode, Generic[Guest]):
     when_interrupted = "Paused. The answers so far are saved"
 
-    def guest(self, context: Context) -> Any:
+    def guest(self, context: Context) -> Guest:
         """Their session, which says when it is `finished`."""
         raise NotImplementedError
 

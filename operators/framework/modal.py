@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
 
 import bpy
-from bpy.types import Context, Event
+from bpy.types import Context, Event, Header, UILayout
 
 from .base import Action, redraw
 
@@ -13,7 +12,7 @@ from .base import Action, redraw
 USED, PASSED, FINISHED, CANCELLED = {"RUNNING_MODAL"}, {"PASS_THROUGH"}, {"FINISHED"}, {"CANCELLED"}
 
 # The status bar's text, or a function that draws it.
-Status = str | Callable[[Any, Context], None]
+Status = str | Callable[[UILayout], None]
 
 # For each running operator, what undoes its changes to the window. Blender drops modal operators without a word when
 # the add-on is disabled, so this is kept apart from them.
@@ -37,9 +36,9 @@ class Modal(Action):
                 window.cursor_modal_restore()
 
         _running[self.cleanup] = status
-        _show_status()
+        show_status()
         self.cleanup.callback(redraw, bpy.context)
-        self.cleanup.callback(_show_status)
+        self.cleanup.callback(show_status)
         self.cleanup.callback(_running.pop, self.cleanup)
         if tick:
             self.cleanup.callback(manager.event_timer_remove, manager.event_timer_add(tick, window=window))
@@ -62,7 +61,8 @@ class Modal(Action):
         return outcome
 
     def cancel(self, _context: Context) -> None:
-        self.cleanup.close()
+        if hasattr(self, "cleanup"):  # Cancel in a file browser comes here too, before anything has begun.
+            self.cleanup.close()
 
 
 def end_all() -> None:
@@ -71,7 +71,18 @@ def end_all() -> None:
         cleanup.close()
 
 
-def _show_status() -> None:
-    """That of the latest operator that has one."""
-    # Blender sets it on the window's workspace, whichever one is asked.
-    bpy.data.workspaces[0].status_text_set(next(filter(None, reversed(_running.values())), None))
+def show_status() -> None:
+    """Redraw the status bar, with the status of the latest operator that has one."""
+    status = next(filter(None, reversed(_running.values())), None)
+
+    def draw(header: Header, _context: Context) -> None:
+        if callable(status):
+            status(header.layout.row())
+        else:
+            header.layout.label(text=status)
+        header.layout.separator_spacer()
+        header.layout.template_reports_banner()
+        header.layout.template_running_jobs()
+
+    # A function holds for every workspace. Plain text would stay behind on one that the artist has left.
+    bpy.data.workspaces[0].status_text_set(draw if status else None)

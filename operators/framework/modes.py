@@ -75,8 +75,7 @@ class Mode(Modal):
         before = {name: value.copy() if hasattr(value, "copy") else value for name, value in before.items()}
 
         def set_all(values: dict[str, object]) -> None:
-            windows = bpy.context.window_manager.windows
-            if any(area in window.screen.areas[:] for window in windows) and area.type == "VIEW_3D":
+            if any(area in screen.areas[:] for screen in bpy.data.screens) and area.type == "VIEW_3D":
                 for name, value in values.items():
                     setattr(settings, name, value)
 

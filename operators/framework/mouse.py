@@ -33,6 +33,7 @@ class Hit(NamedTuple):
 
 
 def point_under(context: Context, event: Event, objects: Iterable[Object], size: float) -> Hit | None:
+    """The nearest hit of the pointer's ray on any of the objects, or None."""
     if not (ray := ray_under(context, event, size)):
         return None
     origin, direction = map(Vector, ray)

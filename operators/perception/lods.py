@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from bpy.props import BoolProperty, FloatProperty
+from bpy.props import BoolProperty
 from bpy.types import Context, Event, Operator
 
-from ...core.perception.settings import LIGHTEST_LOD, LODS, METRIC
+from ...core.perception.settings import LIGHTEST_LOD, LOD_DISTANCE, LODS, METRIC
 from ...scene.blender.meshes import outside_edit_mode
 from ...scene.blender.properties import property_for
 from ...scene.fingerprints import IN_PLACE, sources_of, unchanged_groups
@@ -60,14 +60,7 @@ class SOFTNESS_OT_lightest_mesh(_Simplifying, Operator):
     bl_label = "Lightest Mesh Within"
     bl_description = "Make the lightest copy of the selected shape that stays within a distance of it"
 
-    distance: FloatProperty(
-        name="Distance",
-        description="From 0 to 1 for pictures, and in Blender units for surfaces. Compare shows what is usual",
-        default=0.02,
-        min=0,
-        precision=4,
-        step=0.1,
-    )
+    distance: property_for(LOD_DISTANCE, precision=4, step=0.1)
 
     measured_from = "the shape"
 

@@ -11,7 +11,7 @@ from .study import needs_study
 _STEPS = {"LEFT_ARROW": -1, "RIGHT_ARROW": 1}
 
 
-class SOFTNESS_OT_sit_study(KioskMode, Operator):
+class SOFTNESS_OT_sit_study(KioskMode[StudySession], Operator):
     bl_idname = "softness.sit_study"
     bl_label = "Start or Resume"
     bl_description = "Hand the viewport to the participant. Each answer is saved as it is given, and Esc pauses"

@@ -10,7 +10,7 @@ from ..framework.kiosk import KioskMode
 from .survey import needs_survey
 
 
-class SOFTNESS_OT_ask_in_person(KioskMode, Operator):
+class SOFTNESS_OT_ask_in_person(KioskMode[InPersonSession], Operator):
     bl_idname = "softness.ask_in_person"
     bl_label = "Ask in Person"
     bl_description = "Hand the viewport to a rater, for random pairs with controls and no map. Esc pauses"

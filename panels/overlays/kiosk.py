@@ -14,6 +14,7 @@ from mathutils import Matrix
 from ...core.geometry.surface import Surface
 from ...core.geometry.views import ball_around
 from ...core.perception.metrics import AMBIENT, DIFFUSE, SHININESS, SPECULAR
+from ...core.perception.session import StudySession
 from ...core.surveys.in_person import InPersonSession
 from ...core.surveys.survey import INSTRUCTIONS
 from ...scene.kiosk import Box, Kiosk, Layout
@@ -58,7 +59,7 @@ class KioskOverlay:
         else:
             self._draw_study(context, kiosk)
 
-    def _draw_in_person(self, context: Context, kiosk: Kiosk) -> None:
+    def _draw_in_person(self, context: Context, kiosk: Kiosk[InPersonSession]) -> None:
         session, scale, middle = kiosk.guest, drawing.ui_scale(context), context.region.width // 2
         side = max(32, int(min(context.region.width, context.region.height - 130 * scale)))
         box = Box(middle - side // 2, int(35 * scale), side, side)
@@ -81,7 +82,7 @@ class KioskOverlay:
             0.5,
         )
 
-    def _draw_study(self, context: Context, kiosk: Kiosk) -> None:
+    def _draw_study(self, context: Context, kiosk: Kiosk[StudySession]) -> None:
         session, layout, middle = kiosk.guest, Layout.of(context, context.area), context.region.width / 2
         scale = drawing.ui_scale(context)
         self._show(kiosk, session.trial.model, lambda: session.study.models[session.trial.model].levels)

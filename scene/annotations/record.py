@@ -38,6 +38,7 @@ def check_version(mesh: Mesh) -> None:
 
 
 def write_record(mesh: Mesh, data: bytes) -> None:
+    """Store the bytes of a mesh's annotations on it, unless it has those already."""
     if data != record_bytes(mesh):
         mesh[RECORD], mesh[LABELS_1] = {"version": VERSION, "json": data}, _NEWER_THAN_1
 

@@ -114,6 +114,7 @@ def _store(wanted: dict[Mesh, Annotations], quietly: bool) -> None:
 
 
 def remove_annotations(mesh: Mesh) -> None:
+    """Take all labels, ranked points, zones and corrections off a mesh."""
     remove_record(mesh)
     for key in version_1.KEYS:
         mesh.pop(key, None)

@@ -16,6 +16,7 @@ def on_points(mesh: Mesh, name: str) -> Attribute | None:
 
 
 def remove_attributes(mesh: Mesh, names: Sequence[str]) -> None:
+    """Remove those of the named attributes that the mesh has. Its active ones stay active."""
     if present := [name for name in names if name in mesh.attributes]:
         with active_attributes_kept(mesh):
             for name in present:

@@ -42,6 +42,7 @@ def correction_layers(mesh: Mesh) -> dict[str, Floats]:
 
 
 def write_layer(mesh: Mesh, name: str, corrections: Floats) -> None:
+    """Store (V, 2) corrections in the mesh's attribute of that name."""
     with active_attributes_kept(mesh):
         write_attribute(mesh, name, "FLOAT2", corrections.astype(np.float32))
 

@@ -45,6 +45,7 @@ def selected_vertices(mesh: Mesh) -> Bools:
 
 
 def surface_of(mesh: Mesh) -> Surface:
+    """The mesh's triangles, in its own space."""
     return Surface(positions_of(mesh).astype(float), read_ints(mesh.loop_triangles, "vertices", 3))
 
 

@@ -13,6 +13,7 @@ def stand_ins(scene: Scene, role: str) -> list[Object]:
 
 
 def remove_stand_ins(scene: Scene, role: str) -> None:
+    """Delete the scene's stand-in objects of that role, and the meshes that only they use."""
     meshes = {obj.data for obj in stand_ins(scene, role)}
     bpy.data.batch_remove(stand_ins(scene, role))
     bpy.data.batch_remove([mesh for mesh in meshes if not mesh.users])

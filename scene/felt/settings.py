@@ -126,6 +126,7 @@ def shown_limits(settings: PropertyGroup) -> tuple[float, ...]:
 
 
 def shown_treatments(settings: PropertyGroup) -> tuple[str, ...]:
+    """The typed treatments, or the usual ones while those do not fit the classes."""
     names = words_in(settings.treatments)
     return names if len(names) == settings.classes and {*names} <= {*TREATMENTS} else usual_treatments(settings.classes)
 

@@ -1,11 +1,12 @@
 """A job: a typed function that runs in a worker, and whose result is awaited.
 
-    paintings = await Job(paint_shapes, shapes, labels, models)
+    paintings = await Job(measure_shapes, shapes, labels, models)
 
 There is no event loop. An operator resumes such a coroutine from its timer, and a script by `run_to_end`.
 """
 
 import errno
+import os
 import sys
 import tempfile
 import time
@@ -51,8 +52,8 @@ class Job(Generic[Result]):
         in_blender = not module_of(function).startswith(".core.")
         warm = not in_blender and not hasattr(function, "own_process")
         directory = None
-        with suppress(FileNotFoundError):  # It has been deleted, so no relative path is in use.
-            directory = Path.cwd()
+        with suppress(OSError):  # It is deleted or closed to this user, so no relative path is in use.
+            directory = Path.cwd() if os.access(".", os.X_OK) else None
         try:
             self.worker = start_work(
                 Request(function, arguments, keywords, directory), in_blender, warm, self.variables

@@ -45,20 +45,21 @@ class Worker:
             own_folders = dict.fromkeys(("BLENDER_USER_RESOURCES", "TMPDIR", "TEMP", "TMP"), str(self.folder))
             environment = {**environment, **own_folders}
         arguments = Path(__file__).parents[2] / "__init__.py", self.folder, os.getpid(), idle_seconds
+        # Both ends stay open here: writing to a pipe that has no reader would end Blender by SIGPIPE.
+        self._pipe = [os.fdopen(end, mode, buffering=0) for end, mode in zip(os.pipe(), ("rb", "wb"), strict=True)]
         try:
             self._write(request)
             with (self.folder / LOG).open("wb") as log:
                 self.process = subprocess.Popen(
                     [*_command(in_blender), *map(str, arguments)],
                     env=environment,
-                    bufsize=0,
-                    stdin=subprocess.PIPE,
+                    stdin=self._pipe[0],
                     stdout=log,
                     stderr=log,
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
         except OSError:
-            self._temporary.cleanup()
+            self._release()
             raise
 
     @property
@@ -67,16 +68,20 @@ class Worker:
         return (self.folder / LOG).read_bytes()[self._log_start :].decode(errors="replace").strip()
 
     def send(self, request: Request) -> None:
-        """Give an idle worker its next job. Raises OSError if it has ended, or lost its folder."""
-        assert self.process.stdin
+        """Give an idle worker its next job. Raises OSError if it has lost its folder."""
         self._log_start = (self.folder / LOG).stat().st_size
         self._write(request)
-        self.process.stdin.write(b"\n")
+        self._pipe[1].write(b"\n")
 
     def end(self) -> None:
         """At once, whatever it is doing."""
-        with self.process:  # Closes its pipe, and waits.
-            self.process.kill()
+        self.process.kill()
+        self.process.wait()
+        self._release()
+
+    def _release(self) -> None:
+        for end in self._pipe:
+            end.close()
         self._temporary.cleanup()
 
     def _write(self, request: Request) -> None:
@@ -100,7 +105,7 @@ def start_work(request: Request, in_blender: bool, warm: bool, variables: Mappin
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(path), **variables}
     if warm and (idle := _idle.pop(os.getpid(), None)):
         same_setup = idle.worker.environment == environment and idle.worker.folder.parent == Path(tempfile.gettempdir())
-        if same_setup and time.monotonic() < idle.until:
+        if same_setup and time.monotonic() < idle.until and idle.worker.process.poll() is None:
             with suppress(OSError):
                 idle.worker.send(request)
                 return idle.worker

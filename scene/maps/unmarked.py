@@ -79,8 +79,8 @@ def _adopt_colours(mesh: Mesh, is_version_1: bool) -> None:
         write_own(mesh, COLOR, "FLOAT_VECTOR", colours[:, :3].copy())
 
 
-def _fingerprint(obj: Object, geometry: str, circumstances: str) -> str:
-    facts, revision = json.loads(circumstances), obj.data.get(REVISION_1)
+def _fingerprint(obj: Object, geometry: str, conditions: str) -> str:
+    facts, revision = json.loads(conditions), obj.data.get(REVISION_1)
     corrections = corrections_digest(obj) if not revision or revision in facts["corrections"] else "others"
     known = {"meshes": [geometry], "pose": [facts["pose"]], "labels": facts["labels"], "measure": facts["measure"]}
     return Fingerprint(corrections=[corrections], **known).to_json()

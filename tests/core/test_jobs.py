@@ -44,7 +44,16 @@ def process_of_a_good_job():
 
 
 def test_a_message_keeps_its_types(tmp_path):
-    message = [(1, "a"), ["list"], {"array": [0.5]}, Outcome(ScoreRange(0, 1)), Path("a b"), b"\0", evaluate, None]
+    message = [
+        (1, "a"),
+        ["list"],
+        {"array": [0.5], 2: 3},
+        Outcome(ScoreRange(0, 1)),
+        Path("a b"),
+        b"\0",
+        evaluate,
+        None,
+    ]
     write_message(tmp_path / "m.npz", (message, np.eye(2, dtype=np.float32)))
     read, array = read_message(tmp_path / "m.npz")
     assert read == message

@@ -142,6 +142,22 @@ class RealWindow:
         """Keys go to whatever is under the pointer."""
         self.move(*self.ask("middle_of(region('WINDOW'))"))
 
+    def visit_workspace(self, name):
+        """Go there, move the mouse, and come back."""
+        place = self.ask("middle_of(region('WINDOW'))")
+        for step, workspace in enumerate((name, self.ask("window().workspace.name")), 1):
+            self.ask(f"setattr(window(), 'workspace', bpy.data.workspaces['{workspace}'])")
+            self.settle()
+            self.move(place[0] + step, place[1])
+
+    def viewport_in(self, picture):
+        """The part of a screenshot that shows the scene, clear of the headers, the toolbar and the sidebar."""
+        left, top, right, bottom = self.ask("clear_box()")
+        return picture[top:bottom, left:right]
+
+    def status_bar_in(self, picture):
+        return picture[self.ask("window().height - min(each.y for each in window().screen.areas)") :]
+
     def toggle_panels(self, *labels):
         """Click the headers with these labels, in turn."""
         for label in labels:

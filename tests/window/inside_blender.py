@@ -58,6 +58,13 @@ def box_of(region):
     return left, bottom - region.height, left + region.width, bottom
 
 
+def clear_box():
+    """Of the viewport, without what lies over its sides. The gizmos are about three rows wide."""
+    left, top, right, bottom = box_of(region("WINDOW"))
+    top += region("HEADER").height + region("TOOL_HEADER").height + 2 * row_height()
+    return left + region("TOOLS").width, top, right - region("UI").width - 4 * row_height(), bottom - row_height()
+
+
 def middle_of(region):
     left, top, right, bottom = box_of(region)
     return (left + right) // 2, (top + bottom) // 2

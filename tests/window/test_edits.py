@@ -42,7 +42,8 @@ def test_set_in_edit_mode_stays_there_and_is_one_undo_step(window):
     labelled_sofa(window)
     for key in ("Tab", "alt+a"):
         window.key(key)
-    window.drag((300, 250), (480, 420))
+    left, top, right, bottom = window.ask("clear_box()")
+    window.drag((left + (right - left) // 4, top + (bottom - top) // 4), ((left + right) // 2, (top + bottom) // 2))
     selected = window.ask("bpy.context.object.data.total_vert_sel")
     assert selected > 0
     for _ in range(2):

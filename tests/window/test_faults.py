@@ -73,6 +73,23 @@ def test_a_killed_worker_is_reported(window):
     assert "stopped from outside" in last_error(window)
 
 
+def test_blender_outlives_a_killed_idle_worker(window):
+    window.ask("bpy.ops.softness.paint()")
+    (worker,) = window.ask(f"[idle.worker.process.pid for idle in {ADD_ON}.scene.jobs.worker._idle.values()]")
+    os.kill(worker, signal.SIGKILL)
+    wait_for(lambda: not is_running(worker), "the worker to end")
+    assert window.ask("list(bpy.ops.softness.paint())") == ["FINISHED"]
+
+
+def test_cancel_in_a_file_browser_is_no_error(window):
+    logged = len(window.log)
+    window.ask("bpy.ops.softness.export_felt('INVOKE_DEFAULT')")
+    window.wait_until("len(bpy.context.window_manager.windows) == 2")
+    window.press("file.cancel", within="file_browsers_buttons()")
+    window.wait_until("len(bpy.context.window_manager.windows) == 1")
+    assert "Traceback" not in window.log[logged:]
+
+
 def test_opening_another_file_ends_the_worker(window):
     worker = paused_paint(window)
     window.start_afresh()

@@ -63,7 +63,7 @@ def test_drawn_and_redone_zones_reach_the_previewed_stack_and_the_cut_files(wind
         view.view_rotation, view.view_location = Vector((0.35, 1, 0.7)).to_track_quat('Z', 'Y'), (0.0, 0.03, 0.05)
         setattr(bpy.context.scene.softness, 'explode', 0.7)
     """)
-    card = screenshot("stack")[100:700, 60:780]
+    card = window.viewport_in(screenshot("stack"))
     assert np.mean(card[..., 0] > card[..., 2] + 30) > 0.05
 
     window.ask(f"bpy.ops.softness.export_felt(directory='{FOLDER}/zones')")

@@ -49,8 +49,8 @@ def bind_a_to(window, key):
     window.settle()
 
 
-def pixels_in(picture, colour):
-    return (np.abs(picture[85:715, 50:775] - colour).sum(axis=2) < 10).sum()
+def pixels_in(window, picture, colour):
+    return (np.abs(window.viewport_in(picture) - colour).sum(axis=2) < 10).sum()
 
 
 def answer_lower_is_softer(window):
@@ -87,16 +87,17 @@ def a_is_on_j(window):
     bind_a_to(window, "A")
 
 
-def test_the_offered_pair_has_its_letters(screenshot):
-    assert pixels_in(screenshot("teach"), LETTERS) > 400
+def test_the_offered_pair_has_its_letters(window, screenshot):
+    assert pixels_in(window, screenshot("teach"), LETTERS) > 400
 
 
 def test_each_pair_is_in_sight_and_the_map_follows_the_answers(window, screenshot):
+    left, top, right, bottom = window.ask("clear_box()")
     for count in range(1, 9):
         for point in offered(window):
             x, y = window.ask(f"pixel_of({point.tolist()})")
-            assert 50 < x < 775
-            assert 85 < y < 715
+            assert left < x < right
+            assert top < y < bottom
             hit = window.ask(f"""
                 towards = Vector({SESSION}.towards_camera)
                 list(bpy.context.object.ray_cast(Vector({point.tolist()}) + 5 * towards, -towards)[1])
@@ -145,7 +146,16 @@ def test_own_pairs_are_answered_by_a_rebound_key_and_their_cycle_is_shown(window
         assert len(recorded(window)) == index + 1
     look_from_above(window)
     window.ask("setattr(area().spaces.active.region_3d, 'view_location', (0.3, 0, 0))")
-    assert pixels_in(screenshot("cycle"), CYCLE) > 500
+    assert pixels_in(window, screenshot("cycle"), CYCLE) > 500
+
+
+def test_leaving_the_workspace_ends_it_and_restores_the_view_and_the_status_bar(window, view_before, screenshot):
+    teaching = window.status_bar_in(screenshot())
+    window.visit_workspace("Scripting")
+    assert window.ask(f"{SESSION} is None")
+    assert np.allclose(window.ask(VIEW)[0], view_before[0])
+    left_half = slice(None), slice(teaching.shape[1] // 2)
+    assert np.abs(window.status_bar_in(screenshot()) - teaching)[left_half].mean() > 1
 
 
 def test_escape_keeps_the_answers_and_their_map_and_leaves_nothing_else(window, view_before, screenshot):
@@ -159,7 +169,7 @@ def test_escape_keeps_the_answers_and_their_map_and_leaves_nothing_else(window, 
     assert np.allclose(window.ask(VIEW)[0], view_before[0])
     assert len(recorded(window)) == 2
     assert window.ask("[item.value for item in bpy.context.object.data.attributes['softness_score'].data[:50]]") == live
-    assert pixels_in(screenshot("finished"), LETTERS) < 20
+    assert pixels_in(window, screenshot("finished"), LETTERS) < 20
     window.key("ctrl+z")
     window.key("ctrl+z")
     assert len(recorded(window)) == 1

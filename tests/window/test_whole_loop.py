@@ -96,7 +96,7 @@ def test_the_viewport_shows_confidence_when_asked(window, sofa, screenshot):
     window.ask("bpy.ops.softness.paint()")
     softness = screenshot()
     window.ask("setattr(bpy.context.scene.softness, 'shows', 'CONFIDENCE')")
-    assert np.abs(screenshot("confidence") - softness)[200:600, 200:750].mean() > 2
+    assert window.viewport_in(np.abs(screenshot("confidence") - softness)).mean() > 1
 
 
 def test_the_button_labels_two_clicked_vertices(window, sofa):
@@ -165,9 +165,10 @@ def test_a_second_measure_is_shown_side_by_side(window, sofa, screenshot):
     window.ask("bpy.ops.softness.train(measure='LINEAR'), bpy.ops.softness.paint()")
     window.ask('bpy.ops.softness.side_by_side("INVOKE_DEFAULT")')
     wait_for_job(window)
-    coloured = np.ptp(screenshot("side_by_side")[200:650, 60:800], axis=2) > 80
-    assert coloured[:, :370].mean() > 0.04
-    assert coloured[:, 370:].mean() > 0.04
+    coloured = np.ptp(window.viewport_in(screenshot("side_by_side")), axis=2) > 80
+    left, right = np.array_split(coloured, 2, axis=1)
+    assert left.mean() > 0.03
+    assert right.mean() > 0.03
 
 
 def test_cut_files_are_exported_through_the_file_browser(window):

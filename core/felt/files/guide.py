@@ -24,6 +24,7 @@ _CROWDED = 12  # pieces in a layer, beyond which its picture gets the page's wid
 
 
 def guide_pdf(name: str, plan: FeltPlan, cutting: Cutting) -> bytes:
+    """The PDF that shows how to cut and assemble the plan's pieces."""
     size = " x ".join(f"{side:.0f}" for side in plan.stack.size)
     pair = ", and its mirror image" if plan.settings.mirrored_pair else ""
     half = _WIDTH / 2 - 6 * mm, 62 * mm

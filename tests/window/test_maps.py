@@ -16,8 +16,8 @@ MESH = """
 SEAT = (0.3, -0.15, 0.45)
 
 
-def colourful(picture):
-    return np.mean(np.ptp(picture[150:620, 60:780], axis=2) > 90)
+def colourful(window, picture):
+    return np.mean(np.ptp(window.viewport_in(picture), axis=2) > 90)
 
 
 def test_a_press_dents_and_springs_back(window, screenshot):
@@ -34,7 +34,7 @@ def test_a_press_dents_and_springs_back(window, screenshot):
     window.wait_until(f"{PRESS} is None")
     window.key("Escape")
     assert window.ask(MESH) == before
-    assert np.abs(screenshot() - rest)[150:620, 60:780].mean() < 0.2
+    assert window.viewport_in(np.abs(screenshot() - rest)).mean() < 0.2
 
 
 def test_an_edit_fades_the_map_until_it_is_undone(window, screenshot):
@@ -43,9 +43,9 @@ def test_an_edit_fades_the_map_until_it_is_undone(window, screenshot):
     rest = screenshot()
     for key in ("s", "z", "2", "Return"):
         window.key(key)
-    assert colourful(screenshot("stale")) < 0.2 * colourful(rest)
+    assert colourful(window, screenshot("stale")) < 0.2 * colourful(window, rest)
     window.key("ctrl+z")
-    assert colourful(screenshot()) > 0.8 * colourful(rest)
+    assert colourful(window, screenshot()) > 0.8 * colourful(window, rest)
 
 
 @pytest.fixture
@@ -75,8 +75,10 @@ def test_assets_are_exported_behind_the_window_without_their_line_up(window, thr
     assert len(list((window.folder / "game").glob("*.glb"))) == 3
 
 
-def test_a_rater_in_person_sees_no_map_and_answers_by_key(window, screenshot):
+@pytest.fixture
+def in_person(window):
     bring_in(window, forms.SOFA, 2.2)
+    shutil.rmtree(window.folder / "survey", ignore_errors=True)
     shutil.copytree(forms.STORED / "survey_1", window.folder / "survey")
     window.ask(f"""
         bpy.ops.softness.paint()
@@ -85,7 +87,16 @@ def test_a_rater_in_person_sees_no_map_and_answers_by_key(window, screenshot):
         bpy.ops.softness.ask_in_person("INVOKE_DEFAULT")
     """)
     window.hover_over_viewport()
-    assert 0 < colourful(screenshot("in_person")) < 0.01  # The markers, and no map.
+
+
+def test_leaving_the_workspace_gives_the_viewport_back(window, in_person):
+    window.visit_workspace("Scripting")
+    assert window.ask("area().spaces.active.show_region_ui")
+    assert window.ask("area().spaces.active.overlay.show_overlays")
+
+
+def test_a_rater_in_person_sees_no_map_and_answers_by_key(window, in_person, screenshot):
+    assert 0 < colourful(window, screenshot("in_person")) < 0.01  # The markers, and no map.
     for key in ("a", "b", "BackSpace", "s", "Escape"):
         window.key(key)
     rows = csv.DictReader((window.folder / "survey/answers.csv").read_text().splitlines())
