@@ -31,7 +31,7 @@ class Locator:
     def __init__(self, surface: Surface, extra: Floats | None = None) -> None:
         self._surface = surface
         self._vertices = surface.vertices if extra is None else np.c_[surface.vertices, extra]
-        self._vertex_tree = KDTree(self._vertices, balanced_tree=False)
+        self._vertex_tree = _tree_of(self._vertices)
 
     def locate(self, positions: Floats) -> SurfacePoints:
         """The point of the surface nearest to each of (N, 3) positions."""
@@ -55,14 +55,24 @@ class Locator:
         surface = self._surface
         samples, faces = sample_by_area(surface, _SAMPLES)
         positions = np.r_[samples.interpolate(self._vertices), self._vertices[surface.triangles].mean(axis=1)]
-        return KDTree(positions, balanced_tree=False), np.r_[faces, np.arange(len(surface.triangles))]
+        return _tree_of(positions), np.r_[faces, np.arange(len(surface.triangles))]
 
     def _on_faces(self, positions: Floats) -> tuple[Ints, Floats]:
         tree, faces = self._face_index
-        corners = self._surface.triangles[faces[tree.query(positions, _CANDIDATES, workers=workers_for(positions))[1]]]
-        weights, squared_distances = _nearest_to_origin(self._vertices[corners] - positions[:, None, None])
-        best = np.arange(len(positions)), squared_distances.argmin(axis=1)
+        candidates = faces[tree.query(positions, _CANDIDATES, workers=workers_for(positions))[1]]
+        # On a coarse mesh most of the samples lie on the same few faces, and each is tried once.
+        rows, face_count = np.arange(len(positions), dtype=np.int64), len(self._surface.triangles)
+        pairs, slots = np.unique((rows[:, None] * face_count + candidates).ravel(), return_inverse=True)
+        corners = self._surface.triangles[pairs % face_count]
+        weights, squared_distances = _nearest_to_origin(self._vertices[corners] - positions[pairs // face_count, None])
+        slots = slots.reshape(candidates.shape)
+        best = slots[rows, squared_distances[slots].argmin(axis=1)]
         return corners[best], weights[best]
+
+
+def _tree_of(points: Floats) -> KDTree:
+    # With compact nodes, a search from far off a flat surface takes many times as long.
+    return KDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
 
 
 def _nearest_to_origin(triangles: Floats) -> tuple[Floats, Floats]:
