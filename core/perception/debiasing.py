@@ -5,12 +5,13 @@ debiased distance = distance * (the lighter mesh's share of the heaviest level's
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from ..arrays import Floats
-from .analysis import AnsweredTrial, Estimate, ScoredTrial, estimate, score
+from ..arrays import Bools, Floats
+from .analysis import AnsweredTrial, Estimate, ScoredTrial, deviations, estimate, score
 from .palette import Palette
 from .study import Study
 
@@ -43,11 +44,17 @@ def fit_debiasing(study: Study, answered: Sequence[AnsweredTrial], metric: str) 
         matrices = [debiased(palette, metric, exponent) for palette in study.models]
         return [scored for each in trials if (scored := score(each, matrices[each.trial.model]))]
 
-    def fit(trials: Sequence[AnsweredTrial]) -> float:
+    @cache  # Every fit starts from the same grid of exponents.
+    def biases(exponent: float) -> Floats:
+        """Each trial's mean D, or NaN if it has none."""
+        matrices = [debiased(palette, metric, exponent) for palette in study.models]
+        found = [(deviations(matrices[each.trial.model], each.trial), each.places) for each in answered]
+        return np.array([np.nan if by_choice is None else by_choice[places].mean() for by_choice, places in found])
+
+    def fit(chosen: Bools) -> float:
         def loss(exponent: float) -> float:
             """The squared bias. Of two exponents that remove it, the milder wins."""
-            bias = np.mean([each.deviations.mean() for each in scores(trials, exponent)])
-            return float(bias**2 + 1e-5 * exponent**2)
+            return float(np.nanmean(biases(exponent)[chosen]) ** 2 + 1e-5 * exponent**2)
 
         start = min(_EXPONENTS, key=loss)
         return float(minimize_scalar(loss, bounds=(start - 0.2, start + 0.2), method="bounded").x)
@@ -58,11 +65,10 @@ def fit_debiasing(study: Study, answered: Sequence[AnsweredTrial], metric: str) 
         return f"it needs {FOLDS} answered trials or more"
     plain, fitted = [], []
     for fold in range(FOLDS):
-        exponent = fit([each for index, each in enumerate(answered) if index % FOLDS != fold])
+        exponent = fit(np.arange(len(answered)) % FOLDS != fold)
         plain += scores(answered[fold::FOLDS], 0)
         fitted += scores(answered[fold::FOLDS], exponent)
     before, after = (np.array([each.log_likelihoods.mean() for each in scored]) for scored in (plain, fitted))
     bias = estimate([each.deviations.mean() for each in fitted])
-    return Debiasing(
-        fit(answered), float(before.mean()), float(after.mean()), estimate((after - before).tolist()), bias
-    )
+    exponent = fit(np.ones(len(answered), bool))
+    return Debiasing(exponent, float(before.mean()), float(after.mean()), estimate((after - before).tolist()), bias)

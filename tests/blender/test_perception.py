@@ -129,14 +129,20 @@ def test_the_lightest_mesh_is_within_the_distance_and_near_it():
 def test_the_command_writes_lods_with_their_map(dressed, tmp_path):
     scenes.mode("OBJECT")
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "thing.blend"))
-    assert softness("lod", tmp_path / "thing.blend", "--count", 2, "--metric", "mmn", "--out", tmp_path) == 0
+    assert softness("lod", tmp_path / "thing.blend", "--count", 2, "--metric", "imn", "--out", tmp_path) == 0
     read = [trimesh.load(tmp_path / f"thing_LOD{number}.glb", process=False).geometry.values() for number in (1, 2)]
     assert sum(len(each.faces) for each in read[0]) > sum(len(each.faces) for each in read[1]) > 50
     assert {each.visual.material.name for each in read[0]} == set("ABC")
     assert all(each.visual.uv is not None for each in read[1])
     assert all("_SOFTNESS" in each.vertex_attributes for each in read[1])
-    assert softness("lod", tmp_path / "thing.blend", "--count", 1, "--metric", "mmn", "--out", tmp_path) == 0
+    assert softness("lod", tmp_path / "thing.blend", "--within", 0.01, "--metric", "imn", "--out", tmp_path) == 0
     assert set(visible(tmp_path)) == {"thing.blend", "thing_LOD1.glb"}
+
+
+def test_lods_can_be_spaced_by_a_surface_distance():
+    scenes.add(trimesh.creation.icosphere(0), "Ball")
+    bpy.ops.softness.make_lods(count=2, lightest=50, metric="MMN")
+    assert 12 > len(bpy.data.objects["Ball_LOD1"].data.vertices) > len(bpy.data.objects["Ball_LOD2"].data.vertices)
 
 
 def test_a_lod_keeps_hard_edges_both_sides_of_a_sheet_and_uvs_of_any_name_and_drops_loose_vertices(tmp_path):

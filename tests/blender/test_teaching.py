@@ -144,7 +144,7 @@ def test_the_command_and_the_felt_follow_the_same_labels(obj, tmp_path):
         bpy.ops.softness.export_felt(directory=str(tmp_path))
         return max(layer["class_areas_mm2"][0] for layer in json.loads((tmp_path / "plan.json").read_text())["layers"])
 
-    bpy.context.scene.softness.use_real_size = False
+    bpy.context.scene.softness.use_real_size, bpy.context.scene.softness.thickness = False, 10
     hard_before = hardest_class_area()
     answer_lower_is_softer(begin(), 12)
     assert hardest_class_area() > hard_before + 3000

@@ -12,7 +12,7 @@ from softness.core.errors import SoftnessError
 from softness.core.geometry.surface import Surface
 from softness.core.jobs.progress import Progress
 from softness.core.labels.pairs import Answer
-from softness.core.measures import pointwise
+from softness.core.measures import pointwise, training
 from softness.core.measures.kinds import KINDS
 from softness.core.measures.measure import Scores
 from softness.core.measures.model_file import read_model, write_model
@@ -24,7 +24,10 @@ from softness.core.measures.training import train
 def trained(kind):
     if not KINDS[kind].can_train:
         pytest.skip("needs torch")
-    return train(KINDS[kind].load(), [forms.labelled_stool(seed) for seed in range(4)])
+    with pytest.MonkeyPatch.context() as patch:
+        if KINDS[kind].trains_with_torch:  # One shape is left out, and not each in turn.
+            patch.setattr(training, "_ENOUGH_CHECKED", 1)
+        return train(KINDS[kind].load(), [forms.labelled_stool(seed) for seed in range(4)])
 
 
 def scores(measure, surface, positions=None):
