@@ -63,6 +63,7 @@ def test_the_sidebar_offers_the_bundled_measure_for_a_missing_one(window, screen
     labelled_sofa(window)
     window.ask("bpy.ops.softness.paint()")
     window.ask("setattr(bpy.context.scene.softness, 'measure', '//My taste.safetensors')")
+    window.ask("region('UI').tag_redraw()")
     screenshot("missing_measure")
     window.press("softness.use_measure")
     assert window.ask("bpy.context.scene.softness.measure") == ""
