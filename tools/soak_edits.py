@@ -278,7 +278,10 @@ def _deformed(before: trimesh.Trimesh, *after: trimesh.Trimesh) -> Effect:
 
     def moved(points: Points, split_as: trimesh.Trimesh = before) -> Points:
         flat = trimesh.Trimesh(before.vertices, split_as.faces, process=False)
-        return np.asarray(points + blend_at(flat, points, after[0].vertices - before.vertices))
+        shifts = after[0].vertices - before.vertices
+        gaps, nearest = before.kdtree.query(points)
+        is_loose = (gaps < 1e-6 * before.scale) & ~before.referenced_vertices[nearest]  # Its way is not the surface's.
+        return np.asarray(points + np.where(is_loose[:, None], shifts[nearest], blend_at(flat, points, shifts)))
 
     def slack(points: Points) -> np.ndarray:
         return np.asarray(np.linalg.norm([moved(points, each) - moved(points) for each in after], axis=2).max(axis=0))

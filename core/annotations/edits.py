@@ -15,6 +15,7 @@ from ..labels.spots import Spot, points_of
 from .relocating import (
     LEAST_REACH,
     TOUCHING,
+    at_vertices_in_place,
     by_position,
     face_keys,
     face_sizes,
@@ -122,7 +123,8 @@ class Remodelled(Edit):
             carried.append(None if found and is_doubtful and not np.allclose(found.position, position) else found)
         if rows := [row for row, spot in enumerate(carried) if not spot]:
             carried = self._traced(carried, rows, points[np.array(rows)], unmoved, expected[rows])
-        return [spot or token for spot, token in zip(carried, tokens, strict=True)]
+        carried = [spot or token for spot, token in zip(carried, tokens, strict=True)]
+        return at_vertices_in_place(carried, unmoved, self.after)  # Rounding gives a seam's vertices different keys.
 
     @cached_property
     def _keys(self) -> tuple[Ints, Ints]:
@@ -218,13 +220,8 @@ class Replaced(Edit):
         carried = on_kept_faces(spots, expected, old_keys, new_keys, surface)
         is_new = ~np.isin(face_keys(new_keys, surface), face_keys(old_keys, self.before.surface))
         carried = by_position(carried, expected, is_new, self.after, self.reach)
-        if not (rows := [row for row, spot in enumerate(carried) if not spot]) or not len(surface.vertices):
-            return carried
-        # A vertex may have no face.
-        points = nearest_points(Surface(surface.vertices, np.empty((0, 3), int)), expected[rows])
-        is_there = gaps_to(points, surface.vertices, expected[rows]) < TOUCHING * self.after.diagonal / 10
-        carried = with_found(carried, rows, is_there, points, self.after)
-        if self.reach is not None:
+        carried = at_vertices_in_place(carried, expected, self.after)  # A vertex may have no face.
+        if self.reach is not None or all(carried):
             return carried
         # Exporters drop such a vertex. No face has gone with it, so any that is near will do.
         had_face = np.isin(points_of(spots).corners[:, 0], self.before.surface.triangles)

@@ -106,6 +106,16 @@ def by_position(
     return with_found(carried, rows, is_there, SurfacePoints(numbers[points.corners], points.weights), after)
 
 
+def at_vertices_in_place(carried: list[Spot | None], expected: Floats, after: Snapshot) -> list[Spot | None]:
+    """`carried`, with each missing spot put on the vertex at its `expected` position, if there is one."""
+    vertices = after.surface.vertices
+    if not (rows := [row for row, spot in enumerate(carried) if not spot]) or not len(vertices):
+        return carried
+    points = nearest_points(Surface(vertices, np.empty((0, 3), int)), expected[rows])
+    is_there = gaps_to(points, vertices, expected[rows]) < TOUCHING * after.diagonal / 10
+    return with_found(carried, rows, is_there, points, after)
+
+
 def with_found(
     carried: list[Spot | None], rows: list[int], is_there: Bools, points: SurfacePoints, after: Snapshot
 ) -> list[Spot | None]:

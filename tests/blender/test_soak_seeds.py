@@ -10,3 +10,10 @@ def test_what_is_moved_and_rebuilt_without_the_add_on_gets_no_wrong_spot(seed, e
     tally = soak.soak(edits, seed)
     assert tally.edits["without_the_add_on"] == 1
     assert tally.faults == []
+
+
+def test_a_label_stays_on_a_seam_whose_vertices_differ_by_rounding(monkeypatch):
+    monkeypatch.setattr(soak, "EDITS_A_SHAPE", 13)
+    tally = soak.soak(13, 3067)
+    assert tally.edits["decimate_in_edit_mode"] == 2
+    assert tally.faults == []
