@@ -1,11 +1,11 @@
 """The base of the modes that hand the viewport to a guest."""
 
-from typing import Generic
+from typing import Any
 
 from bpy.types import Context, Event
 
 from ...core.errors import SoftnessError
-from ...scene.kiosk import Guest, Kiosk, main_region
+from ...scene.kiosk import Kiosk, Session, main_region
 from .modal import CANCELLED, FINISHED, PASSED, USED
 from .modes import Mode
 
@@ -13,10 +13,12 @@ _ZOOMS = {"WHEELUPMOUSE": 1.12, "WHEELDOWNMOUSE": 1 / 1.12, "EQUAL": 1.12, "PLUS
 _FURNITURE = ("show_region_ui", "show_region_toolbar", "show_region_tool_header", "show_region_header", "show_gizmo")
 
 
-class KioskMode(Mode, Generic[Guest]):
+class KioskMode(Mode):
+    # A subclass narrows this. As a Generic, the class would stay in typing's cache, and the bpy module hang on exit.
+    kiosk: Kiosk[Any]
     when_interrupted = "Paused. The answers so far are saved"
 
-    def guest(self, context: Context) -> Guest:
+    def guest(self, context: Context) -> Session:
         """Their session, which says when it is `finished`."""
         raise NotImplementedError
 

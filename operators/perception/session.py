@@ -4,14 +4,14 @@ from bpy.types import Context, Event, Operator
 
 from ...core.perception.session import StudySession
 from ...scene.blender.paths import absolute
-from ...scene.kiosk import Layout, main_region
+from ...scene.kiosk import Kiosk, Layout, main_region
 from ..framework.kiosk import KioskMode
 from .study import needs_study
 
 _STEPS = {"LEFT_ARROW": -1, "RIGHT_ARROW": 1}
 
 
-class SOFTNESS_OT_sit_study(KioskMode[StudySession], Operator):
+class SOFTNESS_OT_sit_study(KioskMode, Operator):
     bl_idname = "softness.sit_study"
     bl_label = "Start or Resume"
     bl_description = "Hand the viewport to the participant. Each answer is saved as it is given, and Esc pauses"
@@ -22,6 +22,8 @@ class SOFTNESS_OT_sit_study(KioskMode[StudySession], Operator):
     def obstacle(cls, context: Context) -> str | None:
         unnamed = None if context.scene.softness.participant else "Name the participant"
         return needs_study(context) or unnamed or super().obstacle(context)
+
+    kiosk: Kiosk[StudySession]
 
     def guest(self, context: Context) -> StudySession:
         return StudySession(absolute(context.scene.softness.study_folder), context.scene.softness.participant)

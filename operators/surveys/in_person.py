@@ -5,12 +5,13 @@ from bpy.types import Context, Event, Operator
 
 from ...core.surveys.in_person import InPersonSession
 from ...scene.blender.paths import absolute
+from ...scene.kiosk import Kiosk
 from ...scene.teaching.keys import teach_action
 from ..framework.kiosk import KioskMode
 from .survey import needs_survey
 
 
-class SOFTNESS_OT_ask_in_person(KioskMode[InPersonSession], Operator):
+class SOFTNESS_OT_ask_in_person(KioskMode, Operator):
     bl_idname = "softness.ask_in_person"
     bl_label = "Ask in Person"
     bl_description = "Hand the viewport to a rater, for random pairs with controls and no map. Esc pauses"
@@ -19,6 +20,8 @@ class SOFTNESS_OT_ask_in_person(KioskMode[InPersonSession], Operator):
     def obstacle(cls, context: Context) -> str | None:
         unnamed = None if context.scene.softness.visitor else "Name the rater"
         return needs_survey(context) or unnamed or super().obstacle(context)
+
+    kiosk: Kiosk[InPersonSession]
 
     def guest(self, context: Context) -> InPersonSession:
         return InPersonSession(absolute(context.scene.softness.survey_folder), context.scene.softness.visitor)

@@ -1,5 +1,8 @@
 """When Blender keeps its warm worker, and when it lets go."""
 
+import subprocess
+import sys
+
 import bpy
 import psutil
 
@@ -34,3 +37,8 @@ def test_disabling_ends_the_worker(stool):
     left = workers()
     softness.register()
     assert not left
+
+
+def test_a_script_that_has_painted_ends():
+    script = "import bpy, softness; softness.register(); bpy.ops.softness.paint()"
+    assert subprocess.run([sys.executable, "-c", script], timeout=120, check=False).returncode == 0
