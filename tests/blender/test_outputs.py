@@ -30,7 +30,7 @@ COMMANDS = {
     "ranking.csv": "rank x.ply more --model linear --jobs 1 --out out",
     "x.glb": "export x.ply --model linear --out out",
     "b_x.ply": "compare x.ply x.ply --out out",
-    "x_LOD1.glb": "lod x.ply --within 0.01 --metric imn --out out",
+    "x_LOD1.glb": "lod x.ply --count 2 --metric imn --out out",
     "level_001.ply": "lod x.ply --palette --levels 8 --out out",
     "survey.html": "survey make x.ply --labels x.csv --batches 1 --out out",
     "turk/layout.html": "survey turk out --base-url https://example.org/p",

@@ -135,7 +135,7 @@ def test_the_command_writes_lods_with_their_map(dressed, tmp_path):
     assert {each.visual.material.name for each in read[0]} == set("ABC")
     assert all(each.visual.uv is not None for each in read[1])
     assert all("_SOFTNESS" in each.vertex_attributes for each in read[1])
-    assert softness("lod", tmp_path / "thing.blend", "--within", 0.01, "--metric", "imn", "--out", tmp_path) == 0
+    assert softness("lod", tmp_path / "thing.blend", "--count", 1, "--metric", "imn", "--out", tmp_path) == 0
     assert set(visible(tmp_path)) == {"thing.blend", "thing_LOD1.glb"}
 
 

@@ -113,4 +113,4 @@ def test_lods_are_made_behind_the_window_and_compared(window, screenshot):
     run_job(window, "softness.compare")
     assert 0.015 < window.ask("bpy.context.scene.softness.distances.ssim") <= 0.0205
     red, _, blue = window.viewport_in(screenshot("compare")).T
-    assert np.mean(blue > red + 15) > 0.033
+    assert np.mean(blue > red + 15) > 0.05

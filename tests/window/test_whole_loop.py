@@ -96,7 +96,7 @@ def test_the_viewport_shows_confidence_when_asked(window, sofa, screenshot):
     window.ask("bpy.ops.softness.paint()")
     softness = screenshot()
     window.ask("setattr(bpy.context.scene.softness, 'shows', 'CONFIDENCE')")
-    assert window.viewport_in(np.abs(screenshot("confidence") - softness)).mean() > 1
+    assert window.viewport_in(np.abs(screenshot("confidence") - softness)).mean() > 2
 
 
 def test_the_button_labels_two_clicked_vertices(window, sofa):
@@ -167,8 +167,8 @@ def test_a_second_measure_is_shown_side_by_side(window, sofa, screenshot):
     wait_for_job(window)
     coloured = np.ptp(window.viewport_in(screenshot("side_by_side")), axis=2) > 80
     left, right = np.array_split(coloured, 2, axis=1)
-    assert left.mean() > 0.03
-    assert right.mean() > 0.03
+    assert left.mean() > 0.04
+    assert right.mean() > 0.04
 
 
 def test_cut_files_are_exported_through_the_file_browser(window):
