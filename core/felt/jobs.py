@@ -12,7 +12,7 @@ from ..geometry.shape import Shape
 from ..geometry.surface import Surface
 from ..jobs.progress import Progress
 from ..labels.pairs import Answer, LabelSet
-from ..maps.sampling import scores_at
+from ..maps.jobs import scores_at
 from ..perception.metrics import METRICS
 from .grid import Dabs, Grid
 from .settings import FeltSettings

@@ -1,13 +1,18 @@
-"""The job that measures shapes for their maps."""
+"""Measuring a shape as the artist has it: bent by their labels, and overruled by their corrections."""
 
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from ..arrays import Floats
 from ..errors import error_context
 from ..geometry.shape import Shape
 from ..jobs.progress import Progress
 from ..labels.pairs import LabelSet
+from ..measures.measure import Measure, Scores
+from .corrections import apply_corrections, corrections_of, scale_for
 from .painting import Painting
-from .sampling import measure_following_labels
 
 
 def measure_shapes(
@@ -24,3 +29,41 @@ def measure_shapes(
                 [measure_following_labels(measure, shape, given, part, cache) for measure, part in step.each(measures)]
             )
     return paintings
+
+
+def measure_following_labels(
+    measure: Measure[Any], shape: Shape, labels: LabelSet, progress: Progress, cache: Path | None
+) -> Painting:
+    """The upright shape's scores, bent to follow its labels. `Painting.corrected` adds what was set by hand."""
+    scores, contradicted = _following(measure, shape, shape.unmodified_vertices, labels, progress, cache)
+    return Painting.of(shape, scores.values, scores.confidence, measure.absolute, contradicted)
+
+
+def scores_at(
+    measure: Measure[Any], shape: Shape, positions: Floats, labels: LabelSet, progress: Progress, cache: Path | None
+) -> tuple[Floats, Floats]:
+    """The scores at positions on the shape, and by how much hand corrections have changed each."""
+    scores = _following(measure, shape, positions, labels, progress, cache)[0].values
+    at_vertices, scores = np.split(scores, [len(shape.surface.vertices)])
+    if (corrections := corrections_of(shape)) is None:
+        return scores, 0 * scores
+    from ..geometry.nearest import Locator
+
+    there = Locator(shape.surface).locate(positions).interpolate(corrections)
+    corrected = apply_corrections(scores, there, scale_for(at_vertices, measure.absolute))
+    return corrected, corrected - scores
+
+
+def _following(
+    measure: Measure[Any], shape: Shape, others: Floats, labels: LabelSet, progress: Progress, cache: Path | None
+) -> tuple[Scores, list[int]]:
+    """`measure.sample`, bent to follow the labels, and the ids of those that it still contradicts."""
+    shape.check_precision()
+    if not len(labels.answers):
+        return measure.sample(shape.surface, others, progress, cache), []
+    from ..teaching.preparing import base_map_for
+
+    base_map, scores = base_map_for(measure, shape.surface, others, progress, cache)
+    posterior = base_map.fit(labels.ends, labels.answers)
+    values = posterior.whole(base_map.cloud.to_positions(others), scores.values)
+    return Scores(values, scores.confidence), labels.ids[posterior.contradicted].tolist()

@@ -6,8 +6,8 @@ from bpy.types import Context, Operator
 
 from ...core.errors import count_of
 from ...scene.blender import side_by_side
+from ...scene.blender.attributes import public_name
 from ...scene.blender.meshes import enter_object_mode
-from ...scene.blender.own_attributes import public_name
 from ...scene.maps.maps import ATTRIBUTES
 from ...scene.maps.paint import paint
 from ...scene.shapes.groups import Group

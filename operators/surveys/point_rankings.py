@@ -8,8 +8,8 @@ from bpy.types import Context, Operator
 from ...core.errors import SoftnessError, count_of
 from ...core.maps.display import SCORE
 from ...core.measures.evaluation import ndcg_of_ranks
+from ...scene.blender.attributes import read_own
 from ...scene.blender.meshes import outside_edit_mode, selected_vertices
-from ...scene.blender.own_attributes import read_own
 from ...scene.shapes.groups import Group
 from ...scene.shapes.reading import refresh
 from ...scene.shapes.selected import one_selected_group

@@ -16,10 +16,9 @@ from ...core.assets.options import CHANNELS, AssetOptions
 from ...core.errors import SoftnessError
 from ...core.io.files import file_stems
 from ...core.maps.display import SCORE
-from ..blender.attributes import active_attributes_kept, write_attribute
+from ..blender.attributes import active_attributes_kept, read_own, write_attribute
 from ..blender.hierarchy import root_of
 from ..blender.meshes import corner_vertices_of, positions_of, read_floats, read_ints
-from ..blender.own_attributes import read_own
 from ..blender.stand_ins import STAND_IN
 from ..io.mesh_files import silenced
 from ..maps import maps

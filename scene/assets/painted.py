@@ -10,8 +10,8 @@ from ...core.arrays import Floats
 from ...core.assets.options import AssetOptions
 from ...core.jobs.progress import SILENT
 from ...core.labels.pairs import LabelSet
+from ...core.maps.jobs import measure_following_labels, scores_at
 from ...core.maps.painting import range_of
-from ...core.maps.sampling import measure_following_labels, scores_at
 from ...core.measures.measure import Measure
 from ...core.measures.score_range import ScoreRange
 from ..blender.hierarchy import root_of

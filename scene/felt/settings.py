@@ -10,8 +10,15 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProp
 from bpy.types import Context, PropertyGroup
 
 from ...core.errors import SoftnessError
-from ...core.felt.classes import for_class_count
-from ...core.felt.settings import TREATMENTS, FeltSettings, axis_named, limits_in, usual_treatments, words_in
+from ...core.felt.settings import (
+    TREATMENTS,
+    FeltSettings,
+    axis_named,
+    for_class_count,
+    limits_in,
+    usual_treatments,
+    words_in,
+)
 from ...core.fingerprint import Fingerprint
 from ...core.geometry.shape import TO_Z_UP, turn_upright
 from ...core.maps.settings import MOST_CLASSES

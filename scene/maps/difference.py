@@ -11,7 +11,7 @@ from ...core.fingerprint import Fingerprint, change_between
 from ...core.geometry.shape import Shape
 from ...core.maps.display import DIFFERENCE
 from ...core.maps.painting import Painting
-from ..blender.own_attributes import adopt, has_own, remove_own, write_own
+from ..blender.attributes import adopt, has_own, remove_own, write_own
 from ..fingerprints import shown_surface
 from ..shapes.groups import Group
 from .shown import ShownMap

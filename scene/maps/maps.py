@@ -20,8 +20,8 @@ from ...core.geometry.shape import Shape
 from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, ScaleRanges, classes_of, linear_rgba
 from ...core.maps.painting import Painting, range_of
 from ...core.measures.score_range import ScoreRange
+from ..blender.attributes import has_own, public_name, read_own, remove_own, write_own
 from ..blender.meshes import read_floats
-from ..blender.own_attributes import has_own, public_name, read_own, remove_own, write_own
 from ..shapes.groups import Group
 
 RECORD = "softness_map"

@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Material, MaterialSlot, Node, Object
 
 from ...core.maps.display import COLOR
-from ..blender.own_attributes import public_name
+from ..blender.attributes import public_name
 
 # Marks the map's materials. There is one for each of the artist's, which it points at, so that a join of objects
 # that wear them keeps their slots apart.

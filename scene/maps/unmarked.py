@@ -8,11 +8,10 @@ from bpy.types import Depsgraph, Mesh, Object, Scene
 
 from ...core.fingerprint import Fingerprint
 from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS
-from ..blender.attributes import remove_attributes
+from ..blender.attributes import adopt, remove_attributes, write_own
 from ..blender.correction_layers import REVISION_1
 from ..blender.handlers import Handlers, is_the_viewports
 from ..blender.meshes import corner_vertices_of, read_floats
-from ..blender.own_attributes import adopt, write_own
 from ..fingerprints import corrections_digest
 from . import material
 from .difference import adopt_difference

@@ -14,9 +14,8 @@ from ...core.arrays import Bools, Floats
 from ...core.fingerprint import checksum
 from ...core.maps.display import SCORE
 from ...core.measures.score_range import ScoreRange
-from ..blender.attributes import active_attributes_kept, on_points, remove_attributes, write_attribute
+from ..blender.attributes import active_attributes_kept, on_points, read_own, remove_attributes, write_attribute
 from ..blender.meshes import as_shown, positions_of, read_floats
-from ..blender.own_attributes import read_own
 from ..blender.parts import scratch_copies
 from .maps import has_map, scale_ranges_of
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.jobs.progress import SILENT
 from ...core.labels.label import label_set
-from ...core.maps.sampling import measure_following_labels
+from ...core.maps.jobs import measure_following_labels
 from ...core.measures.measure import Measure
 from ...core.ranking.entry import Entry
 from ...core.ranking.pictures import entry_of
