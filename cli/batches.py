@@ -8,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic
 
 from tqdm import tqdm
 
@@ -16,10 +16,9 @@ from ..core.errors import SoftnessError
 from ..core.io.mesh_formats import mesh_files_in
 from ..core.io.privacy import is_near_root
 from ..core.jobs.messages import read_message
-from ..scene.io.jobs import FileWork, each_file
+from ..scene.io.jobs import FileWork, Options, Result, each_file
 from ..scene.jobs.job import Job, WorkerCrash
 
-Result = TypeVar("Result")
 Named = tuple[str, Path]
 # By name: the work's result, or why there is none.
 FileOutcome = tuple[str, Result | SoftnessError]
@@ -59,7 +58,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def on_all_cores(work: FileWork[Any, Result], files: Sequence[Named], cores: int) -> Iterator[FileOutcome[Result]]:
+def on_all_cores(work: FileWork[Options, Result], files: Sequence[Named], cores: int) -> Iterator[FileOutcome[Result]]:
     """Each file's outcome, as it comes."""
     waiting, running = deque(files), list[_Batch[Result]]()
     try:
@@ -99,7 +98,7 @@ class _OneCoreJob(Job[None]):
 class _Batch(Generic[Result]):
     """One worker's share of the files. `files` are those that it has yet to do."""
 
-    def __init__(self, work: FileWork[Any, Result], files: list[Named]) -> None:
+    def __init__(self, work: FileWork[Options, Result], files: list[Named]) -> None:
         self.files, self._done = deque(files), 0
         self._outbox = tempfile.TemporaryDirectory(prefix="softness-", ignore_cleanup_errors=True)
         self.job = _OneCoreJob(each_file, work, files, Path(self._outbox.name))

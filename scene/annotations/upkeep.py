@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
@@ -65,6 +66,9 @@ def forget_file() -> None:
 
 def refresh(meshes: Iterable[Mesh]) -> None:
     """Follow the annotations through whatever has happened to the meshes since they were last seen."""
+    meshes = list(meshes)
+    if not (memory.meshes or any(map(is_annotated, meshes)) or any(map(was_annotated, bpy.data.objects))):
+        return
     with at_work():
         owners = mesh_owners()
         meshes = [mesh for mesh in meshes if is_annotated(mesh) or any(map(was_annotated, owners[mesh]))]

@@ -29,7 +29,7 @@ class FileWork(Generic[Options, Result]):
     up: str | None
 
 
-def each_file(progress: Progress, work: FileWork[Any, Any], files: list[tuple[str, Path]], outbox: Path) -> None:
+def each_file(progress: Progress, work: FileWork[Options, Result], files: list[tuple[str, Path]], outbox: Path) -> None:
     """Leave each named file's outcome in the outbox as soon as it is known, since an importer may crash on the next."""
     from .mesh_files import read_mesh_file
 

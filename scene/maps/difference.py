@@ -11,13 +11,13 @@ from ...core.fingerprint import Fingerprint, change_between
 from ...core.geometry.shape import Shape
 from ...core.maps.display import DIFFERENCE
 from ...core.maps.painting import Painting
-from ..blender.attributes import adopt, has_own, remove_own, write_own
+from ..blender.attributes import has_own, remove_own, write_own
 from ..fingerprints import shown_surface
 from ..shapes.groups import Group
 from .shown import ShownMap
 
 # Only the overlay reads this record, and a later Softness may drop it.
-_RECORD = "softness_comparison"
+COMPARISON = "softness_comparison"
 
 
 def write_differences(groups: Sequence[Group], shapes: Sequence[Shape], gaps: Sequence[Floats], largest: float) -> None:
@@ -34,7 +34,7 @@ def write_differences(groups: Sequence[Group], shapes: Sequence[Shape], gaps: Se
                 write_own(obj.data, DIFFERENCE, "FLOAT", stored[0])
                 # Rounding errors are no difference.
                 shares = shown[0] / np.float32(max(largest, 1e-5 * shape.surface.diagonal))
-                obj.data[_RECORD] = {
+                obj.data[COMPARISON] = {
                     "fingerprint": Fingerprint([part.shown.digest]).to_json(),
                     "shown": shares.astype("<f4").tobytes(),
                 }
@@ -42,26 +42,19 @@ def write_differences(groups: Sequence[Group], shapes: Sequence[Shape], gaps: Se
 
 
 def has_difference(mesh: Mesh) -> bool:
-    return "fingerprint" in mesh.get(_RECORD, {})
+    return "fingerprint" in mesh.get(COMPARISON, {})
 
 
 def shown_difference(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> ShownMap | None:
     """What the overlay draws of the object's comparison. None if its mesh has changed since."""
-    surface, made_from = shown_surface(obj, depsgraph), Fingerprint.from_json(obj.data[_RECORD]["fingerprint"])
+    surface, made_from = shown_surface(obj, depsgraph), Fingerprint.from_json(obj.data[COMPARISON]["fingerprint"])
     if change_between(made_from, Fingerprint([surface.digest])) or not len(surface.triangles):
         return None
-    values = np.frombuffer(obj.data[_RECORD]["shown"], "<f4")
+    values = np.frombuffer(obj.data[COMPARISON]["shown"], "<f4")
     return ShownMap(surface, [settings.distances.title], ["difference"], [values], False)
 
 
 def remove_difference(mesh: Mesh) -> None:
-    if (_RECORD in mesh or has_own(mesh, DIFFERENCE)) and not mesh.library:
+    if (COMPARISON in mesh or has_own(mesh, DIFFERENCE)) and not mesh.library:
         remove_own(mesh, [DIFFERENCE])
-        mesh.pop(_RECORD, None)
-
-
-def adopt_difference(mesh: Mesh) -> None:
-    """Mark a comparison that Softness 0.1.0 wrote as ours, and bring its record up to date."""
-    if "geometry" in mesh.get(_RECORD, {}):
-        adopt(mesh, DIFFERENCE)
-        mesh[_RECORD]["fingerprint"] = Fingerprint([mesh[_RECORD].pop("geometry")]).to_json()
+        mesh.pop(COMPARISON, None)

@@ -7,14 +7,14 @@ import numpy as np
 from bpy.types import Depsgraph, Mesh, Object, Scene
 
 from ...core.fingerprint import Fingerprint
-from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS
+from ...core.maps.display import CLASS, COLOR, CONFIDENCE, DIFFERENCE, SCORE, SOFTNESS
 from ..blender.attributes import adopt, remove_attributes, write_own
 from ..blender.correction_layers import REVISION_1
 from ..blender.handlers import Handlers, is_the_viewports
 from ..blender.meshes import corner_vertices_of, read_floats
 from ..fingerprints import corrections_digest
 from . import material
-from .difference import adopt_difference
+from .difference import COMPARISON
 from .maps import ATTRIBUTES, RECORD, VERSION, is_painted
 
 
@@ -22,7 +22,7 @@ def adopt_map(mesh: Mesh) -> None:
     """If the mesh has a map without its marks, mark it as ours, and make its colours safe to export."""
     if mesh.is_editmode:
         return
-    adopt_difference(mesh)
+    _adopt_difference(mesh)
     is_version_1 = mesh.get(RECORD, {}).get("version") == 1
     if is_painted(mesh) or not (_looks_like_a_map(mesh) or (is_version_1 and CONFIDENCE in mesh.attributes)):
         return
@@ -44,6 +44,13 @@ def adopt_map(mesh: Mesh) -> None:
 def adopt_all_maps(*_: object) -> None:
     for mesh in bpy.data.meshes:
         adopt_map(mesh)
+
+
+def _adopt_difference(mesh: Mesh) -> None:
+    """Mark a comparison that Softness 0.1.0 wrote as ours, and bring its record up to date."""
+    if "geometry" in mesh.get(COMPARISON, {}):
+        adopt(mesh, DIFFERENCE)
+        mesh[COMPARISON]["fingerprint"] = Fingerprint([mesh[COMPARISON].pop("geometry")]).to_json()
 
 
 def _looks_like_a_map(mesh: Mesh) -> bool:
