@@ -7,6 +7,7 @@ from pathlib import Path
 from ..core.assets.options import AssetOptions
 from ..core.errors import SoftnessError
 from ..core.felt.settings import TREATMENTS, FeltSettings, axis_named, limits_in, words_in
+from ..core.geometry.appearance import CUES
 from ..core.geometry.shape import TO_Z_UP
 from ..core.maps.settings import CLASSES, COLORMAP, SCALE, UP
 from ..core.measures.kinds import BUNDLED
@@ -54,6 +55,7 @@ def _paint(paint: ArgumentParser) -> None:
 def _train(train: ArgumentParser) -> None:
     _add_labelled_shapes(train)
     add_setting(train, "--measure", MEASURE, default=None, required=True)
+    _add_cues(train)
     add_setting(train, "--from-scratch", FROM_SCRATCH)
     train.add_argument("--out", type=Path, required=True, metavar="FILE")
     _add_replace(train)
@@ -101,6 +103,7 @@ def _survey(survey: ArgumentParser) -> None:
     make.add_argument("inputs", nargs="+", type=Path, metavar="IN", help="mesh files, or folders")
     _add_meshes_to_folder(make)
     make.add_argument("--labels", type=Path, metavar="CSV", help="your own, as controls; a .blend brings its own")
+    make.set_defaults(cues=())  # Nothing is measured.
     add_setting(make, "--batches", BATCHES)
     add_setting(make, "--base-url", BASE_URL, metavar="URL", help=f"for Mechanical Turk. {BASE_URL.description}")
     add_setting(make, "--seed", SEED)
@@ -171,6 +174,12 @@ def _add_replace(parser: ArgumentParser) -> None:
 
 def _add_model(parser: ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, default=BUNDLED, metavar="FILE", help="default: the bundled measure")
+    _add_cues(parser)
+
+
+def _add_cues(parser: ArgumentParser) -> None:
+    words = f"what the bundled measure goes by (default: {','.join(CUES)})"
+    parser.add_argument("--cues", type=_cues, default=CUES, metavar="A,B", help=words)
 
 
 def _add_meshes_to_folder(parser: ArgumentParser) -> None:
@@ -196,6 +205,12 @@ def _add_library(parser: ArgumentParser) -> None:
     _add_meshes_to_folder(parser)
     _add_model(parser)
     parser.add_argument("--jobs", type=between(1, 256), metavar="N", help="files at a time (default: one a core)")
+
+
+def _cues(text: str) -> tuple[str, ...]:
+    if not (chosen := {word.lower() for word in words_in(text)}) or not chosen <= {*CUES}:
+        raise ArgumentTypeError(f'"{text}" is not one or more of {", ".join(CUES)}')
+    return tuple(cue for cue in CUES if cue in chosen)
 
 
 def _sheet_size(text: str) -> tuple[float, float]:

@@ -23,7 +23,7 @@ def export(options: Namespace) -> None:
     stems, paths = file_stems([name for name, _ in files]), [path for _, path in files]
     to, chosen = destination(options, options.out, paths), read_settings(AssetOptions, options)
     to.check(*map(chosen.file_set, stems))
-    work, done = FileWork(export_file, chosen, options.model, options.up), []
+    work, done = FileWork(export_file, chosen, options.model, options.up, options.cues), []
     outcomes = on_all_cores(work, list(zip(stems, paths, strict=True)), options.jobs or usable_cores())
     with to.gathering() as add:
         for stem, outcome in with_progress(outcomes, len(files)):

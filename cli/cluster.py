@@ -3,27 +3,28 @@
 A Dask worker runs tasks in threads, where bpy cannot live, so each task starts a process of its own.
 """
 
-import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from ..core.errors import SoftnessError
+from ..core.io.mesh_formats import companions_of
 from ..core.ranking.entry import Entry
 from ..scene.io.jobs import FileWork
 from ..scene.ranking.jobs import rank_file
 from .batches import FileOutcome, Named, on_all_cores
 
 _FILES_A_TASK, _CONNECT_SECONDS = 8, 10
-# A file's name in the ranking, and the bytes of it and of the buffers that it needs, by relative path.
+# A file's name in the ranking, and the bytes of it and of its companions, by relative path.
 _InputFile = tuple[str, dict[str, bytes]]
 
 
-def on_cluster(address: str, files: Sequence[Named], model: Path, up: str | None) -> Iterator[FileOutcome[Entry]]:
+def on_cluster(
+    address: str, files: Sequence[Named], model: Path, up: str | None, cues: tuple[str, ...]
+) -> Iterator[FileOutcome[Entry]]:
     """Rank the named files on the Dask cluster at `address`, and yield each one's outcome."""
     try:
         from distributed import Client, as_completed
@@ -41,7 +42,7 @@ def on_cluster(address: str, files: Sequence[Named], model: Path, up: str | None
 
         def submit(chunk: Sequence[Named]) -> Any:
             (work,) = client.scatter(
-                [_Work(weights, [(name, _contents(path)) for name, path in chunk], up)], hash=False
+                [_Work(weights, [(name, _contents(path)) for name, path in chunk], up, cues)], hash=False
             )
             names[(future := client.submit(_rank, work, pure=False)).key] = [name for name, _ in chunk]
             return future
@@ -61,19 +62,16 @@ def on_cluster(address: str, files: Sequence[Named], model: Path, up: str | None
 class _Work:
     """Dask would look inside a list or a dictionary."""
 
-    def __init__(self, model: bytes, inputs: list[_InputFile], up: str | None) -> None:
-        self.model, self.inputs, self.up = model, inputs, up
+    def __init__(self, model: bytes, inputs: list[_InputFile], up: str | None, cues: tuple[str, ...]) -> None:
+        self.model, self.inputs, self.up, self.cues = model, inputs, up, cues
 
 
 def _contents(path: Path) -> dict[str, bytes]:
     """A file that cannot be read is left for the worker to report."""
     contents = {path.name: b""}
-    with suppress(OSError, ValueError, KeyError, TypeError):
+    with suppress(OSError):
         contents[path.name] = path.read_bytes()
-        for buffer in json.loads(contents[path.name])["buffers"] if path.suffix.lower() == ".gltf" else ():
-            name = Path(unquote(buffer["uri"]))
-            if not buffer["uri"].startswith("data:") and not name.anchor and ".." not in name.parts:
-                contents[name.as_posix()] = (path.parent / name).read_bytes()
+        contents |= {each.relative_to(path.parent).as_posix(): each.read_bytes() for each in companions_of(path)}
     return contents
 
 
@@ -86,4 +84,4 @@ def _rank(work: _Work) -> list[FileOutcome[Entry]]:
                 (path := Path(temporary, str(index), relative)).parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
             files.append((name, Path(temporary, str(index), next(iter(contents)))))
-        return list(on_all_cores(FileWork(rank_file, None, model, work.up), files, 1))
+        return list(on_all_cores(FileWork(rank_file, None, model, work.up, work.cues), files, 1))

@@ -10,7 +10,6 @@ from ..core.labels.label import Label, labels_not_in
 from ..core.labels.matching import labels_from, rows_by_shape
 from ..core.labels.table import read_rows
 from ..scene.io.mesh_files import MeshFile, read_mesh_file
-from ..scene.measures import analysis_cache
 from .running import warn
 
 
@@ -20,7 +19,7 @@ def with_labels(paths: Sequence[Path], options: Namespace, every_file: bool) -> 
     A row names a file's stem or, as an export does, a shape in the file.
     """
     if not options.labels:
-        return ((file := read_mesh_file(path, options.up), file.labels) for path in paths)
+        return ((file := read_mesh_file(path, options.up, options.cues), file.labels) for path in paths)
     rows = read_rows(options.labels)
     by_stem = rows_by_shape(rows, {path.stem: [path.name] for path in paths})
     check_distinct(path for path in paths if path.stem in by_stem)
@@ -28,7 +27,7 @@ def with_labels(paths: Sequence[Path], options: Namespace, every_file: bool) -> 
     files = []
     for path in paths:
         if every_file or path.stem in by_stem or unclaimed:
-            file = read_mesh_file(path, options.up)
+            file = read_mesh_file(path, options.up, options.cues)
             own = by_stem.get(path.stem) or [row for row in rows if row in unclaimed and row.shape in file.shape_names]
             unclaimed -= set(own)
             if own or every_file:
@@ -41,11 +40,6 @@ def with_labels(paths: Sequence[Path], options: Namespace, every_file: bool) -> 
         example = min(row.shape for row in unclaimed)
         warn(f"skipped {count_of(len(unclaimed), 'label')} for shapes without a file, such as {example}")
     return files
-
-
-def cache_for(labels: Sequence[Label]) -> Path | None:
-    """A folder for analyses, if there are labels: measuring and following them need the same one."""
-    return analysis_cache() if labels else None
 
 
 def check_distinct(paths: Iterable[Path]) -> None:

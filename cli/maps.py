@@ -12,7 +12,7 @@ from ..core.maps.ply import painted_ply
 from ..core.measures.score_range import ScoreRange
 from ..scene.io.mesh_files import MeshFile
 from ..scene.jobs.job import Job
-from .inputs import cache_for, check_distinct, with_labels
+from .inputs import check_distinct, with_labels
 from .options import destination
 from .running import wait_for
 
@@ -34,7 +34,7 @@ def paint(options: Namespace) -> None:
 
 def _painted(file: MeshFile, labels: list[Label], options: Namespace) -> bytes:
     shape = file.upright
-    job = Job(measure_shapes, [shape], [label_set(shape, labels)], [options.model], cache_for(labels))
+    job = Job(measure_shapes, [shape], [label_set(shape, labels)], [options.model])
     painting = wait_for(job)[0][0].corrected()
     scores, confidence = np.concatenate(painting.shown, axis=1)
     span = ScoreRange.of(scores)

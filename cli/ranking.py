@@ -8,6 +8,7 @@ from zipfile import BadZipFile
 
 from ..core.errors import SoftnessError, count_of
 from ..core.io.files import write_atomically
+from ..core.io.mesh_formats import companions_of
 from ..core.io.privacy import without_folders
 from ..core.io.replacing import FileSet
 from ..core.io.tables import table_bytes
@@ -31,7 +32,7 @@ def rank(options: Namespace) -> None:
     read_model(options.model)
     files, run = (
         named_files(options.inputs, options.out),
-        hashlib.sha256(options.model.read_bytes() + f"{options.up} {_KEPT_VERSION}".encode()),
+        hashlib.sha256(options.model.read_bytes() + f"{options.up} {options.cues} {_KEPT_VERSION}".encode()),
     )
     to, paths = destination(options, options.out, [path for _, path in files]), dict(files)
     to.check(ranking := FileSet("ranking", claims=[_TABLE, _FAILED, *_pages(len(files))]))
@@ -41,9 +42,9 @@ def rank(options: Namespace) -> None:
     figures = {name: (known.softness, known.span) for name, path in kept.items() if (known := _kept_entry(path))}
     waiting, failures = [file for file in files if file[0] not in figures], []
     if options.scheduler and waiting:
-        outcomes = on_cluster(options.scheduler, waiting, options.model, options.up)
+        outcomes = on_cluster(options.scheduler, waiting, options.model, options.up, options.cues)
     else:
-        work = FileWork(rank_file, None, options.model, options.up)
+        work = FileWork(rank_file, None, options.model, options.up, options.cues)
         outcomes = on_all_cores(work, waiting, options.jobs or usable_cores())
     for name, entry in with_progress(outcomes, len(files), len(figures)):
         if isinstance(entry, SoftnessError):
@@ -77,8 +78,7 @@ def _pages(shapes: int) -> list[str]:
 def _key(run: "hashlib._Hash", path: Path) -> str:
     digest = run.copy()
     with suppress(OSError):
-        # A .gltf keeps its geometry in files beside it.
-        for each in (path, *(sorted(path.parent.glob("*.bin")) if path.suffix.lower() == ".gltf" else ())):
+        for each in (path, *companions_of(path)):
             digest.update(repr((str(each), each.stat().st_size, each.stat().st_mtime_ns)).encode())
     return digest.hexdigest()[:_KEY_SIZE]
 

@@ -10,9 +10,12 @@ MESH_CHANGED, SHAPE_CHANGED, MEASURE_MISSING = "Mesh changed", "Shape changed", 
 # By facet, in the order in which they are named.
 _CHANGES = {
     "measure": "Measure changed",
+    "cues": "Cues changed",
     "meshes": MESH_CHANGED,
     "unmodified": MESH_CHANGED,
     "pose": SHAPE_CHANGED,
+    "materials": "Material changed",
+    "names": "Name changed",
     "size": "Size changed",
     "place": "Shape moved",
     "labels": "Labels changed",
@@ -39,6 +42,10 @@ class Fingerprint:
     zones: str | None = None
     measure: str | None = None  # empty if its file is not there
     settings: str | None = None
+    # These three are empty for a measure that goes by form alone.
+    cues: str | None = None
+    materials: list[str] | None = None
+    names: list[str] | None = None
 
     @property
     def facets(self) -> set[str]:

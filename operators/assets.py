@@ -17,7 +17,7 @@ from ..scene.blender.serializing import copy_of_file
 from ..scene.fingerprints import MAP, sources_of, unchanged_groups
 from ..scene.jobs.job import Job
 from ..scene.labels.labels import label_sets
-from ..scene.measures import path_of
+from ..scene.measures import chosen_cues, path_of
 from ..scene.shapes.reading import read_shapes
 from ..scene.shapes.selected import selected_surfaces
 from .framework.browsing import IntoFolder
@@ -51,7 +51,7 @@ class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
         turn, model = turn_upright(settings.up_axis), path_of(settings.measure)
 
         with copy_of_file() as blend:
-            made, warnings = await Job(export_assets, blend, assets, model, turn, options)
+            made, warnings = await Job(export_assets, blend, assets, model, chosen_cues(settings), turn, options)
 
         unchanged_groups(context, sources, "Nothing was written: export again")
         if not made:

@@ -2,8 +2,10 @@
 
 from bpy.types import Context, Menu, Panel
 
+from ..core.geometry.appearance import CUES
 from ..scene import measures
 from ..scene.jobs.progress_bar import draw_progress_bar
+from ..scene.maps.pointed import Pointed
 from .widgets import Folded, InSidebar, paragraph
 
 
@@ -54,6 +56,18 @@ class SOFTNESS_PT_paint(InSidebar, Panel):
         for choice in ("SOFTNESS", "CONFIDENCE"):
             row.prop_enum(settings, "shows", choice)
         layout.operator("softness.press", icon="VIEW_PAN")
+        if Pointed.words and settings.show_map:
+            layout.label(text=Pointed.words, icon="EYEDROPPER")
+
+
+class SOFTNESS_PT_cues(Folded, Panel):
+    bl_label = "Cues"
+    bl_parent_id = "SOFTNESS_PT_paint"
+
+    def draw(self, context: Context) -> None:
+        grid = self.layout.grid_flow(row_major=True, columns=2, align=True)
+        for cue in CUES:
+            grid.prop(context.scene.softness, f"use_{cue}", toggle=True)
 
 
 class SOFTNESS_PT_colours(Folded, Panel):
@@ -79,6 +93,7 @@ CLASSES = [
     SOFTNESS_MT_measure,
     SOFTNESS_MT_second_measure,
     SOFTNESS_PT_paint,
+    SOFTNESS_PT_cues,
     SOFTNESS_PT_colours,
     SOFTNESS_PT_side_by_side,
 ]

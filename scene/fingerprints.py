@@ -12,27 +12,31 @@ from bpy.types import Context, Depsgraph, Object
 from ..core.arrays import unit
 from ..core.errors import SoftnessError
 from ..core.fingerprint import Fingerprint, change_between, checksum
+from ..core.geometry.appearance import Material
 from ..core.geometry.shape import Shape, turn_upright
 from ..core.geometry.surface import Surface
+from ..core.measures.cues.names import sorts_in, telling_name
 from .annotations.record import read_annotations
 from .blender.correction_layers import layer_of, read_layer
 from .blender.meshes import as_shown, outside_edit_mode, surface_of
 from .blender.parts import world_matrix
 from .blender.units import mm_per_unit
 from .labels.labels import last_seen
-from .measures import path_of
+from .measures import cues_in, path_of
+from .shapes.appearance import AppearanceReader
 from .shapes.groups import Group, all_groups
 from .shapes.reading import refresh
 
 # What results depend on.
 FORM = {"meshes", "pose"}
-MAP = {*FORM, "labels", "corrections", "measure"}
+MEASURED_BY = {"measure", "cues", "materials", "names"}
+MAP = {*FORM, "labels", "corrections", *MEASURED_BY}
 FELT = {*MAP, "size", "zones"}
 # Of a result that is written on the meshes' own vertices, or that is shown at a place in the world.
 ON_VERTICES, IN_PLACE = {*FORM, "unmodified"}, {*FORM, "place"}
 
 # By object and facet: digests that are slow to take, until the object's geometry is next updated.
-_digests: dict[int, dict[str, str]] = {}
+_digests: dict[int, dict[str, Any]] = {}
 
 
 def fingerprint(
@@ -53,6 +57,9 @@ def fingerprint(
     for obj, part in zip(group.objects, shape.parts, strict=True) if shape else ():
         _digests[obj.session_uid] = {"meshes": part.shown.digest, "unmodified": part.mesh.digest}
     depsgraph = context.view_layer.depsgraph if while_drawing else context.evaluated_depsgraph_get()
+    measure, has_cues = _measure_facts(context.scene.softness.measure) if MEASURED_BY & {*facets} else ("", False)
+    cues = cues_in(context.scene.softness) if has_cues else ()
+    reader = AppearanceReader(depsgraph, cues, pixels=False)
     ways: dict[str, Callable[[], Any]] = {
         "meshes": lambda: _each(group, "meshes", lambda obj: shown_surface(obj, depsgraph).digest),
         "unmodified": lambda: _each(group, "unmodified", lambda obj: surface_of(obj.data).digest),
@@ -64,7 +71,10 @@ def fingerprint(
         "labels": lambda: _digest(sorted((label.id, int(label.answer)) for label in last_seen(group))),
         "corrections": lambda: _each(group, "corrections", corrections_digest),
         "zones": lambda: _digest([read_annotations(obj.data).dabs for obj in group.objects]),
-        "measure": lambda: _measure_digest(context.scene.softness.measure),
+        "measure": lambda: measure,
+        "cues": lambda: ",".join(cues),
+        "materials": lambda: [_materials_digest(obj, reader) if cues else "" for obj in group.objects],
+        "names": lambda: [_names_digest(obj, reader) if cues else "" for obj in group.objects],
         "settings": lambda: settings,
     }
     return Fingerprint(**{facet: ways[facet]() for facet in (*facets, "settings")})
@@ -153,17 +163,50 @@ def _pose(group: Group, up_axis: str) -> list[list[float]]:
     return [np.r_[form, (to_first @ (each[:3] - origin)).ravel()].tolist() for each in matrices]
 
 
-def _measure_digest(setting: str) -> str:
+def _worn(obj: Object, reader: AppearanceReader) -> tuple[list[tuple[str, Material]], str]:
+    """The materials that its faces wear, each after a digest of those faces, and a digest of the layers they read."""
+    materials = reader.materials(obj)
+    key = repr([[node.setting for node in each.nodes if node.operation == "layer"] for each in materials])
+    if key not in (known := _digests.setdefault(obj.session_uid, {})):
+        own = reader(obj)
+        used = np.flatnonzero(np.bincount(own.face_materials)).tolist()
+        known[key] = (
+            sorted((checksum(np.packbits(own.face_materials == slot).data), slot) for slot in used),
+            own.layers_digest,
+        )
+    return [(faces, materials[slot]) for faces, slot in known[key][0]], known[key][1]
+
+
+def _materials_digest(obj: Object, reader: AppearanceReader) -> str:
+    """Of what the materials do and where they lie, whatever they and their images are called."""
+    worn, layers = _worn(obj, reader)
+    doings = [
+        (faces, [each.textures[node.setting[0]].key if node.operation == "image" else node for node in each.nodes])
+        for faces, each in worn
+    ]
+    return _digest((doings, layers))
+
+
+def _names_digest(obj: Object, reader: AppearanceReader) -> str:
+    """Of what the names tell, so that one meaningless name is as good as another."""
+    others = (name for _, each in _worn(obj, reader)[0] for name in (each.name, each.image_names))
+    return checksum(np.array([sorts_in(name) for name in (telling_name(reader.names(obj)), *others)]).data)
+
+
+def _measure_facts(setting: str) -> tuple[str, bool]:
+    """Its file's checksum, empty if that is not there, and whether it goes by cues."""
     try:
         facts = (path := path_of(setting)).stat()
-        return _file_digest(path, facts.st_mtime_ns, facts.st_size)
+        return _file_facts(path, facts.st_mtime_ns, facts.st_size)
     except (OSError, SoftnessError):
-        return ""
+        return "", False
 
 
 @lru_cache(maxsize=16)
-def _file_digest(path: Path, *_version: int) -> str:
-    return checksum(path.read_bytes())
+def _file_facts(path: Path, *_version: int) -> tuple[str, bool]:
+    from ..core.measures.model_file import goes_by_cues  # Kept out of Blender's start-up.
+
+    return checksum(path.read_bytes()), goes_by_cues(path)
 
 
 def _digest(facts: object) -> str:

@@ -5,8 +5,10 @@ from itertools import count
 from pathlib import Path
 
 import bpy
+from bpy.types import PropertyGroup
 
 from ..core.errors import SoftnessError
+from ..core.geometry.appearance import CUES
 from ..core.measures.kinds import BUNDLED
 from .blender.paths import absolute
 
@@ -57,6 +59,18 @@ def is_missing(setting: str) -> bool:
 def name_of(setting: str) -> str:
     """What the sidebar calls the measure that the setting names."""
     return bpy.path.basename(setting).removesuffix(SUFFIX) or "Bundled measure"
+
+
+def cues_in(settings: PropertyGroup) -> tuple[str, ...]:
+    """The cues that are turned on."""
+    return tuple(cue for cue in CUES if getattr(settings, f"use_{cue}"))
+
+
+def chosen_cues(settings: PropertyGroup) -> tuple[str, ...]:
+    """The cues to measure by. Raises if all are off."""
+    if not (cues := cues_in(settings)):
+        raise SoftnessError("Every cue is turned off. Turn one on under Paint > Cues")
+    return cues
 
 
 def analysis_cache() -> Path:

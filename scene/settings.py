@@ -6,6 +6,7 @@ from bpy.types import Context, PropertyGroup, Scene
 
 from ..core.labels.label import DEFAULT_RATER
 from ..core.maps.settings import CLASSES, COLORMAP, SCALE, UP
+from ..core.measures.settings import USE_CUE
 from .blender.paths import PATH_OPTIONS
 from .blender.properties import property_for
 from .felt.settings import FeltProperties, adapt_to_classes
@@ -76,6 +77,10 @@ class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, R
     )
     not_for_export: StringProperty(description="Keeps these settings out of a glTF", subtype="BYTE_STRING")
     path_keys: StringProperty(description="By which the saved file finds its measures and folders again, as JSON")
+    use_form: property_for(USE_CUE["form"])
+    use_materials: property_for(USE_CUE["materials"])
+    use_names: property_for(USE_CUE["names"])
+    use_looks: property_for(USE_CUE["looks"])
     show_map: BoolProperty(
         name="Show Map", description="Draw the map over painted objects in Object Mode", default=True
     )

@@ -5,6 +5,7 @@ gaps of "same" and A/B pairs, which that lacks, come from the same painted files
 """
 
 import argparse
+import csv
 import json
 import subprocess
 import sys
@@ -14,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import train_field
 import trimesh
 
 from softness.cli.main import main as softness
@@ -36,28 +36,31 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("build/benchmark"))
     options = parser.parse_args()
     bench, out = options.bench, options.out / options.measure
-    folds, rows = train_field.folds_of(bench), read_rows(bench / "pairs.csv")
+    folds, rows = folds_of(bench), read_rows(bench / "pairs.csv")
     models = {fold: out / f"without_{fold}.safetensors" for fold in sorted(set(folds.values()))}
 
-    # The field learns from the grades too, which the command does not take.
-    studied = train_field.study(bench, options.fused) if options.measure == "field" else []
-    start = time.perf_counter()
-    for fold, model in models.items():
-        if studied:
-            train_field.train([shape for shape in studied if folds[shape.name] != fold], model)
-        else:
+    figures: dict[str, Any] = {}
+    # The field learns from grades, which the command does not take. benchmark_field.py has left its models there.
+    if options.measure != "field":
+        start = time.perf_counter()
+        for fold, model in models.items():
             write_atomically(
                 {(labels := model.with_suffix(".csv")): rows_bytes(row for row in rows if folds[row.shape] != fold)}
             )
             run("train", "--shapes", bench / "shapes", "--labels", labels, "--measure", options.measure, "--out", model)
-    figures: dict[str, Any] = {"seconds_to_train_a_fold": (time.perf_counter() - start) / len(models)}
+        figures["seconds_to_train_a_fold"] = (time.perf_counter() - start) / len(models)
 
     scored = paint_and_score(bench, bench, out / "maps", folds, models)
     figures |= paper_figures(bench, out / "maps", folds, rows) | scored
-    if studied:
+    if options.measure == "field":
         figures["fused"] = paint_and_score(bench, options.fused, out / "fused_maps", folds, models)
     (out / "figures.json").write_text(json.dumps(figures, indent=2))
     print(json.dumps(figures, indent=2))
+
+
+def folds_of(bench: Path) -> dict[str, str]:
+    with (bench / "shapes.csv").open(encoding="utf-8") as file:
+        return {row["shape"]: row["fold"] for row in csv.DictReader(file)}
 
 
 def paint_and_score(bench: Path, form: Path, maps: Path, folds: dict[str, str], models: dict[str, Path]) -> Any:

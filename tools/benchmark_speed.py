@@ -10,6 +10,7 @@ from pathlib import Path
 import bpy
 
 import softness
+from softness.core.geometry.appearance import CUES
 from softness.core.maps.jobs import measure_shapes
 from softness.core.measures.kinds import BUNDLED
 from softness.scene.jobs.job import Job
@@ -65,7 +66,7 @@ def seconds(action: Callable[[], object]) -> float:
 
 def worker_peak_mb() -> float:
     """Watched while it runs, since a finished child's own figure starts from its parent's."""
-    shapes = read_shapes(bpy.context, groups := all_groups(bpy.context))
+    shapes = read_shapes(bpy.context, groups := all_groups(bpy.context), CUES)
     job = Job(measure_shapes, shapes, label_sets(groups, shapes), [BUNDLED])
     peak = 0.0
     while not job.finished:

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 import trimesh
+from benchmark import folds_of
 from matplotlib.figure import Figure
 from simulated_artists import Artist, Subject, by_distance, by_grades, session
-from train_field import folds_of
 
 from softness.core.arrays import Floats
 from softness.core.geometry.surface import Surface

@@ -6,6 +6,7 @@ import argparse
 import itertools
 import json
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -53,6 +54,7 @@ def build(platform: str, python: str, size: str, out: Path) -> Path | None:
                 shutil.copytree(ROOT / name, stage / name, ignore=shutil.ignore_patterns("__pycache__"))
             else:
                 shutil.copy(ROOT / name, stage)
+        shutil.copy(encoder_file(), stage / "models" / "dinov2-small.safetensors")
         wheels = [f"./wheels/{wheel.name}" for wheel in sorted((stage / "wheels").iterdir())]
         generated = f"platforms = {json.dumps([platform])}\nwheels = {json.dumps(wheels, indent=2)}\n"
         (stage / "blender_manifest.toml").write_text(generated + manifest)
@@ -62,6 +64,12 @@ def build(platform: str, python: str, size: str, out: Path) -> Path | None:
         run(*blender_ext, "build", "--source-dir", stage, "--output-filepath", target)
         run(*blender_ext, "validate", target)
     return target
+
+
+def encoder_file() -> Path:
+    """The picture encoder's weights, fetched and checked as a first Paint after pip would."""
+    code = "from core.measures.cues.weights import encoder_file; print(encoder_file())"
+    return Path(subprocess.check_output([bare("3.11"), "-c", code], cwd=ROOT, text=True).strip())
 
 
 def _download_wheels(folder: Path, platform: str, python: str, size: str) -> bool:

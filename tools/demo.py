@@ -1,4 +1,4 @@
-"""Run the whole loop on the sample sofa, after setting up what it needs: label, train, paint and cut."""
+"""Paint the samples and cut the sofa from felt, after setting up what that needs."""
 
 import argparse
 from pathlib import Path

@@ -1,9 +1,12 @@
-"""The whole loop as a script, in the bpy module. demo.py runs this."""
+"""Painting and cutting as a script, in the bpy module. demo.py runs this."""
 
 import os
 import sys
 import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 SAMPLES = Path(__file__).resolve().parents[1] / "samples"
 
@@ -12,31 +15,59 @@ def main(out: Path) -> None:
     import bpy
 
     import softness
-    from softness.core.ranking.pictures import coloured, entry_of
-    from softness.scene.blender.meshes import read_floats, surface_of
 
     softness.register()
+    out.mkdir(parents=True, exist_ok=True)
+    maps_picture(
+        [SAMPLES / f"{name}.glb" for name in ("chair", "deck_chair", "extinguisher", "hot_dog")], out / "maps.png"
+    )
+
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.wm.ply_import(filepath=str(SAMPLES / "sofa.ply"))
-    mesh, settings = bpy.context.object.data, bpy.context.scene.softness
-
-    bpy.ops.softness.import_labels(filepath=str(SAMPLES / "sofa_labels.csv"))
-    bpy.ops.softness.train(measure="LINEAR")
     bpy.ops.softness.paint()
-    settings.use_real_size, settings.length = False, 200
+    bpy.context.scene.softness.use_real_size, bpy.context.scene.softness.length = False, 200
     bpy.ops.softness.export_felt(directory=str(out / "felt"))
-
-    entry = entry_of(surface_of(mesh), read_floats(mesh.attributes["softness"].data, "value"), 800)
-    coloured(entry, entry.span).save(out / "sofa.png")
-    bpy.ops.softness.save_measure(filepath=str(out / "sofa.safetensors"), replace=True)
-    settings.measure = str(out / "sofa.safetensors")
     # So that the file shows its map in a Blender without the add-on too.
     bpy.ops.softness.use_vertex_colors()
     for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
         area.spaces.active.shading.color_type = "VERTEX"
         area.spaces.active.region_3d.view_distance = 3
     bpy.ops.wm.save_as_mainfile(filepath=str(out / "sofa.blend"), relative_remap=False)
-    print(f"Done. See sofa.png, sofa.blend and felt/ in {out}")
+    print(f"Done. See maps.png, sofa.blend and felt/ in {out}")
+
+
+def maps_picture(assets: Sequence[Path], path: Path) -> None:
+    """Each asset as its artist made it, above its map."""
+    import numpy as np
+    from PIL import Image
+
+    from softness.core.geometry.appearance import CUES
+    from softness.core.geometry.rays import RayCaster
+    from softness.core.maps.display import DEFAULT_COLORMAP, linear_rgba
+    from softness.core.measures.cues.looks import picture, views_of
+    from softness.core.measures.cues.shading import CLAY, Shading
+    from softness.core.measures.kinds import BUNDLED
+    from softness.core.measures.model_file import read_model
+    from softness.scene.io.mesh_files import read_mesh_file
+
+    def column(asset: Path) -> Any:
+        surface = read_mesh_file(asset, None, CUES).upright.surface
+        scores = read_model(BUNDLED)[0].sample(surface, np.empty((0, 3))).values
+
+        def as_map(faces: Any, weights: Any) -> Any:
+            colours = linear_rgba((scores[surface.triangles[faces]] * weights).sum(axis=1), DEFAULT_COLORMAP)
+            return np.c_[colours[:, :3], np.tile(CLAY[3:], (len(faces), 1))]
+
+        assert surface.appearance
+        view, rays = min(views_of(surface), key=lambda each: each.towards_camera[1]), RayCaster(surface)
+        return np.vstack(
+            [
+                picture(surface, rays, shade, replace(view, pixels=600))
+                for shade in (Shading(surface.appearance), as_map)
+            ]
+        )
+
+    Image.fromarray(np.rint(255 * np.hstack([*map(column, assets)])).astype(np.uint8)).save(path, optimize=True)
 
 
 if __name__ == "__main__":

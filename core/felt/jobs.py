@@ -124,5 +124,5 @@ def _softness(order: FeltOrder, positions: Floats, progress: Progress) -> tuple[
         scores, step = 0.5 + (scores - (scores.min() + scores.max()) / 2) / span, _LEAST_SHARE_OF_MARGIN / span
     # A difference that the maker has labelled or set is no noise, however small it is.
     meant = np.diff(scores[len(positions) :].reshape(-1, 2)).ravel(), by_hand[by_hand != 0] / span
-    steps = [np.clip(0.4 * np.median(np.abs(gaps)), step / 8, step) for gaps in meant if len(gaps)]
+    steps = [np.clip(0.25 * np.median(np.abs(gaps)), step / 8, step) for gaps in meant if len(gaps)]
     return scores[: len(positions)], float(min(steps, default=step))

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, transformed
 from ..errors import SoftnessError
+from .appearance import CUES, Appearance, ObjectAppearance
 from .origins import REACH, Tracer
 from .surface import Surface, SurfacePoints
 
@@ -42,6 +43,7 @@ class Part:
     corrections: Floats | None = None
     shown_corrections: Floats | None = None
     rounding: float = 0.0  # in world units: to what Blender has kept its place among the other parts
+    appearance: ObjectAppearance | None = None  # of the surface that is shown
 
     @property
     def shown(self) -> Surface:
@@ -94,11 +96,13 @@ class Part:
 class Shape:
     name: str
     parts: list[Part]
+    cues: tuple[str, ...] = CUES  # that it is to be measured by
 
     @cached_property
     def surface(self) -> Surface:
         """All parts as one surface in the world, as the viewport shows them."""
-        return Surface.joined([part.in_world for part in self.parts])
+        joined, objects = Surface.joined([part.in_world for part in self.parts]), [p.appearance for p in self.parts]
+        return replace(joined, appearance=Appearance([*filter(None, objects)], self.cues)) if all(objects) else joined
 
     @property
     def unmodified_vertices(self) -> Floats:
@@ -125,4 +129,4 @@ class Shape:
         return self.transformed(turn)
 
     def transformed(self, matrix: Floats) -> "Shape":
-        return Shape(self.name, [replace(part, matrix=matrix @ part.matrix) for part in self.parts])
+        return replace(self, parts=[replace(part, matrix=matrix @ part.matrix) for part in self.parts])

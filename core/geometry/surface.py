@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, dot, unit
 from ..errors import SoftnessError
+from .appearance import Appearance
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,7 @@ class Surface:
 
     vertices: Floats  # (V, 3)
     triangles: Ints  # (T, 3)
+    appearance: Appearance | None = None  # only of a whole shape that is to be measured
 
     @classmethod
     def joined(cls, parts: Sequence["Surface"]) -> "Surface":

@@ -3,6 +3,7 @@
 import io
 import json
 from dataclasses import fields, is_dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType
@@ -28,12 +29,15 @@ def message_bytes(message: Any) -> bytes:
 def write_message(path: Path | io.BytesIO, message: Any) -> None:
     """Write JSON's types, tuples, bytes, paths, arrays, dataclasses and module-level functions, nested at will."""
     arrays: list[np.ndarray] = []
+    numbers: dict[int, int] = {}  # by id, so that a texture that many objects share travels once
 
     def encode(value: Any) -> Any:
         match value:
             case np.ndarray():
-                arrays.append(value)
-                return ["array", len(arrays)]
+                if id(value) not in numbers:
+                    arrays.append(value)
+                    numbers[id(value)] = len(arrays)
+                return ["array", numbers[id(value)]]
             case bytes():
                 return ["bytes", encode(np.frombuffer(value, np.uint8))]
             case Path():
@@ -58,11 +62,12 @@ def write_message(path: Path | io.BytesIO, message: Any) -> None:
 def read_message(path: Path) -> Any:
     """What `write_message` was given, with the same types."""
     with np.load(path, allow_pickle=False) as arrays:
+        array_called = cache(arrays.__getitem__)
 
         def decode(value: Any) -> Any:
             match value:
                 case ["array", number]:
-                    return arrays[f"arr_{number}"]
+                    return array_called(f"arr_{number}")
                 case ["bytes", array]:
                     return decode(array).tobytes()
                 case ["path", text]:

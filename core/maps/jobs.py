@@ -1,5 +1,6 @@
 """Measuring a shape as the artist has it: bent by their labels, and overruled by their corrections."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ def measure_following_labels(
 ) -> Painting:
     """The upright shape's scores, bent to follow its labels. `Painting.corrected` adds what was set by hand."""
     scores, contradicted = _following(measure, shape, shape.unmodified_vertices, labels, progress, cache)
-    return Painting.of(shape, scores.values, scores.confidence, measure.absolute, contradicted)
+    return Painting.of(shape, scores, measure.absolute, contradicted)
 
 
 def scores_at(
@@ -66,4 +67,4 @@ def _following(
     base_map, scores = base_map_for(measure, shape.surface, others, progress, cache)
     posterior = base_map.fit(labels.ends, labels.answers)
     values = posterior.whole(base_map.cloud.to_positions(others), scores.values)
-    return Scores(values, scores.confidence), labels.ids[posterior.contradicted].tolist()
+    return replace(scores, values=values), labels.ids[posterior.contradicted].tolist()

@@ -5,10 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
+from ..geometry.appearance import CUES
 from ..geometry.shape import Shape
+from ..measures.measure import Scores
 from ..measures.score_range import ScoreRange
 from .corrections import apply_corrections, corrections_of, scale_for
+
+BY_HAND = len(CUES)  # in place of a cue
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,16 +25,15 @@ class Painting:
     unmodified_counts: list[int | None]  # None where they are the shown ones
     contradicted: list[int]  # the ids of labels that it disagrees with
     corrections: Floats | None  # (N, 2) that are yet to be applied, as `corrections_of` gives them
+    cues: Ints | None  # (N,): the place in CUES of the one that decided
 
     @classmethod
-    def of(
-        cls, shape: Shape, scores: Floats, confidence: Floats, absolute: bool, contradicted: list[int]
-    ) -> "Painting":
-        """From (N,) scores and confidence at the shape's shown and then its unmodified vertices."""
+    def of(cls, shape: Shape, scores: Scores, absolute: bool, contradicted: list[int]) -> "Painting":
+        """From the scores at the shape's shown and then its unmodified vertices."""
         shown = [len(part.shown.vertices) for part in shape.parts]
         unmodified = [None if part.origins is None else len(part.mesh.vertices) for part in shape.parts]
-        whole = np.array([scores, confidence], np.float32)
-        return cls(whole, absolute, shown, unmodified, contradicted, corrections_of(shape))
+        whole = np.array([scores.values, scores.confidence], np.float32)
+        return cls(whole, absolute, shown, unmodified, contradicted, corrections_of(shape), scores.cues)
 
     def corrected(self) -> "Painting":
         """With its hand corrections applied, of which it is sure."""
@@ -39,7 +42,14 @@ class Painting:
         scores, confidence = self.whole
         scores = apply_corrections(scores, self.corrections, scale_for(scores[: sum(self.shown_counts)], self.absolute))
         whole = np.array([scores, np.maximum(confidence, self.corrections[:, 1])], np.float32)
-        return replace(self, whole=whole, corrections=None)
+        cues = None if self.cues is None else np.where(self.corrections[:, 1] > 0.5, BY_HAND, self.cues)
+        return replace(self, whole=whole, corrections=None, cues=cues)
+
+    @property
+    def shown_cues(self) -> list[bytes]:
+        """For each part, a byte for each vertex that is shown. Empty for a measure that has no cues."""
+        cues = np.empty(0) if self.cues is None else self.cues
+        return [each.astype(np.int8).tobytes() for each in np.split(cues, np.cumsum(self.shown_counts))[:-1]]
 
     @property
     def shown(self) -> list[Floats]:

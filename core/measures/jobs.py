@@ -41,7 +41,9 @@ def train(
     if earlier and forgotten and all((shape.answers == Answer.SAME).all() for shape in shapes):
         measure, report = earlier
     else:
-        measure, report = training.train(KINDS[kind].load(), shapes, progress, earlier)
+        # A personal measure of an earlier version stays on the field that its remembered labels are in terms of.
+        measure_class = KINDS[kind].load(earlier[0].version if earlier else None)
+        measure, report = training.train(measure_class, shapes, progress, earlier)
     forgetting = [f"Forgot {count_of(forgotten, 'deleted label')}"] if forgotten else []
     return model_bytes(measure, report), [*report.lines(), *forgetting]
 

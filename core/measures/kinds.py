@@ -23,22 +23,38 @@ class Kind:
     trains_with_torch: bool
     summary: str
     starts_from_bundled: bool = False
+    version_1: tuple[str, str] | None = None  # the module and class for files of that version, if they are others
 
     @property
     def can_train(self) -> bool:
         return not self.trains_with_torch or find_spec("torch") is not None
 
-    def load(self) -> type["Measure[Any]"]:
-        """Import the measure's class."""
-        return getattr(import_module(self.module, __package__), self.class_name)
+    def load(self, version: int | None = None) -> type["Measure[Any]"]:
+        """Import the measure's class: the present one, or that for a file of that version."""
+        module, name = self.version_1 if version == 1 and self.version_1 else (self.module, self.class_name)
+        return getattr(import_module(module, __package__), name)
 
 
 KINDS = {
     kind.name: kind
     for kind in (
-        Kind("field", ".field.measure", "FieldMeasure", True, "The bundled measure, retrained on your labels", True),
         Kind(
-            "personal", ".personal", "PersonalMeasure", False, "Your taste, added to the named personal measure", True
+            "field",
+            ".field.measure",
+            "FieldMeasure",
+            True,
+            "The bundled measure, retrained on your labels",
+            True,
+            (".field.version_1", "FieldMeasure1"),
+        ),
+        Kind(
+            "personal",
+            ".personal",
+            "PersonalMeasure",
+            False,
+            "Your taste, added to the named personal measure",
+            True,
+            (".personal", "PersonalMeasure1"),
         ),
         Kind(
             "linear",

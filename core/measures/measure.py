@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Generic, Self, TypeVar
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..geometry.surface import Surface
 from ..jobs.progress import SILENT, Progress
 from ..labels.pairs import Pairs
@@ -19,12 +19,17 @@ Example = TypeVar("Example")
 class Scores:
     values: Floats  # (N,): higher is softer
     confidence: Floats  # (N,): 0 to 1
+    cues: Ints | None = None  # (N,): the place in CUES of the one that decided, for a measure that goes by them
+
+    def first(self, count: int) -> "Scores":
+        return Scores(self.values[:count], self.confidence[:count], None if self.cues is None else self.cues[:count])
 
 
 class Measure(ABC, Generic[Example]):
     """A learned function from a point of a surface to its softness."""
 
     kind: ClassVar[str]
+    version: ClassVar[int] = 1  # of its file. Those of version 1 go by form alone
     weight_shapes: ClassVar[dict[str, tuple[int, ...]]]
 
     def __init__(self, weights: dict[str, Floats]) -> None:

@@ -14,7 +14,7 @@ from ..io.stored import Format
 from .kinds import KINDS
 from .measure import Measure
 
-FORMAT = Format("measure", 1)
+FORMAT = Format("measure", 2)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,8 @@ class TrainingReport:
 
     def lines(self) -> list[str]:
         """The report in words for the artist."""
-        learned = f"Learned from {count_of(self.pairs, 'label')} on {count_of(len(self.shapes), 'shape')}"
+        taught = f"{count_of(self.pairs, 'label')} on" if self.pairs else "the grades of"
+        learned = f"Learned from {taught} {count_of(len(self.shapes), 'shape')}"
         if not self.checked_pairs and self.whole_shapes_left_out:
             return [learned]
         if not self.checked_pairs:
@@ -48,7 +49,8 @@ class TrainingReport:
 
 def model_bytes(measure: Measure[Any], report: TrainingReport) -> bytes:
     """The file that `read_model` reads."""
-    return FORMAT.to_bytes(measure.weights, kind=measure.kind, report=json.dumps(asdict(report)))
+    header = {"version": str(measure.version), "kind": measure.kind, "report": json.dumps(asdict(report))}
+    return FORMAT.to_bytes(measure.weights, **header)
 
 
 def write_model(path: Path, measure: Measure[Any], report: TrainingReport) -> None:
@@ -56,12 +58,18 @@ def write_model(path: Path, measure: Measure[Any], report: TrainingReport) -> No
     write_atomically({path: model_bytes(measure, report)})
 
 
+def goes_by_cues(path: Path) -> bool:
+    """Whether the file's measure sees more than form. It reads only the header."""
+    with FORMAT.opened(path) as (header, _):
+        return int(header["version"]) > 1
+
+
 def read_model(path: Path) -> tuple[Measure[Any], TrainingReport]:
     """The measure in a file, and its report. Raises if the file is damaged or from a newer Softness."""
     with FORMAT.opened(path) as (header, array):
         if header["kind"] not in KINDS:
             raise SoftnessError(f"{path.name} was made by a newer Softness. Update the add-on to use it")
-        measure_class = KINDS[header["kind"]].load()
+        measure_class = KINDS[header["kind"]].load(int(header["version"]))
         weights = {name: array(name) for name in measure_class.weight_shapes}
         for name, shape in measure_class.weight_shapes.items():
             fits = all(size in (-1, found) for size, found in zip(shape, weights[name].shape, strict=True))

@@ -4,49 +4,65 @@ It remembers what it needs of each label, so labels from further files can be ad
 """
 
 from collections.abc import Collection, Sequence
-from typing import Self
+from dataclasses import replace
+from typing import ClassVar, Self
 
 import numpy as np
 
 from ..arrays import Floats
-from ..jobs.progress import Progress
+from ..geometry.surface import Surface
+from ..jobs.progress import SILENT, Progress
 from ..labels.pairs import Pairs
-from .field.analysis import Analysis
-from .field.measure import FieldExample, FieldMeasure
-from .field.network import MEMBERS, TOP_GRADE, WIDTH
+from .field import network, version_1
+from .field.measure import FieldMeasure
+from .field.network import TOP_GRADE
 from .kinds import BUNDLED
+from .measure import Scores
 from .model_file import read_model
+from .probed import Analysed, Probed, ProbedMeasure
 from .rank_svm import RankSVM
 from .score_range import within_0_and_1
 
-_COLUMNS = 1 + MEMBERS * WIDTH
 # How freely the field's own score, and then its embeddings, may be reweighted.
-_SPREADS = np.r_[0.3, np.full(_COLUMNS - 1, 3.0)]
+_SCORE_SPREAD, _EMBEDDING_SPREAD = 0.3, 3.0
 _C = 1.0
 
 
-class PersonalMeasure(FieldMeasure):
-    kind = "personal"
-    weight_shapes = {
-        **FieldMeasure.weight_shapes,
-        "taste": (_COLUMNS,),
+def _weight_shapes(field: type[ProbedMeasure], embeddings: int) -> dict[str, tuple[int, ...]]:
+    return {
+        **field.weight_shapes,
+        "taste": (1 + embeddings,),
         # For each remembered label: the columns at its softer and harder end, whether they are the same, and its id.
-        "label_ends": (-1, 2, _COLUMNS),
+        "label_ends": (-1, 2, 1 + embeddings),
         "label_facts": (-1, 2),
     }
+
+
+class PersonalMeasure(ProbedMeasure):
+    kind, version = "personal", FieldMeasure.version
+    field_class: ClassVar[type[ProbedMeasure]] = FieldMeasure
+    weight_shapes = _weight_shapes(FieldMeasure, network.MEMBERS * network.WIDTH)
+
+    @classmethod
+    def analyse(cls, surface: Surface, progress: Progress = SILENT) -> Analysed:
+        return cls.field_class.analyse(surface, progress)
+
+    def embeddings(self, analysis: Analysed) -> Floats:
+        return self.field_class(self.weights).embeddings(analysis)
 
     @property
     def remembered_pairs(self) -> int:
         return len(self.weights["label_facts"])
 
-    def at_probes(self, analysis: Analysis) -> tuple[Floats, Floats]:
-        scores, confidence = super().at_probes(analysis)
+    def at_probes(self, analysis: Analysed) -> Scores:
+        plain = self.field_class(self.weights).at_probes(analysis)
         if not self.remembered_pairs:
-            return scores, confidence
+            return plain
+        scores = plain.values
         # Pairs say nothing of the level, so the labelled points keep theirs on average.
         columns = _columns(self, analysis, scores) - self.weights["label_ends"].mean(axis=(0, 1))
         change = analysis.cloud.smoothed((columns @ self.weights["taste"])[None], 1.0)[0] / TOP_GRADE
-        return within_0_and_1(scores + change, scores + change), confidence
+        return replace(plain, values=within_0_and_1(scores + change, scores + change))
 
     def without(self, ids: Collection[int]) -> Self:
         """The measure as if it had never learned the labels of those ids."""
@@ -55,13 +71,13 @@ class PersonalMeasure(FieldMeasure):
 
     @classmethod
     def fit(
-        cls, examples: Sequence[FieldExample], pairs: Pairs, progress: Progress, start: FieldMeasure | None = None
+        cls, examples: Sequence[Probed], pairs: Pairs, progress: Progress, start: ProbedMeasure | None = None
     ) -> Self:
         earlier = (start or read_model(BUNDLED)[0]).weights
-        field = FieldMeasure({name: earlier[name] for name in FieldMeasure.weight_shapes})
+        field = cls.field_class({name: earlier[name] for name in cls.field_class.weight_shapes})
         at_points = []
         for example, _ in progress.each(examples):
-            columns = _columns(field, example.analysis, field.at_probes(example.analysis)[0])
+            columns = _columns(field, example.analysis, field.at_probes(example.analysis).values)
             at_points.append(np.einsum("nk,nkc->nc", example.weights, columns[example.nearest]))
         ends = np.concatenate(at_points)[pairs.points].astype(np.float32)
         facts = np.column_stack([pairs.same, pairs.ids]).astype(float)
@@ -78,11 +94,19 @@ class PersonalMeasure(FieldMeasure):
         return cls._of_labels(field, ends, facts)
 
     @classmethod
-    def _of_labels(cls, field: FieldMeasure, ends: Floats, facts: Floats) -> Self:
+    def _of_labels(cls, field: ProbedMeasure, ends: Floats, facts: Floats) -> Self:
         differences = (ends[:, 0] - ends[:, 1]).astype(float)
-        taste = _SPREADS * RankSVM(differences * _SPREADS, facts[:, 0] > 0, _C, differences[:, 0]).minimise()
+        spreads = np.r_[_SCORE_SPREAD, np.full(ends.shape[2] - 1, _EMBEDDING_SPREAD)]
+        taste = spreads * RankSVM(differences * spreads, facts[:, 0] > 0, _C, differences[:, 0]).minimise()
         return cls({**field.weights, "taste": taste, "label_ends": ends, "label_facts": facts})
 
 
-def _columns(field: FieldMeasure, analysis: Analysis, scores: Floats) -> Floats:
+class PersonalMeasure1(PersonalMeasure):
+    """One of Softness 0.1.0, on that version's field."""
+
+    version, field_class = 1, version_1.FieldMeasure1
+    weight_shapes = _weight_shapes(field_class, version_1.MEMBERS * version_1.WIDTH)
+
+
+def _columns(field: ProbedMeasure, analysis: Analysed, scores: Floats) -> Floats:
     return np.column_stack([TOP_GRADE * scores, field.embeddings(analysis)])

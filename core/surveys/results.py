@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import SoftnessError, count_of
+from ..geometry.appearance import CUES, Appearance
 from ..io.manifest import Record, checksum, checksum_at, locked
 from ..io.replacing import Destination, FileSet
 from ..io.tables import table_bytes
@@ -96,8 +97,8 @@ def prepare_import(folder: Path, paths: Sequence[Path], most_wrong: int | None) 
     )
 
 
-def label_sets(folder: Path, most_wrong: int | None) -> list[LabelledShape]:
-    """The accepted answers as labels, on the shapes as the raters saw them. Raises if there are none."""
+def label_sets(folder: Path, most_wrong: int | None, cues: tuple[str, ...] = CUES) -> list[LabelledShape]:
+    """The accepted answers as labels, on the shapes as the raters saw them: bare. Raises if there are none."""
     survey = read_survey(folder)
     if most_wrong is None:
         most_wrong = remembered_most_wrong(folder)
@@ -106,7 +107,8 @@ def label_sets(folder: Path, most_wrong: int | None) -> list[LabelledShape]:
         if own := [each for each in counted if survey.by_id[each.picture].shape == index]:
             ends = np.array([survey.by_id[each.picture].positions for each in own])
             answers = np.array([Answer[each.answer.upper()] for each in own])
-            sets.append(LabelledShape(ends, answers, np.array([*map(_label_id, own)]), shape.name, shape.surface))
+            bare = replace(shape.surface, appearance=Appearance.bare(len(shape.surface.triangles), cues))
+            sets.append(LabelledShape(ends, answers, np.array([*map(_label_id, own)]), shape.name, bare))
     if not sets:
         raise SoftnessError("The survey has no accepted answers yet")
     return sets

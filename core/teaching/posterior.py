@@ -17,7 +17,7 @@ from scipy.special import softmax
 
 from ..arrays import Bools, Floats, Ints
 from ..labels.pairs import Pairs
-from ..measures.field.cloud import Cloud, Probes
+from ..measures.cloud import Cloud, Probes
 from ..measures.rank_svm import RankSVM
 from ..measures.score_range import within_0_and_1
 

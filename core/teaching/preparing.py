@@ -1,20 +1,22 @@
 """The slow part of teaching, which the worker does once for a shape."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..geometry.appearance import FORM, Appearance
 from ..geometry.rays import RayCaster
 from ..geometry.surface import Surface
 from ..jobs.progress import SILENT, Progress
-from ..measures.field.analysis import analyse_once
-from ..measures.field.cloud import Cloud
+from ..measures.cloud import Cloud
 from ..measures.field.measure import FieldMeasure
 from ..measures.kinds import BUNDLED
 from ..measures.measure import Measure, Scores
 from ..measures.model_file import read_model
+from ..measures.probed import ProbedMeasure
 from .posterior import BaseMap, by_kind, by_place
 from .questions import VIEWS
 
@@ -25,14 +27,18 @@ def base_map_for(
     measure: Measure[Any], surface: Surface, others: Floats, progress: Progress = SILENT, cache: Path | None = None
 ) -> tuple[BaseMap, Scores]:
     """The surface's map, ready to be adapted to labels, and the plain `measure.sample(surface, others)`."""
-    analysis = analyse_once(surface, cache)
+    if isinstance(measure, ProbedMeasure):
+        field, analysis = measure, measure.analysis_of(surface, progress, cache)
+        scores = measure.blended(analysis, np.concatenate([others, analysis.cloud.places]))
+    else:
+        # The paper's measures have no notion of which places are alike, so they borrow the bundled one's, by form.
+        field, bare = FieldMeasure(read_model(BUNDLED)[0].weights), Appearance.bare(len(surface.triangles), (FORM,))
+        analysis = field.analysis_of(replace(surface, appearance=bare), SILENT, cache)
+        scores = measure.sample(surface, np.concatenate([others, analysis.cloud.places]), progress, cache)
     cloud, count = analysis.cloud, len(surface.vertices) + len(others)
-    scores = measure.sample(surface, np.concatenate([others, cloud.places]), progress, cache)
-    # The paper's measures have no notion of which places are alike, so they borrow the bundled one's.
-    field = measure if isinstance(measure, FieldMeasure) else FieldMeasure(read_model(BUNDLED)[0].weights)
     bases = by_kind(cloud.probes, field.embeddings(analysis)), by_place(cloud.probes)
     base_map = BaseMap(cloud, *bases, scores.values[count:], scores.values[: len(surface.vertices)], measure.absolute)
-    return base_map, Scores(scores.values[:count], scores.confidence[:count])
+    return base_map, scores.first(count)
 
 
 def seen_from_views(cloud: Cloud) -> Bools:

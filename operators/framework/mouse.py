@@ -30,6 +30,7 @@ class Hit(NamedTuple):
     obj: Object
     position: Floats
     normal: Floats  # on the side that is seen
+    face: int  # of the mesh as it is shown
 
 
 def point_under(context: Context, event: Event, objects: Iterable[Object], size: float) -> Hit | None:
@@ -42,10 +43,15 @@ def point_under(context: Context, event: Event, objects: Iterable[Object], size:
         to_local = obj.matrix_world.inverted_safe()
         if not obj.evaluated_get(context.evaluated_depsgraph_get()).data.polygons:
             continue
-        found, position, normal, _ = obj.ray_cast(to_local @ origin, to_local.to_3x3() @ direction)
+        found, position, normal, face = obj.ray_cast(to_local @ origin, to_local.to_3x3() @ direction)
         if found:
             normal = (to_local.to_3x3().transposed() @ normal).normalized()
             hits.append(
-                Hit(obj, np.array(obj.matrix_world @ position), np.array(-normal if normal @ direction > 0 else normal))
+                Hit(
+                    obj,
+                    np.array(obj.matrix_world @ position),
+                    np.array(-normal if normal @ direction > 0 else normal),
+                    face,
+                )
             )
     return min(hits, key=lambda hit: hit.position @ direction, default=None)

@@ -38,6 +38,8 @@ def register() -> None:
             item = keymap.keymap_items.new(operator, key, "PRESS", **dict.fromkeys(modifiers, True))
             setattr(item.properties, option, value)
             _added.append((keymap, item))
+    keymap = keys.keymaps.new(name="Object Mode")
+    _added.append((keymap, keymap.keymap_items.new("softness.point", "MOUSEMOVE", "ANY")))
 
 
 def unregister() -> None:

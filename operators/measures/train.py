@@ -44,7 +44,9 @@ class SOFTNESS_OT_train(Writing, JobAction, Operator):
         csv = absolute(settings.labels_csv) if settings.labels_csv else None
         shapes, warnings = training_set(context, settings.use_file_labels, csv)
         if settings.use_survey_labels:
-            shapes += label_sets(absolute(settings.survey_folder), chosen_most_wrong(settings))
+            shapes += label_sets(
+                absolute(settings.survey_folder), chosen_most_wrong(settings), measures.chosen_cues(settings)
+            )
         subject = shapes[0].name if len(shapes) == 1 else f"{len(shapes)} shapes"
         named = measures.named_path(settings.personal_name) if kind.name == "personal" else None
         to, personal = self.destination(measures.folder()), named and trained_set(named, kind.name)

@@ -23,7 +23,7 @@ from ...scene.blender.properties import property_for
 from ...scene.fingerprints import FORM, sources_of, unchanged_groups
 from ...scene.jobs.job import Job
 from ...scene.labels.labels import last_seen
-from ...scene.measures import path_of
+from ...scene.measures import chosen_cues, path_of
 from ...scene.shapes.groups import all_groups
 from ...scene.shapes.reading import read_shapes, refresh
 from ...scene.shapes.selected import selected_surfaces
@@ -122,7 +122,7 @@ class SOFTNESS_OT_evaluate_on_survey(_OnSurvey, Operator):
 
     async def run(self, context: Context) -> Sequence[str]:
         settings = context.scene.softness
-        shapes = label_sets(absolute(settings.survey_folder), chosen_most_wrong(settings))
+        shapes = label_sets(absolute(settings.survey_folder), chosen_most_wrong(settings), chosen_cues(settings))
 
         figures, trained_on = await Job(evaluate, shapes, path_of(settings.measure))
         pairs = count_of(figures.ordered_pairs, "A/B answer")

@@ -24,6 +24,7 @@ def export_assets(
     blend: Path,
     assets: list[tuple[str, str, LabelSet]],
     model: Path,
+    cues: tuple[str, ...],
     turn: Floats,
     options: AssetOptions,
 ) -> tuple[dict[str, Files], list[str]]:
@@ -41,7 +42,9 @@ def export_assets(
     for (name, stem, labels), _ in progress.part(0, 1, "Exporting").each(assets):
         try:
             with error_context(name):
-                made[stem], notes = paint_and_export(stem, groups[name], turn, labels, measure, options, centred=True)
+                made[stem], notes = paint_and_export(
+                    stem, groups[name], turn, labels, measure, cues, options, centred=True
+                )
             warnings += [f"{name}: {note}" for note in notes]
         except SoftnessError as error:
             warnings.insert(0, f"Not exported. {error}")
@@ -62,4 +65,4 @@ def export_file(stem: str, file: "MeshFile", measure: Measure[Any], options: Ass
         if not obj.parent:
             obj.matrix_basis = turn @ obj.matrix_basis
     upright = LabelSet(labels.ends @ file.turn.T, labels.answers, labels.ids)
-    return paint_and_export(stem, file.group, np.eye(3), upright, measure, options, centred=False)
+    return paint_and_export(stem, file.group, np.eye(3), upright, measure, file.shape.cues, options, centred=False)

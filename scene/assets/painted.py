@@ -22,7 +22,14 @@ from .export import asset_files, make_exportable
 
 
 def paint_and_export(
-    stem: str, group: Group, turn: Floats, labels: LabelSet, measure: Measure[Any], options: AssetOptions, centred: bool
+    stem: str,
+    group: Group,
+    turn: Floats,
+    labels: LabelSet,
+    measure: Measure[Any],
+    cues: tuple[str, ...],
+    options: AssetOptions,
+    centred: bool,
 ) -> tuple[dict[str, bytes], list[str]]:
     """The shape's files by name, and any warnings.
 
@@ -36,7 +43,7 @@ def paint_and_export(
         top.matrix_basis = Matrix.Translation(-shift) @ top.matrix_basis
     try:
         upright[:3, :3], upright[:3, 3] = turn, turn @ shift
-        shape = read_shapes(context, [group])[0].transformed(upright)
+        shape = read_shapes(context, [group], cues)[0].transformed(upright)
         painting = measure_following_labels(measure, shape, labels, SILENT, cache).corrected()
         scale = ScoreRange(0, 1) if measure.absolute else range_of(painting.stored)
 

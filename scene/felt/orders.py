@@ -11,7 +11,7 @@ from ...core.geometry.shape import Shape
 from ...core.labels.pairs import LabelSet
 from ..blender.units import mm_per_unit
 from ..labels.labels import label_sets
-from ..measures import analysis_cache, path_of
+from ..measures import analysis_cache, chosen_cues, path_of
 from ..shapes.groups import Group
 from ..shapes.reading import read_shapes
 from .settings import felt_settings
@@ -21,7 +21,7 @@ from .zones import dabs_of
 def order_from_scene(context: Context, group: Group) -> tuple[FeltOrder, list[str]]:
     """The shape's order by the scene's settings, and any warnings about it."""
     settings = context.scene.softness
-    shape = read_shapes(context, [group])[0].upright(settings.up_axis)
+    shape = read_shapes(context, [group], chosen_cues(settings))[0].upright(settings.up_axis)
     labels, model = label_sets([group], [shape])[0], path_of(settings.measure)
     return order_for(group, shape, labels, model, mm_per_unit(context.scene), felt_settings(settings))
 

@@ -27,6 +27,7 @@ class FileWork(Generic[Options, Result]):
     options: Options
     model: Path
     up: str | None
+    cues: tuple[str, ...]
 
 
 def each_file(progress: Progress, work: FileWork[Options, Result], files: list[tuple[str, Path]], outbox: Path) -> None:
@@ -36,7 +37,7 @@ def each_file(progress: Progress, work: FileWork[Options, Result], files: list[t
     measure = read_model(work.model)[0]
     for (index, (name, path)), _ in progress.each(list(enumerate(files))):
         try:
-            outcome = Outcome(work.function(name, read_mesh_file(path, work.up), measure, work.options))
+            outcome = Outcome(work.function(name, read_mesh_file(path, work.up, work.cues), measure, work.options))
         except SoftnessError as error:
             outcome = Outcome(error=str(error))
         post_message(outbox / f"{index}.npz", outcome)

@@ -40,8 +40,11 @@ class MeshFile:
     labels: list[Label]  # that a .blend holds
 
 
-def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
-    """Open the file in place of the present one, and read its visible meshes. `up` overrules the format's axis."""
+def read_mesh_file(path: Path, up: str | None = None, cues: tuple[str, ...] = ()) -> MeshFile:
+    """Open the file in place of the present one, and read its visible meshes.
+
+    `up` overrules the format's axis. A shape that is to be measured needs its `cues`.
+    """
     if not path.is_file():
         raise SoftnessError(f"There is no file at {path}")
     if path.suffix.lower() not in IMPORTERS:
@@ -74,7 +77,7 @@ def read_mesh_file(path: Path, up: str | None = None) -> MeshFile:
     if not (visible := [obj for obj in objects if obj.visible_get()]):
         raise SoftnessError(f"{path.name} has no visible mesh in it, or is damaged")
     whole = Group(path.stem, tuple(visible))
-    shape = read_shapes(bpy.context, [whole])[0]
+    shape = read_shapes(bpy.context, [whole], cues)[0]
     return MeshFile(
         whole,
         shape,

@@ -12,6 +12,7 @@ from ...core.labels.label import Label, for_training, labels_not_in
 from ...core.labels.matching import labels_from, rows_by_shape, rows_of
 from ...core.labels.pairs import LabelledShape
 from ...core.labels.table import Row, read_rows
+from ..measures import chosen_cues
 from ..shapes.groups import Group, all_groups
 from ..shapes.reading import read_shapes, refresh
 from . import labels
@@ -49,7 +50,7 @@ def training_set(context: Context, from_file: bool, csv: Path | None) -> tuple[l
     for group, more in arriving.items():
         found[group] += labels_not_in(labels.last_seen(group) if from_file else [], more)
     labelled = [group for group in groups if found[group]]
-    shapes, up = read_shapes(context, labelled), context.scene.softness.up_axis
+    shapes, up = read_shapes(context, labelled, chosen_cues(context.scene.softness)), context.scene.softness.up_axis
     warnings = notices() if from_file else []
     if skipped := len(rows) - sum(map(len, arriving.values())):
         warnings.append(f"Skipped {count_of(skipped, 'row')} of the CSV, for shapes that are not in the scene")

@@ -11,6 +11,7 @@ from ...core.fingerprint import Fingerprint, change_between
 from ...core.geometry.shape import Shape
 from ...core.maps.display import DIFFERENCE
 from ...core.maps.painting import Painting
+from ...core.measures.measure import Scores
 from ..blender.attributes import has_own, remove_own, write_own
 from ..fingerprints import shown_surface
 from ..shapes.groups import Group
@@ -28,7 +29,7 @@ def write_differences(groups: Sequence[Group], shapes: Sequence[Shape], gaps: Se
     for mesh in bpy.data.meshes:
         remove_difference(mesh)
     for group, shape, values in zip(groups, shapes, gaps, strict=True):
-        painting = Painting.of(shape, values, values, False, [])
+        painting = Painting.of(shape, Scores(values, values), False, [])
         for obj, part, shown, stored in zip(group.objects, shape.parts, painting.shown, painting.stored, strict=True):
             if not obj.data.library:
                 write_own(obj.data, DIFFERENCE, "FLOAT", stored[0])

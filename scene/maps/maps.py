@@ -6,6 +6,7 @@ overlay, and they become vertex colours only when the artist asks.
 
 import json
 import secrets
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -22,13 +23,12 @@ from ...core.maps.painting import Painting, range_of
 from ...core.measures.score_range import ScoreRange
 from ..blender.attributes import has_own, public_name, read_own, remove_own, write_own
 from ..blender.meshes import read_floats
+from ..shapes.appearance import COLOURS_BEFORE
 from ..shapes.groups import Group
 
 RECORD = "softness_map"
 VERSION = 2
 ATTRIBUTES = (SOFTNESS, SCORE, CONFIDENCE, CLASS, COLOR)
-# On a mesh whose vertex colours are the map: the names of the active and the rendered ones from before.
-_COLOURS_BEFORE = "softness_colours_before"
 
 
 def is_painted(mesh: Mesh) -> bool:
@@ -67,10 +67,12 @@ def write_maps(
         ]
         record = {"version": VERSION, "measures": "\n".join(measures), "spans": json.dumps([*map(asdict, spans)])}
         record["contradicted"] = json.dumps(by_measure[0].contradicted)
-        stored = by_measure[0].stored
+        stored, cues = by_measure[0].stored, by_measure[0].shown_cues
         score_range = range_of(stored if any(each.size for each in stored) else by_measure[0].shown)
         for index, (obj, part) in enumerate(zip(group.objects, shape.parts, strict=True)):
-            own = {"painting": painting_id, "fingerprint": made_from.of_part(index).to_json()}
+            own: dict[str, Any] = {"painting": painting_id, "fingerprint": made_from.of_part(index).to_json()}
+            if cues[index]:
+                own["cues"] = zlib.compress(cues[index], 1)
             shown = [each.shown[index] for each in by_measure]
             obj.pop(RECORD, None)
             if obj.data in written:  # A linked duplicate. The attributes are the first one's.
@@ -112,7 +114,7 @@ def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool = False) -> No
     _, score_range = spans.on(settings.scale.lower())
     write_own(mesh, CLASS, "INT", classes_of(score_range(scored[0]), settings.classes))
     if as_colours and not _has_map_as_colours(mesh):
-        mesh[_COLOURS_BEFORE] = {"active": attributes.active_color_name, "rendered": attributes.default_color_name}
+        mesh[COLOURS_BEFORE] = {"active": attributes.active_color_name, "rendered": attributes.default_color_name}
     if as_colours or _has_map_as_colours(mesh):
         write_own(mesh, COLOR, "FLOAT_COLOR", colours)
         if as_colours:
@@ -200,8 +202,8 @@ def _has_map_as_colours(mesh: Mesh) -> bool:
 
 def _give_colours_back(mesh: Mesh) -> None:
     """Make the artist's vertex colours the active ones again, where the map's were."""
-    before, attributes = dict(mesh.get(_COLOURS_BEFORE, {})), mesh.attributes
-    mesh.pop(_COLOURS_BEFORE, None)
+    before, attributes = dict(mesh.get(COLOURS_BEFORE, {})), mesh.attributes
+    mesh.pop(COLOURS_BEFORE, None)
     if _has_map_as_colours(mesh):
         ours = public_name(mesh, COLOR)
         others = [name for name in mesh.color_attributes.keys() if name != ours]  # noqa: SIM118

@@ -1,14 +1,15 @@
-"""A material that renders the map. It is linked to the object, so the mesh keeps the artist's own."""
+"""A material that renders the map. It is linked to the object, so the mesh keeps the artist's own.
+
+There is one for each of the artist's, so that a join of objects that wear them keeps their slots apart.
+"""
 
 import bpy
 from bpy.types import Material, MaterialSlot, Node, Object
 
 from ...core.maps.display import COLOR
 from ..blender.attributes import public_name
+from ..shapes.appearance import IN_PLACE_OF, MAP_MATERIAL
 
-# Marks the map's materials. There is one for each of the artist's, which it points at, so that a join of objects
-# that wear them keeps their slots apart.
-_NAME, _IN_PLACE_OF = "Softness Map", "softness_in_place_of"
 # On an object that wears it: by slot, the object's own material from before, or "" for none, or 0 for the mesh's.
 _BEFORE = "softness_slots"
 _ADDED = "added"
@@ -40,7 +41,7 @@ def follow_map(obj: Object) -> None:
     if worn := [slot for slot in obj.material_slots if _is_map(slot) and not obj.library]:
         attribute = public_name(obj.data, COLOR) or COLOR
         for slot in worn:
-            slot.material = _material(attribute, slot.material.get(_IN_PLACE_OF))
+            slot.material = _material(attribute, slot.material.get(IN_PLACE_OF))
 
 
 def take_off(obj: Object) -> None:
@@ -48,7 +49,7 @@ def take_off(obj: Object) -> None:
     before = obj.get(_BEFORE, {})
     for index, slot in enumerate(obj.material_slots):
         if _is_map(slot) and slot.link == "DATA":  # A join has put it on the mesh.
-            slot.material = slot.material.get(_IN_PLACE_OF)
+            slot.material = slot.material.get(IN_PLACE_OF)
         elif _is_map(slot):
             earlier = before.get(str(index), 0)
             slot.material = earlier or None
@@ -66,12 +67,12 @@ def take_off(obj: Object) -> None:
 
 def remove_material() -> None:
     """Delete the map's materials that nothing uses."""
-    bpy.data.batch_remove([each for each in bpy.data.materials if _NAME in each and not each.users])
+    bpy.data.batch_remove([each for each in bpy.data.materials if MAP_MATERIAL in each and not each.users])
 
 
 def upgrade() -> None:
     """Replace the node in Softness 0.1.0's material, which reads only vertex colours."""
-    for material in (each for each in bpy.data.materials if _NAME in each and each.node_tree):
+    for material in (each for each in bpy.data.materials if MAP_MATERIAL in each and each.node_tree):
         for node in [node for node in material.node_tree.nodes if getattr(node, "layer_name", "") == COLOR]:
             colours = _colours_node(material, COLOR)
             for link in node.outputs["Color"].links:
@@ -80,19 +81,19 @@ def upgrade() -> None:
 
 
 def _is_map(slot: MaterialSlot) -> bool:
-    return bool(slot.material) and _NAME in slot.material
+    return bool(slot.material) and MAP_MATERIAL in slot.material
 
 
 def _material(attribute: str, in_place_of: Material | None) -> Material:
     for each in bpy.data.materials:
-        nodes = each.node_tree.nodes if _NAME in each and not each.library and each.node_tree else ()
+        nodes = each.node_tree.nodes if MAP_MATERIAL in each and not each.library and each.node_tree else ()
         reads_attribute = any(getattr(node, "attribute_name", "") == attribute for node in nodes)
-        if reads_attribute and each.get(_IN_PLACE_OF) == in_place_of:
+        if reads_attribute and each.get(IN_PLACE_OF) == in_place_of:
             return each
-    material = bpy.data.materials.new(_NAME)
-    material[_NAME] = True
+    material = bpy.data.materials.new(MAP_MATERIAL)
+    material[MAP_MATERIAL] = True
     if in_place_of:
-        material[_IN_PLACE_OF] = in_place_of
+        material[IN_PLACE_OF] = in_place_of
     if not material.node_tree:  # Blender 4 starts a material without nodes.
         material.use_nodes = True
     shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")

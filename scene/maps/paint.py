@@ -16,7 +16,7 @@ from ..blender.meshes import outside_edit_mode
 from ..fingerprints import MAP, ON_VERTICES, Source, fingerprint, sources_of, unchanged_groups
 from ..jobs.job import Job
 from ..labels import labels
-from ..measures import analysis_cache, name_of, path_of
+from ..measures import analysis_cache, chosen_cues, name_of, path_of
 from ..shapes.groups import Group
 from ..shapes.reading import read_shapes
 from . import maps, material, vertex_groups
@@ -38,7 +38,7 @@ async def paint(
 
     # Read the shapes.
     with outside_edit_mode(context):
-        shapes = read_shapes(context, groups)
+        shapes = read_shapes(context, groups, chosen_cues(context.scene.softness))
         sources = sources_of(context, groups, shapes, {*MAP, *ON_VERTICES})
     upright = [shape.upright(context.scene.softness.up_axis) for shape in shapes]
 

@@ -13,6 +13,7 @@ from ..annotations import upkeep
 from ..annotations.record import check_version
 from ..blender.meshes import outside_edit_mode
 from ..blender.parts import read_part
+from .appearance import AppearanceReader
 from .groups import Group
 
 MOST_VERTICES = 10_000_000
@@ -27,11 +28,25 @@ def refresh(groups: Iterable[Group]) -> None:
     upkeep.refresh(meshes)
 
 
-def read_shapes(context: Context, groups: Iterable[Group]) -> list[Shape]:
-    """The geometry of each shape as the viewport shows it, after bringing its annotations up to date."""
+def read_shapes(context: Context, groups: Iterable[Group], cues: tuple[str, ...] = ()) -> list[Shape]:
+    """Each shape as the viewport shows it, after bringing its annotations up to date.
+
+    Shapes that are to be measured need `cues`, and come with what those go by.
+    """
     with outside_edit_mode(context):
         refresh(groups := list(groups))
-        return [_read_shape(context, group) for group in groups]
+        shapes = [_read_shape(context, group) for group in groups]
+        if not cues:
+            return shapes
+        read = AppearanceReader(context.evaluated_depsgraph_get(), cues)
+        return [
+            Shape(
+                shape.name,
+                [replace(part, appearance=read(obj)) for part, obj in zip(shape.parts, group.objects, strict=True)],
+                cues,
+            )
+            for shape, group in zip(shapes, groups, strict=True)
+        ]
 
 
 def _read_shape(context: Context, group: Group) -> Shape:

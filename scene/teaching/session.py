@@ -15,12 +15,21 @@ from ...core.labels.pairs import Answer
 from ...core.maps.display import ScaleRanges
 from ...core.maps.painting import Painting, range_of
 from ...core.teaching.jobs import Prepared, prepare_teaching
-from ..fingerprints import IN_PLACE, MAP, ON_VERTICES, change_since, fingerprint, sources_of, unchanged_groups
+from ..fingerprints import (
+    IN_PLACE,
+    MAP,
+    MEASURED_BY,
+    ON_VERTICES,
+    change_since,
+    fingerprint,
+    sources_of,
+    unchanged_groups,
+)
 from ..jobs.job import Job
 from ..labels import labels
 from ..maps import maps
 from ..maps.paint import write_paintings
-from ..measures import analysis_cache, name_of, path_of
+from ..measures import analysis_cache, chosen_cues, name_of, path_of
 from ..shapes.groups import Group
 from ..shapes.reading import read_shapes
 
@@ -57,7 +66,7 @@ class TeachingSession:
         from ...core.teaching.questions import Questioner
 
         settings, (base_map, scores, seen) = context.scene.softness, prepared
-        measured = Painting.of(shape, scores.values, scores.confidence, base_map.absolute, [])
+        measured = Painting.of(shape, scores, base_map.absolute, [])
         self.group, self.shape, self.measure = group, shape, measure
         self.to_world = np.array(TO_Z_UP[settings.up_axis], float).T
         self.points: list[Point] = []
@@ -202,11 +211,11 @@ class TeachingSession:
 async def start_session(context: Context, group: Group) -> TeachingSession:
     """Measure the shape, and get ready to ask about it."""
     maps.check_local(group, "teach it")
-    (shape,), settings = read_shapes(context, [group]), context.scene.softness
+    (shape,), settings = read_shapes(context, [group], chosen_cues(context.scene.softness)), context.scene.softness
     with error_context(shape.name):
         shape.check_precision()
     measure = settings.measure
-    sources = sources_of(context, [group], [shape], {*_SHAPE, "corrections", "measure"})
+    sources = sources_of(context, [group], [shape], {*_SHAPE, "corrections", *MEASURED_BY})
 
     prepared = await Job(prepare_teaching, shape.upright(settings.up_axis), path_of(measure), analysis_cache())
 

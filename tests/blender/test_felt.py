@@ -66,6 +66,7 @@ def test_lengths_are_shown_in_the_scenes_units_and_kept_in_millimetres():
 
 def test_the_grid_follows_limits_and_zones_and_goes_when_the_shape_changes(sandal):
     settings = bpy.context.scene.softness
+    settings.measure = str(forms.STORED / "field_1.safetensors")  # By which the sole is of the middle class.
     bpy.ops.softness.show_classes()
     live, group = LiveGrid.current(bpy.context)
 

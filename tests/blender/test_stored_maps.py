@@ -33,6 +33,8 @@ def test_all_of_it_is_there_and_none_of_it_leaks(path, how, tmp_path):
     (group,) = groups_of(bpy.context, [ball := bpy.data.objects["Ball"]])
     (shape,) = read_shapes(bpy.context, [group])
     assert ball.data.color_attributes.keys() == ["Own"]
+    assert staleness(bpy.context, group) == "Measure changed"
+    bpy.context.scene.softness.measure = str(forms.STORED / "field_1.safetensors")  # What was bundled then.
     assert staleness(bpy.context, group) is None
     assert has_difference(ball.data)
     assert [(each.a.spot.vertex, each.b.spot.vertex, each.rater) for each in scenes.all_labels()] == [

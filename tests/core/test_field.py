@@ -8,9 +8,12 @@ import numpy as np
 import pytest
 import trimesh
 
+from softness.core.geometry.appearance import Appearance, Material, ObjectAppearance
 from softness.core.geometry.connectivity import coarsened, loose_parts
 from softness.core.geometry.surface import Surface
+from softness.core.jobs.progress import SILENT
 from softness.core.labels.pairs import Answer
+from softness.core.measures import jobs
 from softness.core.measures.field import analysis, measure, network
 from softness.core.measures.kinds import BUNDLED, KINDS
 from softness.core.measures.model_file import read_model
@@ -75,7 +78,7 @@ def test_positions_between_vertices_are_scored_as_a_vertex_there_would_be():
 def test_two_runs_give_the_same_numbers_and_unchanged_geometry_is_analysed_once(tmp_path, monkeypatch):
     first = sample(SOFA, cache=tmp_path)
     assert np.array_equal(first.values, sample(SOFA).values)
-    monkeypatch.setattr(analysis, "analyse", None)
+    monkeypatch.setattr(measure, "analyse", None)
     again = sample(SOFA, cache=tmp_path)
     assert np.array_equal(again.values, first.values)
     assert np.array_equal(again.confidence, first.confidence)
@@ -83,8 +86,49 @@ def test_two_runs_give_the_same_numbers_and_unchanged_geometry_is_analysed_once(
         sample(Surface(SOFA.vertices * [1, 1, 2], SOFA.triangles), cache=tmp_path)
 
 
-def test_it_is_less_sure_of_a_gear_than_of_a_sofa():
-    assert sample(benchmark_steadiness.gear()).confidence.mean() < sample(SOFA).confidence.mean() / 2
+def cushion(size=(1, 1, 0.3), centre=(0, 0, 0)):
+    mesh = trimesh.creation.icosphere(3)
+    mesh.vertices = np.sign(mesh.vertices) * np.abs(mesh.vertices) ** [0.45, 0.45, 1] * size / 2 + centre
+    return mesh
+
+
+def named(mesh, name):
+    own = ObjectAppearance([name], [Material()], np.zeros(len(mesh.faces), int), {})
+    return replace(forms.surface(mesh), appearance=Appearance([own]))
+
+
+def test_it_is_less_sure_of_a_nameless_lump_than_of_a_named_one():
+    assert sample(named(cushion(), "")).confidence.mean() < sample(named(cushion(), "Pillow")).confidence.mean() - 0.05
+
+
+def test_a_cube_is_one_colour():
+    assert np.ptp(sample(forms.surface(forms.box([1, 1, 1]).subdivide().subdivide())).values) < 0.02
+
+
+def test_a_pillow_is_softest_in_its_middle_and_still_a_pillow_on_end():
+    mesh = cushion()
+    lying = sample(pillow := named(mesh, "Pillow")).values
+    middle, seam = np.hypot(*mesh.vertices[:, :2].T) < 0.2, np.abs(mesh.vertices[:, 2]) < 0.02
+    assert lying[middle].mean() > lying[seam].mean() + 0.03
+    assert np.ptp(lying) < 0.125
+    assert lying.mean() > 0.7
+    assert sample(benchmark_steadiness.turned(pillow, "x", np.pi / 2)).values.mean() == pytest.approx(
+        lying.mean(), abs=0.08
+    )
+
+
+def test_twins_are_alike_wherever_they_lie():
+    seat, back = cushion(), cushion().apply_transform(trimesh.transformations.rotation_matrix(1.4, [1, 0, 0]))
+    parts = seat, back.apply_translation([0, 0.55, 0.5]), forms.box([1.1, 1.1, 0.4], [0, 0, -0.33])
+    scores = sample(forms.surface(trimesh.util.concatenate(parts))).values
+    first, second = scores[: 2 * len(seat.vertices)].reshape(2, -1).mean(axis=1)
+    assert first == pytest.approx(second, abs=0.02)
+
+
+def test_a_thing_in_a_room_gets_the_map_that_it_has_alone():
+    things = [SOFA, forms.surface(forms.stool(3)[0]), named(cushion(), "Pillow")]
+    in_room = sample(benchmark_steadiness.room_of(things)).values
+    assert np.abs(in_room - np.concatenate([sample(each).values for each in things])).mean() < 0.02
 
 
 @pytest.mark.parametrize(
@@ -106,12 +150,17 @@ def test_odd_geometry_gets_finite_scores(surface):
 def test_numpy_scores_as_torch_does():
     torch = pytest.importorskip("torch")
     random = np.random.default_rng(0)
-    features = random.normal(size=(1, 1, 30, analysis.FEATURE_COUNT)).astype(np.float32)
-    heard = [random.dirichlet(np.ones(10), rows).astype(np.float32) for rows in (30, 30, 1)]
+    columns, whole = (
+        random.normal(size=(1, 1, rows, network.LAYERS[name][0])).astype(np.float32)
+        for name, rows in (("in", 30), ("whole", 1))
+    )
+    heard = [random.dirichlet(np.ones(10), rows).astype(np.float32) for rows in (30, 30, 30, 1)]
     tensors = {name: torch.tensor(array) for name, array in FIELD.weights.items()}
-    expected = network.grades(tensors, network.states(tensors, torch.tensor(features), [*map(torch.tensor, heard)]))
+    expected = network.log_odds(
+        tensors, network.states(tensors, torch.tensor(columns), torch.tensor(whole), [*map(torch.tensor, heard)])
+    )
     assert np.allclose(
-        network.grades(FIELD.weights, network.states(FIELD.weights, features, heard)), expected, atol=1e-3
+        network.log_odds(FIELD.weights, network.states(FIELD.weights, columns, whole, heard)), expected, atol=1e-3
     )
 
 
@@ -128,6 +177,16 @@ def test_training_goes_on_from_the_bundled_weights_and_follows_a_contrary_artist
     assert report.knows(SOFA)
     assert not REPORT.knows(shape.surface)
     assert np.corrcoef(tuned.weights["in.weight"].ravel(), FIELD.weights["in.weight"].ravel())[0, 1] > 0.9
+
+
+def test_a_personal_measure_of_version_1_goes_on_learning_on_its_own_field(tmp_path):
+    earlier = read_model(forms.STORED / "personal_1.safetensors")[0]
+    (tmp_path / "more").write_bytes(
+        jobs.train(SILENT, "personal", [forms.labelled_stool(5)], forms.STORED / "personal_1.safetensors")[0]
+    )
+    later = read_model(tmp_path / "more")[0]
+    assert later.remembered_pairs > earlier.remembered_pairs
+    assert np.array_equal(later.weights["in.weight"], earlier.weights["in.weight"])
 
 
 def test_the_bundled_weights_are_small():

@@ -141,7 +141,7 @@ def test_a_damaged_or_foreign_file_is_refused_by_name(model, spoil):
 def test_a_newer_format_is_refused(model):
     data = model.read_bytes()
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])["__metadata__"]
-    save_file(load_file(model), model.with_name("next"), {**header, "version": "2"})
+    save_file(load_file(model), model.with_name("next"), {**header, "version": "3"})
     with pytest.raises(SoftnessError, match="newer Softness"):
         read_model(model.with_name("next"))
 
@@ -162,4 +162,4 @@ def test_a_failed_write_leaves_the_earlier_model(model, monkeypatch):
 def test_version_1_models_still_give_their_maps(kind):
     measure, _ = read_model(forms.STORED / f"{kind}_1.safetensors")
     values = scores(measure, forms.surface(forms.stool(99)[0])).values
-    assert np.corrcoef(values, np.load(forms.STORED / f"{kind}_1_scores.npy"))[0, 1] > 0.999
+    assert np.allclose(values, np.load(forms.STORED / f"{kind}_1_scores.npy"), atol=2e-3)

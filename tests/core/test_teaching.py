@@ -44,7 +44,7 @@ def test_no_labels_change_nothing(stool):
 
 
 def test_the_correction_minimises_the_papers_loss(stool):
-    ends = stool.base_map.cloud.places[np.random.default_rng(0).integers(2000, size=(9, 2))]
+    ends = stool.base_map.cloud.places[np.random.default_rng(0).integers(1500, size=(9, 2))]
     fit = stool.base_map.fit(ends, np.arange(9) % 3).best
 
     def equation_1(w):

@@ -25,6 +25,6 @@ def test_pip_gives_a_command_that_works_from_any_folder(tmp_path):
 def test_the_demo_leaves_a_blend_a_picture_and_cut_files(tmp_path):
     subprocess.run([sys.executable, forms.ROOT / "tools/demo.py", "--out", tmp_path], check=True, timeout=300)
     assert all((tmp_path / name).exists() for name in ("sofa.blend", "felt/sheet_01.svg", "felt/plan.json"))
-    red, _, blue = np.array(Image.open(tmp_path / "sofa.png"), int).T
-    assert np.mean(red > blue + 80) > 0.03
-    assert np.mean(blue > red + 40) > 0.003
+    red, green, blue = np.split(np.array(Image.open(tmp_path / "maps.png"), int), 2)[1].T
+    assert np.mean(np.maximum(red, green) > blue + 80) > 0.03
+    assert np.mean(blue > green + 20) > 0.003

@@ -6,10 +6,11 @@ import subprocess
 import sys
 import zipfile
 
-import build
 import environments
 import forms
 import pytest
+
+import build
 
 PLATFORM = {"linux": "linux-x64", "darwin": "macos-arm64", "win32": "windows-x64"}[sys.platform]
 WHOLE_LOOP = """
@@ -57,8 +58,13 @@ def test_the_whole_loop_from_a_zip(tmp_path, python, size):
     archive = build.build(PLATFORM, python, size, tmp_path)
     tops = {name.split("/")[0] for name in zipfile.ZipFile(archive).namelist()}
     assert tops == {*build.CONTENTS, "blender_manifest.toml", "wheels"}
+    assert size == "full" or archive.stat().st_size < 200e6
     arguments = [archive, forms.SOFA, forms.SOFA_LABELS, forms.STORED / "patch_1.safetensors"]
-    environment = {**os.environ, "BLENDER_USER_RESOURCES": str(tmp_path / "user")}
+    environment = {
+        **os.environ,
+        "BLENDER_USER_RESOURCES": str(tmp_path / "user"),
+        "XDG_CACHE_HOME": str(tmp_path / "cache"),
+    }
     subprocess.run(
         [environments.bare(python), "-c", WHOLE_LOOP, *arguments],
         cwd=tmp_path,
@@ -71,6 +77,7 @@ def test_the_whole_loop_from_a_zip(tmp_path, python, size):
     assert seen["first painted by"] == "Bundled measure"
     assert ("needs torch" in seen.get("refusal", "")) == (size == "small")
     assert ".user" in seen["stored in"]
+    assert not (tmp_path / "cache/softness").exists()  # The zip has the picture model, so nothing was fetched.
     assert not seen["torch in blender"]
     assert not seen["handlers left"]
     assert "COLOR_0" not in seen["gltf"]

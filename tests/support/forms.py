@@ -11,6 +11,7 @@ from softness.core.labels.pairs import Answer, LabelledShape
 
 ROOT = Path(__file__).parents[2]
 SOFA, SOFA_LABELS, SANDAL = (ROOT / "samples" / name for name in ("sofa.ply", "sofa_labels.csv", "sandal_sole.ply"))
+CHAIR = ROOT / "samples/chair.glb"
 STORED = ROOT / "tests/stored"
 
 

@@ -1,1 +1,1 @@
-"""The bundled measure: a network over probes of the visible surface, with one scale for all shapes."""
+"""The bundled measure: networks that grade probes of the visible surface by every cue."""

@@ -1,117 +1,183 @@
-"""All that the field measure needs to know of a shape: its probes and their features. No weights come into it."""
+"""All that the field needs to know of a shape: its things, their probes and the cues at each. No weights of ours."""
 
-import os
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ...arrays import Floats, Ints, dot
-from ...fingerprint import checksum
+from ...geometry.appearance import LOOKS, Appearance
 from ...geometry.connectivity import coarsened, loose_parts
 from ...geometry.rays import RayCaster
-from ...geometry.sampling import in_spatial_order, sample_by_area
 from ...geometry.surface import Surface
-from ...geometry.views import sphere_directions
-from ...jobs.messages import read_message, write_message
-from .cloud import Cloud, Probes
-from .features import RayFeatures, neighbourhood_columns, part_columns, shape_columns
+from ...jobs.progress import SILENT, Progress
+from ..cloud import Cloud, Probes
+from ..cues.encoder import Encoder, encoder_in
+from ..cues.form import form_of
+from ..cues.looks import Looks, looks_of
+from ..cues.names import SORTS, sorts_in, telling_name
+from ..cues.shading import Shading
+from ..cues.things import things_of
+from ..cues.weights import encoder_file
 
-PROBES = 2048
-FEATURE_COUNT = 197
+PROBES, _FEWEST_PROBES = 1536, 768
 # A mesh with more triangles is measured on a coarser copy. Its cells are still far finer than the probes.
-MOST_TRIANGLES, _CELLS_ALONG = 600_000, 300
-_MOST_CACHED = 64
+MOST_TRIANGLES, CELLS_ALONG = 600_000, 300
+# How far apart, in radii, black and white count in a blend, and two materials.
+_COLOURS_APART, _MATERIALS_APART = 0.4, 2.0
+_INSIDE_A_CORNER = 0.1 + 0.7 * np.eye(3)
 
-# Small parts get more than their share of probes, down to this share of the area: legs and caps matter.
-_SMALL_PART, _FAVOUR = 0.0002, -0.35
-_SIGHT_LINES = 6
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    """The probes of one thing, and the cues at each."""
+
+    probes: Probes  # about its centre, in its radii. Their parts are segments: one material on one loose part
+    centre: Floats
+    radius: float
+    form: Floats  # (N, FEATURE_COUNT)
+    loose_parts: Ints  # (N,)
+    materials: Ints  # (N,): equal for one material, and 0 where there is none
+    channels: Floats  # (N, CHANNELS)
+    slots: Ints  # (N,): rows of `names`
+    names: list[list[str]]  # of an object, its material and that one's images
+    looks: Looks | None
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """A shape's probes, and the features of each."""
+    """A shape's things. The cloud has all their probes, thing after thing."""
 
-    features: Floats  # (N, FEATURE_COUNT)
+    things: list[Thing]
+    cues: tuple[str, ...]
     cloud: Cloud
-
-    @property
-    def probes(self) -> Probes:
-        return self.cloud.probes
+    twins: Ints  # by probe: equal on segments of one size, shape, material and sort of name
 
 
-def analyse(surface: Surface, count: int = PROBES, seed: int = 0) -> Analysis:
-    """Put up to `count` probes on the visible surface, and compute their features."""
-    merged = None
-    if len(surface.triangles) > MOST_TRIANGLES:
-        surface, merged = coarsened(surface, _CELLS_ALONG)
+def analyse(surface: Surface, progress: Progress = SILENT, count: int = PROBES, seed: int = 0) -> Analysis:
+    """Find the surface's things, put up to `count` probes on each, and read every cue that is turned on."""
+    appearance = surface.appearance or Appearance.bare(len(surface.triangles))
     surface.check_has_area()
-    vertex_parts = loose_parts(surface)
-    face_parts, rays = vertex_parts[surface.triangles[:, 0]], RayCaster(surface)
-    everywhere = candidate_probes(surface, face_parts, 6 * PROBES)
-    probes = visible_probes(everywhere, rays, count, np.random.default_rng(seed))
-    centre = probes.shares @ probes.positions
-    radius = float(np.sqrt(probes.shares @ ((probes.positions - centre) ** 2).sum(axis=1)))
-
-    columns = RayFeatures(face_parts, rays, probes, radius).columns()
-    probes, everywhere = (replace(each, positions=(each.positions - centre) / radius) for each in (probes, everywhere))
-    columns += shape_columns(probes, everywhere) + neighbourhood_columns(probes)
-    columns += part_columns(probes, everywhere, surface.face_areas.sum() / radius**2)
-    return Analysis(
-        np.array(columns, np.float32).T.copy(), Cloud(probes, centre, radius, surface, vertex_parts, merged)
-    )
+    segmented = _Segmented(Surface(surface.vertices, surface.triangles), Shading(appearance))
+    encoder = encoder_in(encoder_file(progress)) if LOOKS in appearance.cues else None
+    face_things = things_of(segmented.surface, segmented.face_parts, segmented.face_objects)
+    by_thing = np.split(np.argsort(face_things, kind="stable"), np.cumsum(np.bincount(face_things))[:-1])
+    by_thing = [faces for faces in by_thing if segmented.surface.face_areas[faces].any()]
+    count = min(count, max(2 * count // len(by_thing), _FEWEST_PROBES))
+    things = [segmented.thing(faces, count, seed, encoder) for faces, _ in progress.each(by_thing)]
+    cloud = segmented.cloud(things)
+    return Analysis(things, appearance.cues, cloud, segmented.twins(things, cloud.probes.parts))
 
 
-def analyse_once(surface: Surface, cache: Path | None) -> Analysis:
-    """The surface's analysis, from the `cache` folder if it is there. The latest are kept, by the geometry's digest."""
-    if cache is None:
-        return analyse(surface)
-    # The digest alone is of single precision, in which a small edit far from the origin is none.
-    offset = surface.vertices[:1]
-    path = cache / f"{Surface(surface.vertices - offset, surface.triangles).digest}{checksum(offset.tobytes())}.npz"
-    if path.exists():
-        return read_message(path)
-    analysis = analyse(surface)
-    with suppress(OSError):  # A full disk is no reason not to paint.
-        cache.mkdir(exist_ok=True)
-        write_message(unfinished := path.with_stem(f"{os.getpid()}"), analysis)
-        unfinished.replace(path)
-        for old in sorted(cache.glob("*.npz"), key=lambda each: -each.stat().st_mtime)[_MOST_CACHED:]:
-            old.unlink()
-    return analysis
+class _Segmented:
+    """A surface that is light enough to probe, with the loose part, material and segment of each triangle."""
+
+    def __init__(self, surface: Surface, shading: Shading) -> None:
+        self._shading, self._merged, self._own_faces = shading, None, np.arange(len(surface.triangles))
+        if len(surface.triangles) > MOST_TRIANGLES:
+            coarse, self._merged = coarsened(surface, CELLS_ALONG)
+            corners = self._merged[surface.triangles]
+            surface, self._own_faces = coarse, np.flatnonzero((corners != np.roll(corners, 1, axis=1)).all(axis=1))
+            surface.check_has_area()
+        self.surface, self._face_slots = surface, shading.face_slots[self._own_faces]
+        self.face_parts = loose_parts(surface)[surface.triangles[:, 0]]
+        self.face_objects = np.array([owner for owner, _ in shading.slots])[self._face_slots]
+        identities = ["", *(material.identity for _, material in shading.slots)]
+        self._face_materials = np.unique(identities, return_inverse=True)[1][1:][self._face_slots]
+        keys = self.face_parts.astype(np.int64) * len(shading.slots) + self._face_slots
+        self._face_segments = np.unique(keys, return_inverse=True)[1]
+
+    def thing(self, faces: Ints, count: int, seed: int, encoder: Encoder | None) -> Thing:
+        """The thing that those triangles make, as though it stood alone."""
+        is_used = np.bincount(self.surface.triangles[faces].ravel(), minlength=len(self.surface.vertices)) > 0
+        surface = self.surface if is_used.all() and len(faces) == len(self.face_parts) else self.surface.part(faces)[0]
+        rays = RayCaster(surface)
+        features, probes, centre, radius = form_of(
+            surface, rays, self.face_parts[faces], self._face_segments[faces], count, seed
+        )
+
+        def shade(own: Ints, weights: Floats) -> Floats:
+            return self._shading(self._own_faces[faces[own]], weights)
+
+        places, probed = centre + radius * probes.positions, faces[probes.faces]
+        used, slots = np.unique(self._face_slots[probed], return_inverse=True)
+        return Thing(
+            replace(probes, faces=probed, parts=self._face_segments[probed]),
+            centre,
+            radius,
+            features,
+            probes.parts,
+            self._face_materials[probed],
+            shade(probes.faces, _barycentric(surface, probes.faces, places)),
+            slots,
+            [self._names(slot) for slot in used],
+            looks_of(surface, rays, shade, places, encoder) if encoder else None,
+        )
+
+    def cloud(self, things: list[Thing]) -> Cloud:
+        """The things' probes together, in the whole shape's space."""
+        places = np.concatenate([thing.centre + thing.radius * thing.probes.positions for thing in things])
+        shares = np.concatenate([thing.radius**2 * thing.probes.shares for thing in things])
+        shares /= shares.sum()
+        centre = shares @ places
+        radius = float(np.sqrt(shares @ ((places - centre) ** 2).sum(axis=1)))
+        normals = np.concatenate([thing.probes.normals for thing in things])
+        faces = np.concatenate([thing.probes.faces for thing in things])
+        probes = Probes((places - centre) / radius, normals, faces, self._face_segments[faces], shares)
+
+        # A vertex on a border goes with its largest triangle, and a loose one with its nearest neighbour.
+        by_area, corners = np.argsort(self.surface.face_areas, kind="stable"), np.full(len(self.surface.vertices), -1)
+        corners[self.surface.triangles[by_area].ravel()] = (3 * by_area[:, None] + np.arange(3)).ravel()
+        if (loose := corners < 0).any():
+            corners[loose] = corners[~loose][
+                KDTree(self.surface.vertices[~loose]).query(self.surface.vertices[loose])[1]
+            ]
+        vertex_faces = corners // 3
+        at_vertices = self._shading(self._own_faces[vertex_faces], _INSIDE_A_CORNER[corners % 3])
+        tints = self._tints(
+            np.r_[faces, vertex_faces], np.concatenate([*(each.channels for each in things), at_vertices])
+        )
+        tints[:, :3] *= np.median([thing.radius for thing in things]) / radius
+        tints = tints[:, np.ptp(tints, axis=0) > 0]
+        segments = self._face_segments[vertex_faces]
+        return Cloud(probes, centre, radius, self.surface, segments, self._merged, *np.split(tints, [len(faces)]))
+
+    def twins(self, things: list[Thing], segments: Ints) -> Ints:
+        """For probes on those segments, a number that congruent and mirrored ones share."""
+        areas, centres, of_face = self.surface.face_areas, self.surface.face_centres, self._face_segments
+        totals = np.bincount(of_face, areas) + 1e-300
+        middles = np.column_stack([np.bincount(of_face, areas * axis) for axis in centres.T]) / totals[:, None]
+        # Exact for triangles, and so the same after subdividing them.
+        corners = sum(((self.surface.vertices[each] - centres) ** 2).sum(axis=1) for each in self.surface.triangles.T)
+        gyration = (
+            np.bincount(of_face, areas * (((centres - middles[of_face]) ** 2).sum(axis=1) + corners / 12)) / totals
+        )
+        colours = np.sqrt(np.concatenate([thing.channels[:, :3] for thing in things]))
+        mean_colours = [np.bincount(segments, each)[segments] / np.bincount(segments)[segments] for each in colours.T]
+        named = [
+            (np.array([sorts_in(row[0]) for row in each.names]) @ np.arange(1, 1 + len(SORTS)) ** 2)[each.slots]
+            for each in things
+        ]
+        twins = np.concatenate([thing.materials for thing in things])
+        for values in (
+            np.concatenate(named),
+            *np.log([totals[segments], gyration[segments]]) / 0.01,
+            *np.array(mean_colours) / 0.1,
+        ):
+            order = np.lexsort((values, twins))
+            twins[order] = np.cumsum(np.r_[0, (np.diff(twins[order]) != 0) | (np.abs(np.diff(values[order])) > 1)])
+        return twins
+
+    def _tints(self, faces: Ints, channels: Floats) -> Floats:
+        return np.c_[_COLOURS_APART * np.sqrt(channels[:, :3]), _MATERIALS_APART * self._face_materials[faces]]
+
+    def _names(self, slot: int) -> list[str]:
+        owner, material = self._shading.slots[slot]
+        return [telling_name(self._shading.appearance.objects[owner].names), material.name, material.image_names]
 
 
-def candidate_probes(surface: Surface, face_parts: Ints, count: int) -> Probes:
-    """`count` points all over the surface, hidden or not. Normals may point to either side."""
-    part_areas = np.bincount(face_parts, surface.face_areas)
-    density = np.maximum(part_areas / part_areas.sum(), _SMALL_PART) ** _FAVOUR
-    ordered, order = in_spatial_order(surface, face_parts)
-    points, drawn = sample_by_area(ordered, count, density[face_parts[order]])
-    faces, positions = order[drawn], points.interpolate(surface.vertices)
-    shares = 1 / density[face_parts[faces]]
-    return Probes(positions, ordered.face_normals[drawn], faces, face_parts[faces], shares / shares.sum())
-
-
-def visible_probes(candidates: Probes, rays: RayCaster, count: int, random: np.random.Generator) -> Probes:
-    """An even selection of the candidates that can be seen, each facing the side that is more open."""
-    tried = np.linspace(0, len(candidates.positions) - 1, 2 * count).astype(int)
-    positions, normals = candidates.positions[tried], candidates.normals[tried]
-    # First face up, or at least one way, so that the author's winding is forgotten.
-    normals = normals * np.where(normals @ [0.013, 0.007, 1] < 0, -1, 1)[:, None]
-    lines = sphere_directions(997)[random.integers(997, size=(len(tried), _SIGHT_LINES))]
-    lines *= np.where(dot(lines, normals[:, None]) < 0, -1, 1)[..., None]
-    lines[:, 0] = normals
-    origins, lines = np.repeat(positions, _SIGHT_LINES, axis=0), lines.reshape(-1, 3)
-    front, back = (rays.escapes(origins, side * lines).reshape(len(tried), -1).sum(axis=1) for side in (1, -1))
-    flipped = back > front + random.uniform(-0.5, 0.5, len(tried))
-    seen = np.flatnonzero(front + back) if (front + back).any() else np.arange(len(tried))
-    kept = seen[np.linspace(0, len(seen) - 1, min(count, len(seen))).astype(int)]
-    shares = candidates.shares[tried[kept]]
-    return Probes(
-        positions[kept],
-        np.where(flipped[:, None], -normals, normals)[kept],
-        candidates.faces[tried[kept]],
-        candidates.parts[tried[kept]],
-        shares / shares.sum(),
-    )
+def _barycentric(surface: Surface, faces: Ints, positions: Floats) -> Floats:
+    corners = surface.vertices[surface.triangles[faces]] - positions[:, None]
+    opposite = np.cross(np.roll(corners, -1, axis=1), np.roll(corners, -2, axis=1))
+    areas = np.abs(dot(opposite, surface.face_normals[faces][:, None])) + 1e-300
+    return areas / areas.sum(axis=1, keepdims=True)

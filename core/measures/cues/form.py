@@ -3,12 +3,20 @@
 Lengths are in shape radii.
 """
 
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 
 from ...arrays import Floats, Ints, dot, unit
 from ...geometry.rays import RayCaster
+from ...geometry.surface import Surface
 from ...geometry.views import upright_frames
-from .cloud import Probes
+from ..cloud import Probes
+from .probing import candidate_probes, visible_probes
+
+FEATURE_COUNT = 197
+_CANDIDATES = 12288
 
 _NEIGHBOURHOOD_RADII = (0.15, 0.35, 0.8)
 _NEIGHBOURS = 768
@@ -18,6 +26,28 @@ _SLAB = 0.06
 _NEAR, _FAR = 0.004, 4.0
 _CONE_ANGLES, _CONE_RAYS = np.radians([25, 55, 78]), 6
 _RING_RADII, _RING_RAYS = (0.012, 0.035, 0.09, 0.22), 8
+
+
+class Form(NamedTuple):
+    features: Floats  # (N, FEATURE_COUNT)
+    probes: Probes  # about the centre, in radii
+    centre: Floats
+    radius: float
+
+
+def form_of(surface: Surface, rays: RayCaster, face_parts: Ints, face_segments: Ints, count: int, seed: int) -> Form:
+    """Up to `count` probes on the visible surface, and their features. Small segments get more than their share."""
+    everywhere = candidate_probes(surface, face_segments, _CANDIDATES)
+    everywhere = replace(everywhere, parts=face_parts[everywhere.faces])
+    probes = visible_probes(everywhere, rays, count, np.random.default_rng(seed))
+    centre = probes.shares @ probes.positions
+    radius = float(np.sqrt(probes.shares @ ((probes.positions - centre) ** 2).sum(axis=1)))
+
+    columns = RayFeatures(face_parts, rays, probes, radius).columns()
+    probes, everywhere = (replace(each, positions=(each.positions - centre) / radius) for each in (probes, everywhere))
+    columns += shape_columns(probes, everywhere) + neighbourhood_columns(probes)
+    columns += part_columns(probes, everywhere, surface.face_areas.sum() / radius**2)
+    return Form(np.array(columns, np.float32).T.copy(), probes, centre, radius)
 
 
 def shape_columns(probes: Probes, everywhere: Probes) -> list[Floats]:

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from ...arrays import Floats, Ints, dot
-from ...geometry.nearest import Locator, workers_for
-from ...geometry.surface import Surface
+from ..arrays import Floats, Ints, dot
+from ..geometry.nearest import Locator, workers_for
+from ..geometry.surface import Surface
 
 _NEAREST = 8
 _SMOOTHED_OVER, _SMOOTHING_ROUNDS = 12, 2
@@ -38,6 +38,9 @@ class Cloud:
     surface: Surface  # the one that was probed: for a dense mesh, a coarser copy
     vertex_parts: Ints
     merged: Ints | None  # for a coarser copy, where each of the mesh's own vertices went
+    # (N, K) and (V, K) further coordinates in radii, such as colour, across which values blend less.
+    probe_tints: Floats
+    vertex_tints: Floats
 
     @property
     def places(self) -> Floats:
@@ -63,20 +66,22 @@ class Cloud:
         if not len(positions):
             return np.empty((0, _NEAREST), int), np.empty((0, _NEAREST))
         points = self.locator.locate(positions)
-        return self.blend(points.interpolate(self.surface.vertices), self.vertex_parts[points.corners[:, 0]])
+        corners = points.corners[np.arange(len(points)), points.weights.argmax(axis=1)]
+        places = points.interpolate(self.surface.vertices)
+        return self.blend(places, self.vertex_parts[corners], points.interpolate(self.vertex_tints))
 
-    def blend(self, positions: Floats, parts: Ints) -> tuple[Ints, Floats]:
+    def blend(self, positions: Floats, parts: Ints, tints: Floats) -> tuple[Ints, Floats]:
         """The (M, K) probes around (M, 3) positions that lie on those parts, and the weights to blend them with."""
         positions, probes = (positions - self.centre) / self.radius, self.probes
         probed = np.bincount(probes.parts, minlength=parts.max(initial=0) + 1)[parts] > 0
         distances, nearest = np.empty((len(parts), _NEAREST)), np.empty((len(parts), _NEAREST), np.intp)
         within_parts, anywhere = self._trees
         distances[probed], nearest[probed] = within_parts.query(
-            np.c_[positions[probed], _PARTS_APART * parts[probed]], _NEAREST, workers=workers_for(positions)
+            np.c_[positions, tints, _PARTS_APART * parts][probed], _NEAREST, workers=workers_for(positions)
         )
         # A buried or tiny part has no probes, and takes after what is around it.
         distances[~probed], nearest[~probed] = anywhere.query(
-            positions[~probed], _NEAREST, workers=workers_for(positions)
+            np.c_[positions, tints][~probed], _NEAREST, workers=workers_for(positions)
         )
         # A probe on the far side of a thin wall is near, but its tangent plane is not.
         off_plane = dot(probes.normals[nearest], positions[:, None]) - dot(probes.normals, probes.positions)[nearest]
@@ -103,18 +108,23 @@ class Cloud:
         return np.where(distances < _PARTS_APART / 2, nearest, np.arange(len(nearest))[:, None])
 
     @cached_property
+    def mean_of_neighbours(self) -> csr_array:
+        """(N, N): the matrix that averages over each probe's `neighbours`."""
+        return self._as_matrix(self.neighbours, np.full(self.neighbours.shape, 1 / _SMOOTHED_OVER, np.float32))
+
+    @cached_property
     def locator(self) -> Locator:
         return Locator(self.surface)
 
     @cached_property
     def _to_vertices(self) -> csr_array:
-        return self._as_matrix(*self.blend(self.surface.vertices, self.vertex_parts))
+        return self._as_matrix(*self.blend(self.surface.vertices, self.vertex_parts, self.vertex_tints))
 
     def _as_matrix(self, nearest: Ints, weights: Floats) -> csr_array:
-        starts = np.arange(len(nearest) + 1) * _NEAREST
+        starts = np.arange(len(nearest) + 1) * nearest.shape[1]
         return csr_array((weights.ravel(), nearest.ravel(), starts), shape=(len(nearest), len(self.probes.parts)))
 
     @cached_property
     def _trees(self) -> tuple[KDTree, KDTree]:
-        positions = self.probes.positions
+        positions = np.c_[self.probes.positions, self.probe_tints]
         return KDTree(np.c_[positions, _PARTS_APART * self.probes.parts]), KDTree(positions)

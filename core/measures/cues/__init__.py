@@ -1,0 +1,1 @@
+"""What the bundled measure goes by: a thing's form, its materials, its names and its looks."""

@@ -1,0 +1,62 @@
+"""Where the picture encoder's weights are. They are Meta's, so the repository lacks them. Standard library only."""
+
+import hashlib
+import os
+import uuid
+from contextlib import suppress
+from http.client import HTTPException
+from pathlib import Path
+
+from ...errors import SoftnessError
+from ...jobs.progress import SILENT, Progress
+
+NAME = "dinov2-small.safetensors"
+SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+IN_A_ZIP = Path(__file__).parents[3] / "models" / NAME
+_ON_THE_HUB = "facebook/dinov2-small/resolve/ed25f3a31f01632728cabb09d1542f84ab7b0056/model.safetensors"
+_BYTES, _PATIENCE_SECONDS = 88_249_960, 60
+
+
+def encoder_file(progress: Progress = SILENT) -> Path:
+    """The zip's own copy, that in the folder SOFTNESS_MODELS, or else one that is fetched once to the user's cache."""
+    if IN_A_ZIP.is_file():
+        return IN_A_ZIP
+    if named := os.environ.get("SOFTNESS_MODELS"):
+        for path in (Path(named, NAME), Path(named, "model.safetensors")):
+            if path.is_file() and _is_intact(path):
+                return path
+        raise SoftnessError(f"SOFTNESS_MODELS is {named}, which has no whole copy of {_address()}")
+    path = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "softness", NAME)
+    if not path.is_file() or path.stat().st_size != _BYTES:
+        _fetch(path, progress.part(0, 1, "Fetching the picture model"))
+    return path
+
+
+def _address() -> str:
+    return f"{os.environ.get('HF_ENDPOINT', 'https://huggingface.co').rstrip('/')}/{_ON_THE_HUB}"
+
+
+def _fetch(path: Path, progress: Progress) -> None:
+    from urllib.request import urlopen  # Slow to import, and needed once.
+
+    unfinished = path.with_name(f"{uuid.uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with urlopen(_address(), timeout=_PATIENCE_SECONDS) as response, unfinished.open("wb") as file:
+            while file.write(response.read(1 << 20)):
+                progress.report(min(file.tell() / _BYTES, 1))
+        if not _is_intact(unfinished):
+            raise OSError("its checksum is wrong")
+        unfinished.replace(path)
+    except (OSError, HTTPException) as error:
+        raise SoftnessError(
+            f"Cannot fetch {_address()}: {error}. Put it in a folder that SOFTNESS_MODELS names, or turn Looks off"
+        ) from error
+    finally:
+        with suppress(OSError):
+            unfinished.unlink()
+
+
+def _is_intact(path: Path) -> bool:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == SHA256

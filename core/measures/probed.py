@@ -1,0 +1,103 @@
+"""Measures that score a shape's probes, and blend those over its surface."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..fingerprint import checksum
+from ..geometry.surface import Surface
+from ..jobs.messages import read_message, write_message
+from ..jobs.progress import SILENT, Progress
+from .cloud import Cloud
+from .measure import Measure, Scores
+
+_MOST_CACHED = 64
+
+
+class Analysed(Protocol):
+    @property
+    def cloud(self) -> Cloud: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Probed:
+    """A shape's analysis, and how to blend its probes at each labelled point."""
+
+    analysis: Any
+    nearest: Ints  # (N, K): the probes around each labelled point
+    weights: Floats
+
+
+class ProbedMeasure(Measure[Probed]):
+    """Its analysis of a shape holds no weights, so it is cached, and serves every measure of its version."""
+
+    @classmethod
+    @abstractmethod
+    def analyse(cls, surface: Surface, progress: Progress = SILENT) -> Analysed:
+        """The slow part of measuring."""
+
+    @abstractmethod
+    def at_probes(self, analysis: Any) -> Scores:
+        """Each probe's score, confidence and deciding cue."""
+
+    @abstractmethod
+    def embeddings(self, analysis: Any) -> Floats:
+        """(probe, K): the networks' last hidden layer. Like places on any shape get like rows."""
+
+    @property
+    def absolute(self) -> bool:
+        return bool(self.weights["absolute"][0])
+
+    def sample(
+        self, surface: Surface, others: Floats, progress: Progress = SILENT, cache: Path | None = None
+    ) -> Scores:
+        return self.blended(self.analysis_of(surface, progress.part(0, 0.8), cache), others)
+
+    def blended(self, analysis: Analysed, others: Floats) -> Scores:
+        """What `sample` gives, from the surface's analysis."""
+        scores, cloud = self.at_probes(analysis), analysis.cloud
+        cues = np.zeros((len(scores.values), 0)) if scores.cues is None else np.eye(scores.cues.max() + 1)[scores.cues]
+        at_probes = np.column_stack([scores.values, scores.confidence, cues])
+        values, confidence, *votes = np.concatenate(
+            [cloud.at_vertices(at_probes), cloud.to_positions(others) @ at_probes]
+        ).T
+        deciding = np.argmax(votes, axis=0).astype(np.int8) if votes else None
+        return Scores(values.clip(0, 1) if self.absolute else values, confidence.clip(0, 1), deciding)
+
+    def analysis_of(self, surface: Surface, progress: Progress, cache: Path | None) -> Analysed:
+        """From the `cache` folder if it is there. The latest are kept, by the surface's digest."""
+        if cache is None:
+            return self.analyse(surface, progress)
+        # The digest alone is of single precision, in which a small edit far from the origin is none.
+        offset = surface.vertices[:1]
+        facts = Surface(surface.vertices - offset, surface.triangles).digest, offset.tolist(), self.version
+        name = checksum(repr((facts, surface.appearance and surface.appearance.digest)).encode())
+        return _cached(cache / f"{name}.npz", lambda: self.analyse(surface, progress))
+
+    @classmethod
+    def examine(cls, surface: Surface, positions: Floats) -> Probed:
+        analysis = cls.analyse(surface)
+        return Probed(analysis, *analysis.cloud.around(positions))
+
+    def score_example(self, example: Probed) -> Floats:
+        return (self.at_probes(example.analysis).values[example.nearest] * example.weights).sum(axis=1)
+
+
+def _cached(path: Path, make: Callable[[], Analysed]) -> Analysed:
+    if path.exists():
+        return read_message(path)
+    analysis = make()
+    with suppress(OSError):  # A full disk is no reason not to paint.
+        path.parent.mkdir(exist_ok=True)
+        write_message(unfinished := path.with_stem(f"{os.getpid()}"), analysis)
+        unfinished.replace(path)
+        for old in sorted(path.parent.glob("*.npz"), key=lambda each: -each.stat().st_mtime)[_MOST_CACHED:]:
+            old.unlink()
+    return analysis
