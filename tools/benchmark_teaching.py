@@ -40,11 +40,12 @@ def main() -> None:
     parser.add_argument("bench", type=Path, help="the folder with shapes.csv")
     parser.add_argument("--models", type=Path, default=Path("build/benchmark/field"))
     parser.add_argument("--plot", type=Path, default=Path("docs/images/teaching_accuracy.png"))
+    parser.add_argument("--folds", default="0123", help="whose shapes to teach")
     options = parser.parse_args()
     folds = folds_of(options.bench)
     ordered: dict[str, list[Row]] = {}
     for row in read_rows(options.bench / "pairs.csv"):
-        if row.answer != Answer.SAME:
+        if row.answer != Answer.SAME and folds[row.shape] in options.folds:
             ordered.setdefault(row.shape, []).append(row)
     models = [options.models / f"without_{folds[shape]}.safetensors" for shape in ordered]
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
@@ -60,7 +61,7 @@ def main() -> None:
         axes.legend(loc="lower right")
         by_fold = {
             fold: np.nanmean(curves[[folds[shape] == fold for shape in ordered], 0, -1]).round(3)
-            for fold in sorted(set(folds.values()))
+            for fold in options.folds
         }
         at = {count: np.nanmean(curves[..., count], axis=0).round(3).tolist() for count in (0, 5, curves.shape[2] - 1)}
         print(json.dumps({"artist": name, "offered and random, by questions": at, "offered, by fold": by_fold}))

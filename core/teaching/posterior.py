@@ -25,7 +25,7 @@ C = 2.0
 
 RANK = 128
 # How far a change reaches: in the spread of the embeddings, and in shape radii.
-_ALIKE_REACH, _PLACE_REACH = 1.0, 1.2
+_ALIKE_REACH, _PLACE_REACH = 1.5, 1.2
 _WHOLE_PART, _WITHIN_PART = 0.3, 0.7  # shares of each kernel
 
 
@@ -41,10 +41,11 @@ class Prior:
 
 
 PRIORS = (
-    Prior(0.9, 1, 0.3, 1.0, 0.3),  # mostly agrees with the measure
+    Prior(0.6, 1, 0.3, 1.0, 0.3),  # mostly agrees with the measure
+    Prior(0.3, 1, 0.15, 3.0, 0.5),  # likewise, but finds some parts wrong by whole grades
     Prior(0.005, -1, 0.3, 1.0, 0.3),  # sees it the other way round; rare, or one odd answer would flip a map
-    Prior(0.05, 0, 0.3, 0.5, 2.0),  # goes by place, whatever the measure says
-    Prior(0.05, 0, 0.1, 0.2, 0.7),  # likewise, but finds most of the shape alike
+    Prior(0.01, 0.05, 0.3, 0.5, 2.0),  # goes by place, whatever the measure says
+    Prior(0.003, 0.05, 0.1, 0.2, 0.7),  # likewise, but finds most of the shape alike
 )
 
 

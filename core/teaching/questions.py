@@ -17,6 +17,7 @@ _LEAST_APART = 0.15  # on screen, in shape radii
 # In margins: below this gap an artist says "same", and by this much the gap that they see wavers.
 _SAME_WITHIN, _WAVER = 0.3, 0.35
 _SCORES_ALIKE = 0.3
+_FEWEST_ALIKE = 40  # probes. A rarer score is more likely a slip of the measure than a part
 # The share of candidates drawn by the rarity of their score and, for an artist who goes by place, within one part.
 _BY_RARITY, _WITHIN_PARTS = 0.7, 0.6
 _PRIOR_WORTH = 4.0  # how much more the prior counts than one pair
@@ -38,7 +39,9 @@ class Questioner:
         self._base_map, self._seen, self._random = base_map, seen, np.random.default_rng(seed)
         # A clasp that is the only hard thing on a bag matters as much as all the leather: rare scores come up more.
         grades, in_view = base_map.columns[:, 0], seen.any(axis=1) + 1e-12
-        rarity = in_view / np.maximum(np.exp(-(((grades[:, None] - grades) / _SCORES_ALIKE) ** 2)) @ in_view, 1)
+        rarity = in_view / np.maximum(
+            np.exp(-(((grades[:, None] - grades) / _SCORES_ALIKE) ** 2)) @ in_view, _FEWEST_ALIKE
+        )
         by_area = in_view * base_map.cloud.probes.shares
         self._by_rarity, self._by_area = rarity / rarity.sum(), by_area / by_area.sum()
         self._freshness = np.ones(len(seen))
@@ -47,13 +50,16 @@ class Questioner:
     def skip(self, question: Question) -> None:
         """Note that the artist could not answer, so that like pairs come up less."""
         self._skipped.append(question)
+        parts = self._base_map.cloud.probes.parts
+        self._freshness[np.isin(parts, parts[[question.a, question.b]])] /= 3
 
     def best(self, posterior: Posterior) -> Question | None:
         """The candidate with the most expected information on the map. None when there is nothing to ask."""
-        if posterior.best.prior.gain:
+        if abs(posterior.best.prior.gain) == 1:
             a, b, views = self._candidates(_BY_RARITY * self._by_rarity + (1 - _BY_RARITY) * self._by_area, 0.1)
         else:
-            a, b, views = self._candidates(self._by_area * self._liveliness(posterior), _WITHIN_PARTS)
+            lively = self._by_area * self._liveliness(posterior)
+            a, b, views = self._candidates(2 * lively / lively.sum() + self._by_rarity, _WITHIN_PARTS)
         if not len(a):
             return None
         differences = self._base_map.columns[a] - self._base_map.columns[b]

@@ -1,6 +1,7 @@
 """From a sole to cut files, by mouse and keyboard."""
 
 import json
+import shutil
 
 import forms
 import numpy as np
@@ -30,6 +31,8 @@ def sole(window):
 @pytest.fixture
 def soft_heel(window, sole):
     """The heel is drawn soft, and the brush for the firmest class is in hand."""
+    shutil.copy(forms.STORED / "field_1.safetensors", window.folder)  # By which the sole is of the middle class.
+    window.ask(f"setattr(bpy.context.scene.softness, 'measure', '{FOLDER}/field_1.safetensors')")
     window.toggle_panels("Paint", "Teach", "Feel")
     run_job(window, "softness.show_classes")
     window.press("draw_zones(felt_class=3)")

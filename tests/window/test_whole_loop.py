@@ -87,7 +87,7 @@ def sofa(window):
 
 def test_without_labels_the_bundled_measure_paints_soft_cushions_on_hard_legs(window, sofa, screenshot):
     run_job(window, "softness.paint")
-    picture = screenshot("bundled")
+    picture = screenshot()
     assert min(warmth(window, picture, CUSHIONS)) > 60
     assert max(warmth(window, picture, LEGS)) < 10
 
