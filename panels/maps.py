@@ -5,7 +5,7 @@ from bpy.types import Context, Menu, Panel
 from ..core.geometry.appearance import CUES
 from ..scene import measures
 from ..scene.jobs.progress_bar import draw_progress_bar
-from ..scene.maps.pointed import Pointed
+from ..scene.maps.pointed import Pointed, has_cues
 from .widgets import Folded, InSidebar, paragraph
 
 
@@ -56,7 +56,10 @@ class SOFTNESS_PT_paint(InSidebar, Panel):
         for choice in ("SOFTNESS", "CONFIDENCE"):
             row.prop_enum(settings, "shows", choice)
         layout.operator("softness.press", icon="VIEW_PAN")
-        if Pointed.words and settings.show_map:
+        # The line stays while the pointer is beside the shape, or the panels below would jump.
+        if settings.show_map and context.active_object and has_cues(context.active_object):
+            layout.label(text=Pointed.words or "Point at a part for its cue", icon="EYEDROPPER")
+        elif settings.show_map and Pointed.words:
             layout.label(text=Pointed.words, icon="EYEDROPPER")
 
 
