@@ -47,7 +47,18 @@ STAGES = {
     "browser": Stage("3.11", ["tests/browser"], ["chromium"]),
     "lint": Stage("3.11"),
 }
-_SLOW_IN_CORE = "distances", "felt_treatments", "field", "jobs", "measures", "study", "survey_folder", "teaching"
+_SLOW_IN_CORE = (
+    "distances",
+    "felt_files",
+    "felt_treatments",
+    "field",
+    "jobs",
+    "measures",
+    "study",
+    "survey_folder",
+    "surveys",
+    "teaching",
+)
 _QUICK_IN_BLENDER = "bundled_measure", "labelling", "painting", "stored_maps"
 # Only repeats parts of the others.
 QUICK = {

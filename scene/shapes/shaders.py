@@ -1,5 +1,6 @@
 """Cutting a material's node tree down to the few operations that tell of softness."""
 
+import bpy
 import numpy as np
 from bpy.types import Material as BlenderMaterial
 from bpy.types import Node as BlenderNode
@@ -36,7 +37,7 @@ class Compiler:
         self.images: dict[str, Tile] = {}
         self._done: dict[tuple[NodeSocket, Nesting], int] = {}
         self._depth = 0
-        tree = material.node_tree if getattr(material, "use_nodes", True) else None
+        tree = material.node_tree if bpy.app.version >= (5, 0) or material.use_nodes else None
         outputs = [tree.get_output_node(target) for target in ("ALL", "CYCLES", "EEVEE")] if tree else []
         surface = next((each.inputs["Surface"] for each in outputs if each and each.inputs["Surface"].is_linked), None)
         if surface:
