@@ -25,6 +25,16 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
     return np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
 
 
+def members_of(groups: Ints) -> list[Ints]:
+    """For each number that occurs in (N,) `groups`, from the lowest up, the rows that have it."""
+    order = np.argsort(groups, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1) if len(groups) else []
+
+
+def linear_from_srgb(srgb: Floats) -> Floats:
+    return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
 def transformed(positions: Floats, matrix: Floats) -> Floats:
     """Apply a 4 x 4 matrix to (N, 3) positions."""
     return positions @ matrix[:3, :3].T + matrix[:3, 3]

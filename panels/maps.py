@@ -57,10 +57,8 @@ class SOFTNESS_PT_paint(InSidebar, Panel):
             row.prop_enum(settings, "shows", choice)
         layout.operator("softness.press", icon="VIEW_PAN")
         # The line stays while the pointer is beside the shape, or the panels below would jump.
-        if settings.show_map and context.active_object and has_cues(context.active_object):
+        if settings.show_map and (Pointed.words or (context.active_object and has_cues(context.active_object))):
             layout.label(text=Pointed.words or "Point at a part for its cue", icon="EYEDROPPER")
-        elif settings.show_map and Pointed.words:
-            layout.label(text=Pointed.words, icon="EYEDROPPER")
 
 
 class SOFTNESS_PT_cues(Folded, Panel):

@@ -61,6 +61,11 @@ class ObjectAppearance:
     def layers_digest(self) -> str:
         return " ".join(checksum(np.ascontiguousarray(each).data) for each in self.layers.values())
 
+    @property
+    def digest(self) -> str:
+        faces, materials = checksum(self.face_materials.tobytes()), [each.digest for each in self.materials]
+        return checksum(repr((self.names, faces, self.layers_digest, materials)).encode())
+
 
 @dataclass(frozen=True, eq=False)
 class Appearance:
@@ -75,22 +80,7 @@ class Appearance:
 
     @property
     def digest(self) -> str:
-        return checksum(
-            repr(
-                [
-                    self.cues,
-                    *(
-                        (
-                            each.names,
-                            checksum(each.face_materials.tobytes()),
-                            each.layers_digest,
-                            [m.digest for m in each.materials],
-                        )
-                        for each in self.objects
-                    ),
-                ]
-            ).encode()
-        )
+        return checksum(repr([self.cues, *(each.digest for each in self.objects)]).encode())
 
     @property
     def slots(self) -> list[tuple[int, Material]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, linear_from_srgb
 from ..measures.score_range import ScoreRange
 
 SOFTNESS = "softness"
@@ -89,6 +89,6 @@ def class_colours(count: int) -> list[str]:
 def linear_rgba(softness: Floats, colormap: str) -> Floats:
     """(N, 4) linear colours, as Blender stores them, for (N,) softness from 0 to 1."""
     srgb = colours_of(np.linspace(0, 1, _TABLE_STEPS + 1), colormap)
-    linear = np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+    linear = linear_from_srgb(srgb)
     table = np.column_stack([linear, np.ones(len(srgb))]).astype(np.float32)
     return table[np.rint(softness * _TABLE_STEPS).astype(np.intp)]

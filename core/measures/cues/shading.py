@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats, Ints, linear_from_srgb, members_of
 from ...geometry.appearance import ALPHA, CHANNELS, Appearance, Material, Node, Texture
 
 CLAY = np.array([0.6, 0.6, 0.6, 0.5, 0, 0, 1, 0], np.float32)  # what has no material
@@ -40,10 +40,8 @@ class Shading:
     def __call__(self, faces: Ints, weights: Floats) -> Floats:
         """(N, CHANNELS) from 0 to 1, at the (N, 3) barycentric weights on those triangles."""
         values, slots = np.tile(CLAY, (len(faces), 1)), self.face_slots[faces]
-        order = np.argsort(slots, kind="stable")
-        used, starts = np.unique(slots[order], return_index=True)
-        for slot, own in zip(used, np.split(order, starts[1:]), strict=False):
-            owner, material = self.slots[slot]
+        for own in members_of(slots):
+            owner, material = self.slots[slots[own[0]]]
             if material.nodes:
                 layers, rows = self.appearance.objects[owner].layers, faces[own] - self._first_faces[owner]
                 read = {node.setting for node in material.nodes if node.operation == "layer"} & layers.keys()
@@ -109,9 +107,7 @@ def _colour(value: Floats) -> Floats:
 def _looked_up(texture: Texture, uv: Floats | None, repeats: bool) -> Floats:
     """Without UVs, the image's mean stands for it."""
     pixels, levels = _pixels(texture), np.arange(256, dtype=np.float32) / 255
-    linear = (
-        np.where(levels > 0.04045, ((levels + 0.055) / 1.055) ** 2.4, levels / 12.92) if texture.is_srgb else levels
-    )
+    linear = linear_from_srgb(levels) if texture.is_srgb else levels
     if uv is None or uv.shape[1] == 1:
         found = pixels[::4, ::4].reshape(-1, 4)
         return np.column_stack([linear[found[:, :3]], levels[found[:, 3]]]).mean(axis=0, keepdims=True)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Bools, Floats, Ints, members_of
 from ...geometry.surface import Surface
 
 MOST_THINGS = 64
@@ -75,7 +75,7 @@ def _without_surroundings(bounds: Floats, areas: Floats, objects: Ints, is_boxy:
 def _gathered(bounds: Floats, objects: Ints) -> Ints:
     """Each piece's thing. An object is gathered first, so that what stands around it changes nothing within it."""
     groups = np.zeros(len(bounds), int)
-    for own in np.split(np.arange(len(bounds)), np.flatnonzero(np.diff(objects)) + 1):
+    for own in members_of(objects):
         groups[own] = own[0] + _touching(bounds[own], _WITHIN_OBJECT)
     groups = np.unique(groups, return_inverse=True)[1]
     return _touching(_merged(bounds, groups), _BETWEEN_OBJECTS)[groups]
@@ -93,7 +93,7 @@ def _touching(bounds: Floats, reach: float) -> Ints:
         smaller, larger = np.minimum.outer(sizes, sizes), np.maximum.outer(sizes, sizes)
         allowed = np.maximum(reach * smaller, _CRUMB_GAP * larger * (smaller < _CRUMB * larger))
         count, joined = connected_components(np.maximum(gaps, gaps.T) <= allowed, directed=False)
-        if count == len(merged) == groups.max() + 1:
+        if count == len(merged):
             return groups
         groups = joined[groups]
         merged = _merged(bounds, groups)

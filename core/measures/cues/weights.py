@@ -4,6 +4,7 @@ import hashlib
 import os
 import uuid
 from contextlib import suppress
+from functools import lru_cache
 from http.client import HTTPException
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def encoder_file(progress: Progress = SILENT) -> Path:
         return IN_A_ZIP
     if named := os.environ.get("SOFTNESS_MODELS"):
         for path in (Path(named, NAME), Path(named, "model.safetensors")):
-            if path.is_file() and _is_intact(path):
+            if path.is_file() and _was_intact(path, path.stat().st_mtime_ns, path.stat().st_size):
                 return path
         raise SoftnessError(f"SOFTNESS_MODELS is {named}, which has no whole copy of {_address()}")
     path = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "softness", NAME)
@@ -55,6 +56,12 @@ def _fetch(path: Path, progress: Progress) -> None:
     finally:
         with suppress(OSError):
             unfinished.unlink()
+
+
+@lru_cache(maxsize=2)
+def _was_intact(path: Path, *_version: int) -> bool:
+    """Every analysis asks, and the file is large."""
+    return _is_intact(path)
 
 
 def _is_intact(path: Path) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from ...arrays import Floats, Ints, dot
+from ...arrays import Floats, Ints, dot, members_of
 from ...geometry.appearance import LOOKS, Appearance
 from ...geometry.connectivity import coarsened, loose_parts
 from ...geometry.rays import RayCaster
@@ -61,8 +61,7 @@ def analyse(surface: Surface, progress: Progress = SILENT, count: int = PROBES, 
     segmented = _Segmented(Surface(surface.vertices, surface.triangles), Shading(appearance))
     encoder = encoder_in(encoder_file(progress)) if LOOKS in appearance.cues else None
     face_things = things_of(segmented.surface, segmented.face_parts, segmented.face_objects)
-    by_thing = np.split(np.argsort(face_things, kind="stable"), np.cumsum(np.bincount(face_things))[:-1])
-    by_thing = [faces for faces in by_thing if segmented.surface.face_areas[faces].any()]
+    by_thing = [faces for faces in members_of(face_things) if segmented.surface.face_areas[faces].any()]
     count = min(count, max(2 * count // len(by_thing), _FEWEST_PROBES))
     things = [segmented.thing(faces, count, seed, encoder) for faces, _ in progress.each(by_thing)]
     cloud = segmented.cloud(things)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats, Ints, members_of
 from ..cloud import Probes
 from .network import TOP_GRADE, mean_grade
 
@@ -50,8 +50,8 @@ def bulge_of(probes: Probes) -> Floats:
     positions, normals = probes.positions.astype(np.float32), probes.normals.astype(np.float32)
     offsets = positions - _means(positions, probes.parts, probes.shares).astype(np.float32)
     reach = 0.6 * np.sqrt(_means((offsets**2).sum(axis=1, keepdims=True), probes.parts, probes.shares)) + 1e-6
-    around, segments = np.zeros(len(positions)), np.unique(probes.parts, return_inverse=True)[1]
-    for own in np.split(np.argsort(segments, kind="stable"), np.cumsum(np.bincount(segments))[:-1]):
+    around = np.zeros(len(positions))
+    for own in members_of(probes.parts):
         places = (offsets[own] / reach[own]).astype(np.float32)
         squares = (places**2).sum(axis=1)
         near = np.exp(np.maximum(2 * places @ places.T - squares[:, None] - squares, -20))
