@@ -6,11 +6,10 @@ import subprocess
 import sys
 import zipfile
 
+import build
 import environments
 import forms
 import pytest
-
-import build
 
 PLATFORM = {"linux": "linux-x64", "darwin": "macos-arm64", "win32": "windows-x64"}[sys.platform]
 WHOLE_LOOP = """
