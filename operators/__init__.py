@@ -1,4 +1,4 @@
-"""What an artist can do. Every operator in these files is registered."""
+"""What an artist can do. Every operator in these files is registered, under the name of its class."""
 
 from importlib import import_module
 from pkgutil import walk_packages
@@ -15,6 +15,8 @@ _CLASSES = [
     for name, member in vars(import_module(found.name)).items()
     if name.startswith("SOFTNESS_OT_") and member.__module__ == found.name
 ]
+for _each in _CLASSES:
+    _each.bl_idname = _each.__name__.replace("SOFTNESS_OT_", "softness.")
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
 _handlers = Handlers(load_pre=lambda *_: end_idle_worker())
 

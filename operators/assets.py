@@ -26,7 +26,6 @@ from .framework.jobs import ShapeJob
 
 @with_settings(AssetOptions)
 class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
-    bl_idname = "softness.export_assets"
     bl_label = "Export for a Game"
     bl_description = "Write each selected shape as a file with its materials, its hierarchy and its softness"
     bl_options: set[str] = set()

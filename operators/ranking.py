@@ -14,6 +14,7 @@ from ..scene.ranking.line_up import line_up, remove_line_up
 from ..scene.settings import end_one_scale
 from ..scene.shapes.groups import Group, all_groups
 from ..scene.shapes.selected import select_groups
+from .framework import needs
 from .framework.base import Action
 from .framework.jobs import JobAction
 from .maps.with_map import WithMap
@@ -45,7 +46,6 @@ class _Ranking(WithMap):
 
 
 class SOFTNESS_OT_rank(_Ranking, Operator):
-    bl_idname = "softness.rank"
     bl_label = "Rank Shapes"
     bl_description = "Paint the selected shapes on one scale, and list them from the hardest to the softest"
 
@@ -57,9 +57,7 @@ class SOFTNESS_OT_rank(_Ranking, Operator):
 class _OnRanking(_Ranking):
     """Brings the list up to date first."""
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return JobAction.obstacle(context) if context.scene.softness.ranking else "Rank some shapes first"
+    requires = [needs.setting("ranking", "Rank some shapes first"), *JobAction.requires]
 
     def groups(self, context: Context) -> list[Group]:
         enter_object_mode(context)
@@ -69,7 +67,6 @@ class _OnRanking(_Ranking):
 
 
 class SOFTNESS_OT_select_by_softness(_OnRanking, Operator):
-    bl_idname = "softness.select_by_softness"
     bl_label = "Select by Softness"
     bl_description = "Select the ranked shapes whose softness lies in a range"
 
@@ -86,7 +83,6 @@ class SOFTNESS_OT_select_by_softness(_OnRanking, Operator):
 
 
 class SOFTNESS_OT_line_up(_OnRanking, Operator):
-    bl_idname = "softness.line_up"
     bl_label = "Line Up"
     bl_description = "Stand copies of the ranked shapes in a row, from the hardest to the softest"
 
@@ -96,7 +92,6 @@ class SOFTNESS_OT_line_up(_OnRanking, Operator):
 
 
 class SOFTNESS_OT_clear_ranking(Action, Operator):
-    bl_idname = "softness.clear_ranking"
     bl_label = "Clear Ranking"
     bl_description = "Empty the list, and delete the line-up"
 

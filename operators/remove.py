@@ -21,7 +21,6 @@ from .framework.base import Action, OnSelection
 
 
 class SOFTNESS_OT_remove_map(OnSelection, Operator):
-    bl_idname = "softness.remove_map"
     bl_label = "Remove Map"
     bl_description = "Remove the map from the selected shapes. Their labels and corrections stay"
 
@@ -36,7 +35,6 @@ class SOFTNESS_OT_remove_map(OnSelection, Operator):
 
 
 class SOFTNESS_OT_remove_all(Action, Operator):
-    bl_idname = "softness.remove_all"
     bl_label = "Remove All Softness Data"
     bl_description = "Remove every map, label, correction, zone and setting of Softness from this file"
 

@@ -10,10 +10,11 @@ from ..core.errors import SoftnessError, count_of
 from ..core.labels.pairs import Answer
 from ..scene.blender.meshes import enter_object_mode
 from ..scene.shapes.selected import one_selected_group
-from ..scene.teaching.keys import ACTIONS, TEACH_KEY, teach_action, teach_hints
+from ..scene.teaching.keys import ACTIONS, teach_action, teach_hints
 from ..scene.teaching.session import Point, TeachingSession, start_session
 from ..scene.teaching.turning_view import VIEW, TurningView
-from .framework.base import needs_viewport, redraw
+from .framework import needs
+from .framework.base import redraw
 from .framework.jobs import ShapeJob
 from .framework.modal import FINISHED, PASSED, USED
 from .framework.modes import Mode
@@ -22,19 +23,15 @@ from .maps.with_map import show_the_map
 
 
 class SOFTNESS_OT_teach(ShapeJob, Operator):
-    bl_idname = "softness.teach"
     bl_label = "Teach"
     bl_description = "Answer a few questions about the selected shape, and watch its map follow"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_viewport(context) or super().obstacle(context)
+    requires = [needs.viewport, *ShapeJob.requires]
 
     async def run(self, context: Context) -> Sequence[str]:
         group = one_selected_group(context)
         enter_object_mode(context)
         session = await start_session(context, group)
-        if needs_viewport(context):
+        if needs.viewport(context):
             raise SoftnessError("The viewport was closed. Press Teach again")
         TeachingSession.active = session
         bpy.ops.softness.teach_mode("INVOKE_DEFAULT")
@@ -44,15 +41,11 @@ class SOFTNESS_OT_teach(ShapeJob, Operator):
 class SOFTNESS_OT_teach_mode(Mode, Operator):
     """Runs the active session."""
 
-    bl_idname = "softness.teach_mode"
     bl_label = "Teach"
 
     tick = 0.02
     when_interrupted = "Teaching has ended. Your answers are kept"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return None if TeachingSession.active else "Press Teach"
+    requires = [needs.that(lambda _: TeachingSession.active, "Press Teach")]
 
     def enter(self, context: Context) -> str:
         assert TeachingSession.active
@@ -130,7 +123,6 @@ class SOFTNESS_OT_teach_mode(Mode, Operator):
 class SOFTNESS_OT_teach_key(Operator):
     """Holds the teaching mode's keys in the keymap. It never runs, so outside that mode they do as they did."""
 
-    bl_idname = TEACH_KEY
     bl_label = "Softness: Key While Teaching"
     bl_options = {"INTERNAL"}
 

@@ -31,7 +31,7 @@ from softness.scene.labels import labels
 from softness.scene.labels.notices import dismiss_lost, lost_notice
 from softness.scene.shapes.groups import all_groups
 from softness.scene.shapes.reading import read_shapes
-from softness.scene.surveys.point_rankings import add_ranked_points
+from softness.scene.surveys.ranked_points import add_ranked_points
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 EDITS_A_SHAPE = 20

@@ -23,7 +23,7 @@ class End(NamedTuple):
 
 
 class RankedPoint(NamedTuple):
-    """One point of a rater's point ranking."""
+    """One of the points that a rater has put in order."""
 
     spot: Spot
     rater: str

@@ -73,7 +73,7 @@ def ndcg(grades: Floats, scores: Floats) -> float:
 
 
 def ndcg_of_ranks(ranks: Ints, scores: Floats) -> float | None:
-    """The NDCG of scores against a point ranking, or None if all its points tie.
+    """The NDCG of scores against ranked points, or None if they all tie.
 
     Ranks count from the softest, and are spread over the grades 4 to 0.
     """

@@ -17,7 +17,6 @@ from ..framework.jobs import ShapeJob
 
 
 class SOFTNESS_OT_export_felt(IntoFolder, ShapeJob, Operator):
-    bl_idname = "softness.export_felt"
     bl_label = "Export Cut Files"
     bl_description = "Write the selected shape's layers as true-size SVG, DXF and PDF sheets, with an assembly guide"
     bl_options: set[str] = set()

@@ -28,7 +28,6 @@ _AXES, _THICKNESSES = "XYZ", (1.0, 2.0, 3.0, 5.0)
 
 
 class SOFTNESS_OT_felt_fits(ShapeJob, Operator):
-    bl_idname = "softness.felt_fits"
     bl_label = "Try Axes and Felts"
     bl_description = "Measure how far the stack is from the selected shape, for each axis and thickness"
 
@@ -60,7 +59,6 @@ class SOFTNESS_OT_felt_fits(ShapeJob, Operator):
 
 
 class SOFTNESS_OT_use_fit(Action, Operator):
-    bl_idname = "softness.use_fit"
     bl_label = "Use This Stack"
     bl_options = {"INTERNAL", "UNDO"}
 

@@ -26,7 +26,6 @@ def _order(context: Context, facets: set[str]) -> tuple[FeltOrder, list[str], So
 
 
 class SOFTNESS_OT_show_classes(ShapeJob, Operator):
-    bl_idname = "softness.show_classes"
     bl_label = "Show Classes"
     bl_description = "Show the classes that a finger meets from above. They follow the limits as you move them"
     bl_options: set[str] = set()
@@ -40,7 +39,6 @@ class SOFTNESS_OT_show_classes(ShapeJob, Operator):
 
 
 class SOFTNESS_OT_hide_classes(Action, Operator):
-    bl_idname = "softness.hide_classes"
     bl_label = "Hide Classes"
     bl_description = "Show the softness map again. Limits and zones are kept"
     bl_options: set[str] = set()
@@ -51,7 +49,6 @@ class SOFTNESS_OT_hide_classes(Action, Operator):
 
 
 class SOFTNESS_OT_automatic_limits(Action, Operator):
-    bl_idname = "softness.automatic_limits"
     bl_label = "Automatic Limits"
     bl_description = "Put the limits back at the map's natural breaks"
 
@@ -61,7 +58,6 @@ class SOFTNESS_OT_automatic_limits(Action, Operator):
 
 
 class SOFTNESS_OT_preview_stack(ShapeJob, Operator):
-    bl_idname = "softness.preview_stack"
     bl_label = "Preview Stack"
     bl_description = "Build the layers beside the shape, with their holes and cards. Replaces the last preview"
 
@@ -75,7 +71,6 @@ class SOFTNESS_OT_preview_stack(ShapeJob, Operator):
 
 
 class SOFTNESS_OT_remove_stack(Action, Operator):
-    bl_idname = "softness.remove_stack"
     bl_label = "Remove Preview"
     bl_description = "Delete the preview of the stack"
 

@@ -18,6 +18,7 @@ from ...scene.felt.settings import felt_settings
 from ...scene.felt.zones import ZonePen, remove_zones
 from ...scene.shapes.reading import read_shapes
 from ...scene.shapes.selected import one_selected_group, selected_groups
+from ..framework import needs
 from ..framework.base import Action, OnSelection, redraw
 from ..framework.modal import FINISHED, PASSED, USED
 from ..framework.modes import FINISH_KEYS, Mode
@@ -35,7 +36,6 @@ def _dabs(centres: Floats, radius: float, felt_class: int, classes: int) -> Dabs
 
 
 class SOFTNESS_OT_add_zone(Action, Operator):
-    bl_idname = "softness.add_zone"
     bl_label = "Add Zone"
     bl_description = "Give a round zone of the selected shape a felt class, whatever its map says"
 
@@ -60,7 +60,6 @@ class SOFTNESS_OT_add_zone(Action, Operator):
 
 
 class SOFTNESS_OT_clear_zones(OnSelection, Operator):
-    bl_idname = "softness.clear_zones"
     bl_label = "Clear Zones"
     bl_description = "Erase the zones that were drawn on the selected shapes"
 
@@ -71,15 +70,11 @@ class SOFTNESS_OT_clear_zones(OnSelection, Operator):
 
 
 class SOFTNESS_OT_draw_zones(Mode, Operator):
-    bl_idname = "softness.draw_zones"
     bl_label = "Draw Zones"
     bl_description = "Brush a class onto the shape, such as a soft heel or a firm arch"
 
     felt_class: IntProperty(name="Class", description="The class to start with", min=1, default=1)
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return None if LiveGrid.active else "Press Show Classes first"
+    requires = [needs.that(lambda _: LiveGrid.active, "Press Show Classes first")]
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if LiveGrid.active and (brush := LiveGrid.active.brush):  # Another class's button was pressed while drawing.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from bpy.types import Context
 
 from ...core.errors import SoftnessError, error_message
-from ...scene.labels.selection import selected_count
+from . import needs
 
 
 class Action:
@@ -14,18 +14,14 @@ class Action:
     bl_options = {"UNDO"}
     report: Callable[[set[str], str], None]
     poll_message_set: Callable[[str], None]
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        """Why the button is disabled, if it is."""
-        return None
+    requires: list[needs.Need] = []
 
     def act(self, context: Context) -> Sequence[str]:
         raise NotImplementedError
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        if reason := cls.obstacle(context):
+        if reason := next(filter(None, (need(context) for need in cls.requires)), None):
             cls.poll_message_set(reason)
         return not reason
 
@@ -46,21 +42,7 @@ class Action:
 
 
 class OnSelection(Action):
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_selection(context)
-
-
-def needs_selection(context: Context) -> str | None:
-    return None if context.selected_objects or context.mode == "EDIT_MESH" else "Select a mesh"
-
-
-def needs_vertices(context: Context) -> str | None:
-    return None if context.mode == "EDIT_MESH" and selected_count(context) else "Select vertices in Edit Mode"
-
-
-def needs_viewport(context: Context) -> str | None:
-    return None if context.area and context.area.type == "VIEW_3D" else "This needs a 3D viewport"
+    requires = [needs.selection]
 
 
 def redraw(context: Context, only: str | None = None) -> None:

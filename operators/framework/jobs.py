@@ -14,7 +14,8 @@ from ...scene.jobs.job import Job, run_to_end
 from ...scene.jobs.progress_bar import draw_progress_bar
 from ...scene.shapes.selected import omissions
 from ...scene.teaching.session import TeachingSession
-from .base import Action, needs_selection, redraw
+from . import needs
+from .base import Action, redraw
 from .modal import CANCELLED, PASSED, Modal, show_status
 
 _POLL_SECONDS = 0.02
@@ -34,10 +35,8 @@ class JobAction(Modal):
         """
         raise NotImplementedError
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        # A running job is no obstacle here, as Blender would leave the button grey afterwards until the mouse left it.
-        return "Finish teaching first" if TeachingSession.active else None
+    # A running job is no obstacle here, as Blender would leave the button grey afterwards until the mouse left it.
+    requires = [needs.that(lambda _: not TeachingSession.active, "Finish teaching first")]
 
     @property
     def is_from_window(self) -> bool:
@@ -96,9 +95,7 @@ class JobAction(Modal):
 class ShapeJob(JobAction):
     """Slow work on the selected shapes."""
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_selection(context) or super().obstacle(context)
+    requires = [needs.selection, *JobAction.requires]
 
     async def _run_with_warnings(self, context: Context) -> Sequence[str]:
         warnings = [f"Not measured: {each}" for each in omissions(context)]
@@ -109,7 +106,6 @@ class ShapeJob(JobAction):
 
 
 class SOFTNESS_OT_cancel(Action, Operator):
-    bl_idname = "softness.cancel"
     bl_label = "Cancel"
     bl_description = "Stop the running job. Nothing is changed"
     bl_options = {"INTERNAL"}

@@ -7,8 +7,7 @@ import bpy
 from bpy.types import Area, Context, Event
 
 from ...core.errors import SoftnessError
-from . import shortcuts
-from .base import needs_viewport
+from . import needs, shortcuts
 from .modal import CANCELLED, PASSED, USED, Modal
 
 FINISH_KEYS = ("ESC", "RET", "NUMPAD_ENTER", "RIGHTMOUSE")
@@ -39,9 +38,7 @@ class Mode(Modal):
         """The mode goes on after it."""
         self.report({"WARNING"}, str(error))
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_viewport(context)
+    requires = [needs.viewport]
 
     def act(self, context: Context) -> Sequence[str]:
         raise SoftnessError("This needs a person at the window. Press its button in the sidebar")
@@ -57,7 +54,7 @@ class Mode(Modal):
         return self.run_modally(context, status, self.tick, self.cursor)
 
     def handle(self, context: Context, event: Event) -> set[str]:
-        if needs_viewport(context) or not self.can_go_on(context, event):
+        if needs.viewport(context) or not self.can_go_on(context, event):
             if self.when_interrupted:
                 self.report({"INFO"}, self.when_interrupted)
             return CANCELLED | PASSED

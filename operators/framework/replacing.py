@@ -61,7 +61,6 @@ class Writing(Action):
 
 
 class SOFTNESS_OT_in_the_way(Operator):
-    bl_idname = "softness.in_the_way"
     bl_label = "Files Are in the Way"
     bl_options = {"INTERNAL"}
 

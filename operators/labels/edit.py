@@ -14,13 +14,13 @@ from ...scene.labels.notices import dismiss_lost
 from ...scene.labels.selection import picked_pair, select_pair, selected_count
 from ...scene.shapes.groups import Group, groups_of
 from ...scene.shapes.reading import refresh
+from ..framework import needs
 from ..framework.base import Action
 
 ANSWERS = {"A": "A is softer", "B": "B is softer", "SAME": "A and B are equally soft"}
 
 
 class SOFTNESS_OT_label(Action, Operator):
-    bl_idname = "softness.label"
     bl_label = "Label Softness"
 
     answer: EnumProperty(
@@ -33,9 +33,7 @@ class SOFTNESS_OT_label(Action, Operator):
     def description(cls, _context: Context, properties: OperatorProperties) -> str:
         return f"Record that {ANSWERS[properties.answer]}. A is the vertex that you selected first"
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return None if context.mode == "EDIT_MESH" else "Select two vertices in Edit Mode"
+    requires = [needs.that(lambda context: context.mode == "EDIT_MESH", "Select two vertices in Edit Mode")]
 
     def act(self, context: Context) -> Sequence[str]:
         if not (pair := picked_pair(context)):
@@ -61,9 +59,7 @@ class SOFTNESS_OT_label(Action, Operator):
 
 
 class _OnActiveShape(Action):
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return None if context.active_object else "Select a mesh"
+    requires = [needs.that(lambda context: context.active_object, "Select a mesh")]
 
     @staticmethod
     def refreshed(context: Context) -> tuple[list[Group], dict[str, Label]]:
@@ -73,7 +69,6 @@ class _OnActiveShape(Action):
 
 
 class SOFTNESS_OT_select_label(_OnActiveShape, Operator):
-    bl_idname = "softness.select_label"
     bl_label = "Select Label"
     bl_description = "Select this label's two vertices in Edit Mode"
     bl_options = {"UNDO", "INTERNAL"}
@@ -88,7 +83,6 @@ class SOFTNESS_OT_select_label(_OnActiveShape, Operator):
 
 
 class SOFTNESS_OT_delete_label(_OnActiveShape, Operator):
-    bl_idname = "softness.delete_label"
     bl_label = "Delete Label"
     bl_description = "Delete this label"
     bl_options = {"UNDO", "INTERNAL"}
@@ -102,7 +96,6 @@ class SOFTNESS_OT_delete_label(_OnActiveShape, Operator):
 
 
 class SOFTNESS_OT_delete_labels(_OnActiveShape, Operator):
-    bl_idname = "softness.delete_labels"
     bl_label = "Delete All Labels of This Shape"
     bl_description = "Delete every label of the active shape. A duplicate of it keeps its own"
 
@@ -116,7 +109,6 @@ class SOFTNESS_OT_delete_labels(_OnActiveShape, Operator):
 
 
 class SOFTNESS_OT_dismiss_lost(Action, Operator):
-    bl_idname = "softness.dismiss_lost"
     bl_label = "Dismiss"
     bl_description = "Hide this notice. To get the labels back, undo the edit instead"
     bl_options = {"UNDO", "INTERNAL"}

@@ -23,7 +23,6 @@ class _OnCsv(OnSelection):
 
 
 class SOFTNESS_OT_export_labels(IntoFile, _OnCsv, Operator):
-    bl_idname = "softness.export_labels"
     bl_label = "Export Labels"
     bl_description = "Write the labels of the selected shapes to a CSV file"
     bl_options: set[str] = set()
@@ -36,7 +35,6 @@ class SOFTNESS_OT_export_labels(IntoFile, _OnCsv, Operator):
 
 
 class SOFTNESS_OT_import_labels(_OnCsv, ImportHelper, Operator):
-    bl_idname = "softness.import_labels"
     bl_label = "Import Labels"
     bl_description = "Add the labels in a CSV file to the selected shapes"
 

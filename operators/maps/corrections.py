@@ -20,7 +20,7 @@ from ...scene.maps.paint import Correct, paint
 from ...scene.maps.vertex_groups import forget_touch_ups, read_groups, softness_in
 from ...scene.shapes.groups import Group
 from ...scene.shapes.selected import selected_parts, selected_surfaces
-from ..framework.base import needs_vertices
+from ..framework import needs
 from ..framework.jobs import ShapeJob
 from .with_map import show_the_map
 
@@ -71,22 +71,17 @@ def _setting(context: Context, groups: list[Group], softness: float | None) -> t
 
 
 class SOFTNESS_OT_set_softness(_Correcting, Operator):
-    bl_idname = "softness.set_softness"
     bl_label = "Set"
     bl_description = "Give the selected vertices or objects this softness. It wins over labels"
 
     value: property_for(CORRECTION)
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return (context.mode == "EDIT_MESH" and needs_vertices(context)) or super().obstacle(context)
+    requires = [lambda context: needs.vertices(context) if context.mode == "EDIT_MESH" else None, *ShapeJob.requires]
 
     def plan(self, context: Context, groups: list[Group]) -> tuple[_Chosen, Correct]:
         return _setting(context, groups, self.value)
 
 
 class SOFTNESS_OT_clear_corrections(_Correcting, Operator):
-    bl_idname = "softness.clear_corrections"
     bl_label = "Clear"
     bl_description = "Give the selected vertices or objects back to the measure and the labels"
 
@@ -95,7 +90,6 @@ class SOFTNESS_OT_clear_corrections(_Correcting, Operator):
 
 
 class SOFTNESS_OT_softness_from_group(_Correcting, Operator):
-    bl_idname = "softness.softness_from_group"
     bl_label = "From Active Vertex Group"
     bl_description = (
         "Take the weights of the active vertex group as softness. Of the map's own groups, only those that you changed"
@@ -131,13 +125,9 @@ class SOFTNESS_OT_softness_from_group(_Correcting, Operator):
 
 
 class SOFTNESS_OT_smooth_softness(_Correcting, Operator):
-    bl_idname = "softness.smooth_softness"
     bl_label = "Smooth"
     bl_description = "Even out the map on the selected vertices, and keep that as a correction"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_vertices(context) or super().obstacle(context)
+    requires = [needs.vertices, *ShapeJob.requires]
 
     def plan(self, context: Context, groups: list[Group]) -> tuple[_Chosen, Correct]:
         chosen = _selection(context, groups)

@@ -16,7 +16,6 @@ from .with_map import WithMap
 
 
 class SOFTNESS_OT_make_vertex_groups(WithMap, Operator):
-    bl_idname = "softness.make_vertex_groups"
     bl_label = "Vertex Groups"
     bl_description = (
         "Write the map as the group Softness, and its opposite as Firmness for cloth pinning. They follow every Paint"
@@ -34,7 +33,6 @@ class SOFTNESS_OT_make_vertex_groups(WithMap, Operator):
 
 
 class SOFTNESS_OT_use_vertex_colors(WithMap, Operator):
-    bl_idname = "softness.use_vertex_colors"
     bl_label = "Map as Vertex Colours"
     bl_description = "Make the map the active vertex colours, which exporters then write. Your own are kept"
 
@@ -47,7 +45,6 @@ class SOFTNESS_OT_use_vertex_colors(WithMap, Operator):
 
 
 class SOFTNESS_OT_restore_vertex_colors(OnSelection, Operator):
-    bl_idname = "softness.restore_vertex_colors"
     bl_label = "Own Vertex Colours"
     bl_description = "Take the map out of the selected shapes' vertex colours, and make their own the active ones again"
 
@@ -59,7 +56,6 @@ class SOFTNESS_OT_restore_vertex_colors(OnSelection, Operator):
 
 
 class SOFTNESS_OT_use_material(WithMap, Operator):
-    bl_idname = "softness.use_material"
     bl_label = "Map Material"
     bl_description = "Render the selected shapes in the map's colours. Their own materials are kept, to put back"
 
@@ -77,7 +73,6 @@ class SOFTNESS_OT_use_material(WithMap, Operator):
 
 
 class SOFTNESS_OT_restore_materials(OnSelection, Operator):
-    bl_idname = "softness.restore_materials"
     bl_label = "Own Materials"
     bl_description = "Take the map's material off the selected shapes, and put their own back"
 

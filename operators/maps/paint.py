@@ -12,6 +12,7 @@ from ...scene.maps.maps import ATTRIBUTES
 from ...scene.maps.paint import paint
 from ...scene.shapes.groups import Group
 from ...scene.shapes.selected import selected_surfaces
+from ..framework import needs
 from ..framework.jobs import ShapeJob
 from .with_map import show_the_map
 
@@ -42,21 +43,19 @@ def _renamed(groups: list[Group]) -> list[str]:
 
 
 class SOFTNESS_OT_paint(_Painting, Operator):
-    bl_idname = "softness.paint"
     bl_label = "Paint"
     bl_description = "Paint the selected shapes with the active measure, following their labels"
 
     measure_settings = ("measure",)
 
 
+def _measures_differ(context: Context) -> bool:
+    return bool(context.scene.softness.second_measure != context.scene.softness.measure)
+
+
 class SOFTNESS_OT_side_by_side(_Painting, Operator):
-    bl_idname = "softness.side_by_side"
     bl_label = "Side by Side"
     bl_description = "Paint the selected shapes, and show the second measure's map beside them. Paint ends this"
 
     measure_settings = ("measure", "second_measure")
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        same = context.scene.softness.second_measure == context.scene.softness.measure
-        return "Choose a second measure that is not the active one" if same else super().obstacle(context)
+    requires = [needs.that(_measures_differ, "Choose a second measure that is not the active one"), *ShapeJob.requires]

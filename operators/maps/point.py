@@ -11,7 +11,6 @@ from ..framework.mouse import point_under
 
 
 class SOFTNESS_OT_point(Operator):
-    bl_idname = "softness.point"
     bl_label = "Tell the Deciding Cue"
     bl_description = "Say in the Softness tab which cue decided the map of the part under the pointer"
     bl_options = {"INTERNAL"}

@@ -12,7 +12,8 @@ from ...scene.blender.side_by_side import box_corners
 from ...scene.maps.pressing import Press
 from ...scene.maps.shown import staleness
 from ...scene.shapes.groups import Group, all_groups
-from ..framework.base import needs_viewport, redraw
+from ..framework import needs
+from ..framework.base import redraw
 from ..framework.modal import FINISHED, PASSED, USED
 from ..framework.modes import FINISH_KEYS, Mode
 from ..framework.mouse import point_under, ray_under
@@ -20,13 +21,9 @@ from .with_map import WithMap
 
 
 class SOFTNESS_OT_press(WithMap, Operator):
-    bl_idname = "softness.press"
     bl_label = "Press"
     bl_description = "Click and hold on the selected shapes to dent them by their softness. The mesh does not change"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_viewport(context) or super().obstacle(context)
+    requires = [needs.viewport, *WithMap.requires]
 
     def groups(self, context: Context) -> list[Group]:
         groups = super().groups(context)
@@ -34,13 +31,12 @@ class SOFTNESS_OT_press(WithMap, Operator):
         return groups
 
     def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
-        if not needs_viewport(context):
+        if not needs.viewport(context):
             bpy.ops.softness.press_mode("INVOKE_DEFAULT", shapes="\n".join(group.name for group in groups))
         return []
 
 
 class SOFTNESS_OT_press_mode(Mode, Operator):
-    bl_idname = "softness.press_mode"
     bl_label = "Press"
 
     shapes: StringProperty()

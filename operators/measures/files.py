@@ -7,12 +7,12 @@ from bpy.types import Context, Event, Operator
 
 from ...scene.blender.paths import absolute
 from ...scene.measures import SUFFIX, name_of, path_of
+from ..framework import needs
 from ..framework.base import Action
 from ..framework.browsing import IntoFile, browse
 
 
 class SOFTNESS_OT_use_measure(Action, Operator):
-    bl_idname = "softness.use_measure"
     bl_label = "Use Measure"
     bl_description = "Use a trained measure"
 
@@ -37,17 +37,13 @@ class SOFTNESS_OT_use_measure(Action, Operator):
 
 
 class SOFTNESS_OT_save_measure(IntoFile, Operator):
-    bl_idname = "softness.save_measure"
     bl_label = "Save a Copy"
     bl_description = "Save the active measure as a file, for another computer or the softness command"
     bl_options: set[str] = set()
 
     filename_ext = SUFFIX
     filter_glob: StringProperty(default=f"*{SUFFIX}", options={"HIDDEN"})
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return None if context.scene.softness.measure else "Train a measure first"
+    requires = [needs.setting("measure", "Train a measure first")]
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if not self.replace:

@@ -24,7 +24,6 @@ _NO_TORCH = "Training this measure needs torch, which the small zip leaves out. 
 
 
 class SOFTNESS_OT_train(Writing, JobAction, Operator):
-    bl_idname = "softness.train"
     bl_label = "Train Softness"
 
     measure: property_for(MEASURE)

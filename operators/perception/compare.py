@@ -16,19 +16,16 @@ from ...scene.jobs.job import Job
 from ...scene.maps.difference import write_differences
 from ...scene.shapes.reading import read_shapes
 from ...scene.shapes.selected import selected_surfaces
+from ..framework import needs
 from ..framework.jobs import ShapeJob
 
 
 class SOFTNESS_OT_compare(ShapeJob, Operator):
-    bl_idname = "softness.compare"
     bl_label = "Compare Two Shapes"
     bl_description = "Measure how different the two selected shapes look, and paint where they differ"
 
     placing: property_for(PLACING, options={"SKIP_SAVE"})
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return "Select two shapes" if len(context.selected_objects) < 2 else super().obstacle(context)
+    requires = [needs.that(lambda context: len(context.selected_objects) > 1, "Select two shapes"), *ShapeJob.requires]
 
     async def run(self, context: Context) -> Sequence[str]:
         if len(groups := selected_surfaces(context)) != 2:

@@ -42,7 +42,6 @@ class _Simplifying(ShapeJob):
 
 
 class SOFTNESS_OT_make_lods(_Simplifying, Operator):
-    bl_idname = "softness.make_lods"
     bl_label = "Make LODs"
     bl_description = "Make lighter copies of the selected shape, each looking as different from the last as the others"
 
@@ -56,7 +55,6 @@ class SOFTNESS_OT_make_lods(_Simplifying, Operator):
 
 
 class SOFTNESS_OT_lightest_mesh(_Simplifying, Operator):
-    bl_idname = "softness.lightest_mesh"
     bl_label = "Lightest Mesh Within"
     bl_description = "Make the lightest copy of the selected shape that stays within a distance of it"
 

@@ -5,23 +5,18 @@ from bpy.types import Context, Event, Operator
 from ...core.perception.session import StudySession
 from ...scene.blender.paths import absolute
 from ...scene.kiosk import Kiosk, Layout, main_region
+from ..framework import needs
 from ..framework.kiosk import KioskMode
-from .study import needs_study
 
 _STEPS = {"LEFT_ARROW": -1, "RIGHT_ARROW": 1}
 
 
 class SOFTNESS_OT_sit_study(KioskMode, Operator):
-    bl_idname = "softness.sit_study"
     bl_label = "Start or Resume"
     bl_description = "Hand the viewport to the participant. Each answer is saved as it is given, and Esc pauses"
 
     _sliding = False
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        unnamed = None if context.scene.softness.participant else "Name the participant"
-        return needs_study(context) or unnamed or super().obstacle(context)
+    requires = [needs.study, needs.setting("participant", "Name the participant"), *KioskMode.requires]
 
     kiosk: Kiosk[StudySession]
 

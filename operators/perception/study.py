@@ -21,6 +21,7 @@ from ...scene.jobs.job import Job
 from ...scene.perception.jobs import make_palette, make_study
 from ...scene.shapes.reading import read_shapes
 from ...scene.shapes.selected import one_selected_group, selected_surfaces
+from ..framework import needs
 from ..framework.browsing import FromFiles, IntoFolder
 from ..framework.jobs import JobAction, ShapeJob
 from ..framework.replacing import Writing
@@ -32,7 +33,6 @@ class _WithPalettes(IntoFolder, ShapeJob):
 
 @with_settings(StudyDesign, but=("levels",))
 class SOFTNESS_OT_make_study(_WithPalettes, Operator):
-    bl_idname = "softness.make_study"
     bl_label = "New Study"
     bl_description = "Make a bisection study of the selected shapes, in a folder. Each shape takes a few minutes"
 
@@ -62,7 +62,6 @@ class SOFTNESS_OT_make_study(_WithPalettes, Operator):
 
 
 class SOFTNESS_OT_export_palette(_WithPalettes, Operator):
-    bl_idname = "softness.export_palette"
     bl_label = "Export Palette"
     bl_description = "Write the selected shape's simplifications, and all distances between them, into a folder"
     bl_options: set[str] = set()
@@ -85,22 +84,13 @@ class SOFTNESS_OT_export_palette(_WithPalettes, Operator):
         return [f"Wrote the palette to {folder}"]
 
 
-def needs_study(context: Context) -> str | None:
-    """Why a button that needs a study is disabled, if it is."""
-    return None if context.scene.softness.study_folder else "Make a study, or choose a study's folder"
-
-
 class SOFTNESS_OT_merge_answers(FromFiles, Operator):
-    bl_idname = "softness.merge_answers"
     bl_label = "Add Answers"
     bl_description = "Bring in participants' files from other computers. An answer never counts twice"
     bl_options: set[str] = set()
 
     filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_study(context)
+    requires = [needs.study]
 
     def act(self, context: Context) -> Sequence[str]:
         folder = absolute(context.scene.softness.study_folder)
@@ -109,14 +99,10 @@ class SOFTNESS_OT_merge_answers(FromFiles, Operator):
 
 
 class SOFTNESS_OT_report_study(Writing, JobAction, Operator):
-    bl_idname = "softness.report_study"
     bl_label = "Report"
     bl_description = "Analyse the study's answers, write report.html in its folder, and open that"
     bl_options: set[str] = set()
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_study(context) or super().obstacle(context)
+    requires = [needs.study, *JobAction.requires]
 
     async def run(self, context: Context) -> Sequence[str]:
         folder = absolute(context.scene.softness.study_folder)

@@ -7,19 +7,14 @@ from ...core.surveys.in_person import InPersonSession
 from ...scene.blender.paths import absolute
 from ...scene.kiosk import Kiosk
 from ...scene.teaching.keys import teach_action
+from ..framework import needs
 from ..framework.kiosk import KioskMode
-from .survey import needs_survey
 
 
 class SOFTNESS_OT_ask_in_person(KioskMode, Operator):
-    bl_idname = "softness.ask_in_person"
     bl_label = "Ask in Person"
     bl_description = "Hand the viewport to a rater, for random pairs with controls and no map. Esc pauses"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        unnamed = None if context.scene.softness.visitor else "Name the rater"
-        return needs_survey(context) or unnamed or super().obstacle(context)
+    requires = [needs.survey, needs.rater, *KioskMode.requires]
 
     kiosk: Kiosk[InPersonSession]
 

@@ -28,18 +28,13 @@ from ...scene.shapes.groups import all_groups
 from ...scene.shapes.reading import read_shapes, refresh
 from ...scene.shapes.selected import selected_surfaces
 from ...scene.surveys.settings import chosen_most_wrong, forget_most_wrong
+from ..framework import needs
 from ..framework.browsing import FromFiles, IntoFolder
 from ..framework.jobs import JobAction, ShapeJob
 from ..framework.replacing import Writing
 
 
-def needs_survey(context: Context) -> str | None:
-    """Why a button that needs a survey is disabled, if it is."""
-    return None if context.scene.softness.survey_folder else "Make a survey, or choose a survey's folder"
-
-
 class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
-    bl_idname = "softness.export_survey"
     bl_label = "New Survey"
     bl_description = (
         "Write a web page that asks people about the selected shapes, into a folder. It needs 5 of your labels"
@@ -74,14 +69,10 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
 
 
 class SOFTNESS_OT_export_turk(Writing, Operator):
-    bl_idname = "softness.export_turk"
     bl_label = "Write Mechanical Turk Files"
     bl_description = "Write the batch file, the task's layout and the qualification, for pictures at this address"
     bl_options: set[str] = set()
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_survey(context) or (None if context.scene.softness.base_url else "Give the pictures' address")
+    requires = [needs.survey, needs.setting("base_url", "Give the pictures' address")]
 
     def act(self, context: Context) -> Sequence[str]:
         folder = absolute(context.scene.softness.survey_folder)
@@ -90,13 +81,10 @@ class SOFTNESS_OT_export_turk(Writing, Operator):
 
 
 class _OnSurvey(JobAction):
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return needs_survey(context) or super().obstacle(context)
+    requires = [needs.survey, *JobAction.requires]
 
 
 class SOFTNESS_OT_tally_answers(Writing, _OnSurvey, Operator):
-    bl_idname = "softness.tally_answers"
     bl_label = "Tally"
     bl_description = "Mark all of the survey's answers again, and write its labels and agreement"
 
@@ -105,7 +93,6 @@ class SOFTNESS_OT_tally_answers(Writing, _OnSurvey, Operator):
 
 
 class SOFTNESS_OT_import_answers(FromFiles, _OnSurvey, Operator):
-    bl_idname = "softness.import_answers"
     bl_label = "Import"
     bl_description = "Read raters' files or Mechanical Turk's results. No answer counts twice"
 
@@ -116,7 +103,6 @@ class SOFTNESS_OT_import_answers(FromFiles, _OnSurvey, Operator):
 
 
 class SOFTNESS_OT_evaluate_on_survey(_OnSurvey, Operator):
-    bl_idname = "softness.evaluate_on_survey"
     bl_label = "Check the Measure"
     bl_description = "How often the active measure agrees with the survey's accepted answers"
 

@@ -1,4 +1,4 @@
-"""Zones and point rankings as Softness 0.1.0 stored them: by position, and not on the surface."""
+"""Zones and ranked points as Softness 0.1.0 stored them: by position, and not on the surface."""
 
 import json
 from dataclasses import replace
@@ -21,7 +21,7 @@ _ZONES, _RANKINGS = KEYS = "softness_zones", "softness_rankings"
 
 
 def taken_in(annotations: Annotations, mesh: Mesh, surface: Surface, owners: list[Object]) -> Annotations:
-    """The annotations with the mesh's zones and point rankings of version 1 added, which are removed from it."""
+    """The annotations with the mesh's zones and ranked points of version 1 added, which are removed from it."""
     if _RANKINGS in mesh:
         found = [
             (_spot(surface.vertices, *place), rater, rank)

@@ -1,1 +1,1 @@
-"""Surveys and raters' point rankings in the scene."""
+"""Surveys and raters' ranked points in the scene."""

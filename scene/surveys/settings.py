@@ -44,4 +44,4 @@ class SurveyProperties:
     most_wrong: property_for(MOST_WRONG, get=_get_most_wrong, set=_set_most_wrong)
     visitor: StringProperty(name="Rater", description="A name or a code for the person who answers or ranks")
     survey_notes: StringProperty(name="Results", description="What the last import or check found")
-    ndcg_notes: StringProperty(name="NDCG", description="Each rater's ranking against the map")
+    ndcg_notes: StringProperty(name="NDCG", description="Each rater's ranked points against the map")

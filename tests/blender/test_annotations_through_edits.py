@@ -21,7 +21,7 @@ from softness.scene.jobs.job import run_to_end
 from softness.scene.labels import notices
 from softness.scene.shapes.groups import all_groups
 from softness.scene.shapes.reading import read_shapes
-from softness.scene.surveys.point_rankings import point_rankings_of
+from softness.scene.surveys.ranked_points import ranked_points_of
 from softness.scene.teaching.session import start_session
 
 UP = np.array([0, 0, 1])
@@ -53,7 +53,7 @@ def places():
     (shape,), found = read_shapes(bpy.context, [group]), scenes.all_labels()
     assert {label.rater for label in found} <= {"Test Rater"}
     parts = {part.name: part for part in shape.parts}
-    ranked = sorted(point_rankings_of(group).get("Test Rater", []), key=lambda each: each[1].rank)
+    ranked = sorted(ranked_points_of(group).get("Test Rater", []), key=lambda each: each[1].rank)
     ends = label_set(shape, sorted(found, key=lambda label: label.id)).ends.reshape(-1, 3)
     points = [point.spot.among(parts[obj.name].places) for obj, point in ranked]
     return np.array([*ends, *points, *dabs_of(group, shape, UP)[0].centres])

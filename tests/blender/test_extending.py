@@ -37,7 +37,7 @@ from .framework.modes import FINISH_KEYS, Mode
 
 
 class SOFTNESS_OT_wait(Mode, Operator):
-    bl_idname, bl_label = "softness.wait", "Wait"
+    bl_label = "Wait"
 
     def enter(self, context):
         return "[Esc] Finish"

@@ -12,7 +12,7 @@ from softness.scene.maps.difference import has_difference
 from softness.scene.maps.shown import staleness
 from softness.scene.shapes.groups import groups_of
 from softness.scene.shapes.reading import read_shapes
-from softness.scene.surveys.point_rankings import point_rankings_of
+from softness.scene.surveys.ranked_points import ranked_points_of
 
 
 @pytest.fixture(params=["painted_1.blend", "painted_2.blend"])
@@ -41,7 +41,7 @@ def test_all_of_it_is_there_and_none_of_it_leaks(path, how, tmp_path):
         (0, 40, "Test Rater"),
         (5, 60, "Test Rater"),
     ]
-    assert [point.spot.position[2] for _, point in point_rankings_of(group)["Test Rater"]] == [1, -1]
+    assert [point.spot.position[2] for _, point in ranked_points_of(group)["Test Rater"]] == [1, -1]
     dabs = dabs_of(group, shape, np.array([0, 0, 1]))[0]
     assert [*dabs.centres[0], *dabs.radii, *dabs.levels] == pytest.approx([0, 0, 1, 0.3, 1], abs=1e-5)
     assert shape.parts[0].corrections[:, 0] == pytest.approx(0.9 * (shape.surface.vertices[:, 2] > 0.6))

@@ -1,4 +1,4 @@
-"""Recording a rater's point ranking, and scoring the map against it."""
+"""Recording a rater's ranked points, and scoring the map against them."""
 
 from collections.abc import Sequence
 
@@ -13,23 +13,16 @@ from ...scene.blender.meshes import outside_edit_mode, selected_vertices
 from ...scene.shapes.groups import Group
 from ...scene.shapes.reading import refresh
 from ...scene.shapes.selected import one_selected_group
-from ...scene.surveys.point_rankings import add_ranked_points, point_rankings_of, remove_point_ranking
-from ..framework.base import Action, needs_selection, needs_vertices
+from ...scene.surveys.ranked_points import add_ranked_points, ranked_points_of, remove_ranked_points
+from ..framework import needs
+from ..framework.base import Action
 from ..maps.with_map import WithMap
 
 
-def _unnamed(context: Context) -> str | None:
-    return None if context.scene.softness.visitor.strip() else "Name the rater"
-
-
 class SOFTNESS_OT_rank_points(Action, Operator):
-    bl_idname = "softness.rank_points"
     bl_label = "Next Softest"
     bl_description = "Give the selected vertices the rater's next rank, starting from the softest. Several at once tie"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return _unnamed(context) or needs_vertices(context)
+    requires = [needs.rater, needs.vertices]
 
     def act(self, context: Context) -> Sequence[str]:
         group, edited = one_selected_group(context), {obj.data for obj in context.objects_in_mode}
@@ -39,27 +32,22 @@ class SOFTNESS_OT_rank_points(Action, Operator):
 
 
 class SOFTNESS_OT_clear_point_ranking(Action, Operator):
-    bl_idname = "softness.clear_point_ranking"
     bl_label = "Clear This Rater's Ranking"
-    bl_description = "Delete the named rater's ranking of points on the selected shape"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return _unnamed(context) or needs_selection(context)
+    bl_description = "Delete the named rater's ranked points on the selected shape"
+    requires = [needs.rater, needs.selection]
 
     def act(self, context: Context) -> Sequence[str]:
-        remove_point_ranking(one_selected_group(context), context.scene.softness.visitor.strip())
+        remove_ranked_points(one_selected_group(context), context.scene.softness.visitor.strip())
         return []
 
 
 class SOFTNESS_OT_score_rankings(WithMap, Operator):
-    bl_idname = "softness.score_rankings"
     bl_label = "Score"
-    bl_description = "Score the selected shapes' maps against each rater's ranking, by NDCG: 1 is the same order"
+    bl_description = "Score the selected shapes' maps against each rater's ranked points, by NDCG: 1 is the same order"
 
     def groups(self, context: Context) -> list[Group]:
         refresh(selected := super().groups(context))
-        if not (groups := [group for group in selected if point_rankings_of(group)]):
+        if not (groups := [group for group in selected if ranked_points_of(group)]):
             raise SoftnessError("Nobody has ranked points on the selected shapes")
         return groups
 
@@ -67,7 +55,7 @@ class SOFTNESS_OT_score_rankings(WithMap, Operator):
         lines = []
         for group in groups:
             scored = {mesh: read_own(mesh, SCORE) for mesh in group.meshes if mesh.vertices}
-            for rater, points in point_rankings_of(group).items():
+            for rater, points in ranked_points_of(group).items():
                 scores = [point.spot.among(scored[obj.data]) for obj, point in points]
                 ndcg = ndcg_of_ranks(np.array([point.rank for _, point in points]), np.array(scores))
                 if ndcg is None:

@@ -1,4 +1,4 @@
-"""Raters' point rankings, kept on the meshes that the points are on."""
+"""Raters' ranked points, kept on the meshes that the points are on."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from ..shapes.groups import Group
 MOST_POINTS = 100
 
 
-def point_rankings_of(group: Group) -> dict[str, list[tuple[Object, RankedPoint]]]:
+def ranked_points_of(group: Group) -> dict[str, list[tuple[Object, RankedPoint]]]:
     """Each rater's ranked points with their objects, as of the last refresh."""
     found = defaultdict(list)
     for mesh, obj in group.meshes.items():
@@ -29,15 +29,15 @@ def point_rankings_of(group: Group) -> dict[str, list[tuple[Object, RankedPoint]
 
 
 def add_ranked_points(group: Group, rater: str, chosen: Mapping[Mesh, Ints]) -> int:
-    """Give the chosen vertices the next rank in the rater's point ranking, and return that rank."""
+    """Give the chosen vertices the rater's next rank, and return that rank."""
     upkeep.refresh(group.meshes)
-    earlier = point_rankings_of(group).get(rater, [])
+    earlier = ranked_points_of(group).get(rater, [])
     rank, added = 1 + max((point.rank for _, point in earlier), default=0), dict[Mesh, list[RankedPoint]]()
     for mesh, vertices in chosen.items():
         # The vertices on either side of a seam are one point.
         positions, first = np.unique(positions_of(mesh)[vertices], axis=0, return_index=True)
         if len(earlier) + sum(map(len, added.values())) + len(first) > MOST_POINTS:
-            raise SoftnessError(f"A ranking may have {MOST_POINTS} points. Select fewer")
+            raise SoftnessError(f"A rater may rank {MOST_POINTS} points. Select fewer")
         if any(obj.data == mesh and (positions == point.spot.position).all(axis=1).any() for obj, point in earlier):
             raise SoftnessError(f"{rater} has ranked one of these points already")
         spots = map(Spot.at_vertex, vertices[first].tolist(), positions)
@@ -49,7 +49,7 @@ def add_ranked_points(group: Group, rater: str, chosen: Mapping[Mesh, Ints]) -> 
     return rank
 
 
-def remove_point_ranking(group: Group, rater: str) -> None:
+def remove_ranked_points(group: Group, rater: str) -> None:
     upkeep.refresh(group.meshes)
     for mesh in group.meshes:
         before = read_annotations(mesh)
