@@ -37,6 +37,7 @@ ASSET_COPIES = (
     Copy("tipped"),
     Copy("tumbled", (FORM, NAMES, LOOKS)),
     Copy("stretched"),
+    Copy("stretched", (FORM, LOOKS)),
 )
 SHAPE_COPIES = (
     Copy("as made"),
@@ -44,6 +45,7 @@ SHAPE_COPIES = (
     Copy("tumbled"),
     Copy("stretched"),
     Copy("stretched", fused=True),
+    Copy("tipped", fused=True),
 )
 
 

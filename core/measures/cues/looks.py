@@ -52,14 +52,9 @@ def looks_of(surface: Surface, rays: RayCaster, shade: Shade, probes: Floats, en
 
 
 def views_of(surface: Surface) -> list[View]:
-    """Two from opposite corners of its footprint, so that they turn with it, whichever end is its front."""
-    shares = surface.face_areas / surface.face_areas.sum()
-    corners = (surface.vertices[:, :2] - shares @ surface.face_centres[:, :2])[surface.triangles.T]
-    # Exact for triangles, and so the same after subdividing them.
-    moments = sum(each.T * shares @ each for each in (*corners, corners.sum(axis=0)))
-    across = np.linalg.eigh(moments)[1][:, 0]
+    """Two from opposite corners of a thing that is in its own frame, whichever end is its front."""
     views = []
-    for azimuth in np.arctan2(across[1], across[0]) + _AZIMUTH + np.array([0, np.pi]):
+    for azimuth in _AZIMUTH + np.array([0, np.pi]):
         towards = np.r_[np.cos(_ELEVATION) * np.array([np.cos(azimuth), np.sin(azimuth)]), np.sin(_ELEVATION)]
         in_frame = (frame := upright_frames(towards)) @ surface.vertices.T
         low, high = in_frame.min(axis=1), in_frame.max(axis=1)

@@ -1,6 +1,6 @@
 """All that the field needs to know of a shape: its things, their probes and the cues at each. No weights of ours."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -14,6 +14,7 @@ from ...jobs.progress import SILENT, Progress
 from ..cloud import Cloud, Probes
 from ..cues.encoder import Encoder, encoder_in
 from ..cues.form import form_of
+from ..cues.heading import own_frame
 from ..cues.looks import Looks, looks_of
 from ..cues.names import SORTS, sorts_in, telling_name
 from ..cues.shading import Shading
@@ -84,13 +85,16 @@ class _Segmented:
         identities = ["", *(material.identity for _, material in shading.slots)]
         self._face_materials = np.unique(identities, return_inverse=True)[1][1:][self._face_slots]
         keys = self.face_parts.astype(np.int64) * len(shading.slots) + self._face_slots
-        self._face_segments = np.unique(keys, return_inverse=True)[1]
+        # Numbered by their first triangles, as the numbers of loose parts change when the shape is turned.
+        _, firsts, segments = np.unique(keys, return_index=True, return_inverse=True)
+        self._face_segments = np.argsort(np.argsort(firsts))[segments]
 
     def thing(self, faces: Ints, count: int, seed: int, encoder: Encoder | None) -> Thing:
         """The thing that those triangles make, as though it stood alone."""
         is_used = np.bincount(self.surface.triangles[faces].ravel(), minlength=len(self.surface.vertices)) > 0
         surface = self.surface if is_used.all() and len(faces) == len(self.face_parts) else self.surface.part(faces)[0]
-        rays = RayCaster(surface)
+        frame = own_frame(surface)
+        rays = RayCaster(surface := Surface(surface.vertices @ frame.T, surface.triangles))
         features, probes, centre, radius = form_of(
             surface, rays, self.face_parts[faces], self._face_segments[faces], count, seed
         )
@@ -101,8 +105,10 @@ class _Segmented:
         places, probed = centre + radius * probes.positions, faces[probes.faces]
         used, slots = np.unique(self._face_slots[probed], return_inverse=True)
         return Thing(
-            replace(probes, faces=probed, parts=self._face_segments[probed]),
-            centre,
+            Probes(
+                probes.positions @ frame, probes.normals @ frame, probed, self._face_segments[probed], probes.shares
+            ),
+            centre @ frame,
             radius,
             features,
             probes.parts,
