@@ -24,7 +24,7 @@ from .cluster import on_cluster
 from .options import destination
 
 _KEPT, _TABLE, _FAILED = ".ranking", "ranking.csv", "failed.csv"
-_KEY_SIZE, _KEPT_VERSION = 32, 2
+_KEY_SIZE, _KEPT_VERSION = 32, 3
 
 
 def rank(options: Namespace) -> None:
@@ -39,7 +39,9 @@ def rank(options: Namespace) -> None:
     earlier = set((options.out / _KEPT).glob(f"{'[0-9a-f]' * _KEY_SIZE}.npz"))
     kept = {name: options.out / _KEPT / f"{_key(run, path)}.npz" for name, path in files}
     # Only the figures stay in memory. Pictures wait on disk, which is also what lets a stopped run go on.
-    figures = {name: (known.softness, known.span) for name, path in kept.items() if (known := _kept_entry(path))}
+    figures = {
+        name: (known.softness, known.span) for name, path in kept.items() if (known := _kept_entry(path, paths[name]))
+    }
     waiting, failures = [file for file in files if file[0] not in figures], []
     if options.scheduler and waiting:
         outcomes = on_cluster(options.scheduler, waiting, options.model, options.up, options.cues)
@@ -50,7 +52,7 @@ def rank(options: Namespace) -> None:
         if isinstance(entry, SoftnessError):
             failures.append((name, without_folders(str(entry), paths[name])))
         else:
-            write_atomically({kept[name]: _entry_bytes(entry)})
+            write_atomically({kept[name]: _entry_bytes(entry, paths[name])})
             figures[name] = entry.softness, entry.span
     if not figures:
         raise SoftnessError("No file could be ranked")
@@ -79,22 +81,34 @@ def _key(run: "hashlib._Hash", path: Path) -> str:
     digest = run.copy()
     with suppress(OSError):
         for each in (path, *companions_of(path)):
-            digest.update(repr((str(each), each.stat().st_size, each.stat().st_mtime_ns)).encode())
+            digest.update(repr((str(each), _stamp(each))).encode())
     return digest.hexdigest()[:_KEY_SIZE]
 
 
-def _entry_bytes(entry: Entry) -> bytes:
+def _stamp(path: Path) -> list[int] | None:
+    """Changes when the file does, or comes or goes."""
+    try:
+        return [path.stat().st_size, path.stat().st_mtime_ns]
+    except OSError:
+        return None
+
+
+def _entry_bytes(entry: Entry, source: Path) -> bytes:
     """Without the names of classes, which another version may have moved."""
-    return message_bytes((entry.softness, entry.span.low, entry.span.high, entry.thumbnail))
+    stamps = None if entry.linked is None else {name: _stamp(source.parent / name) for name in entry.linked}
+    return message_bytes((entry.softness, entry.span.low, entry.span.high, entry.thumbnail, stamps))
 
 
 def _read_entry(path: Path) -> Entry:
-    softness, low, high, thumbnail = read_message(path)
+    softness, low, high, thumbnail, _ = read_message(path)
     return Entry(softness, ScoreRange(low, high), thumbnail)
 
 
-def _kept_entry(path: Path) -> Entry | None:
+def _kept_entry(path: Path, source: Path) -> Entry | None:
+    """An earlier run's, if all that its source draws on is known to be unchanged."""
     try:
-        return _read_entry(path)
+        stamps = read_message(path)[-1]
+        holds = stamps is not None and all(_stamp(source.parent / name) == stamp for name, stamp in stamps.items())
+        return _read_entry(path) if holds else None
     except (OSError, ValueError, EOFError, BadZipFile):
         return None

@@ -16,6 +16,8 @@ class Entry:
     softness: float
     span: ScoreRange
     thumbnail: bytes
+    # The textures and libraries that its file draws on, from that file's folder. None if some lie outside it.
+    linked: list[str] | None = None
 
 
 def mean_softness(surface: Surface, scores: Floats) -> float:

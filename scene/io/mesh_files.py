@@ -31,6 +31,7 @@ from .file_coordinates import UNVALIDATED, check_coordinates
 
 @dataclass(frozen=True)
 class MeshFile:
+    path: Path
     group: Group  # until the next file is read
     shape: Shape  # as Blender imports it
     turn: Floats  # (3, 3): the rotation that stands it upright
@@ -79,6 +80,7 @@ def read_mesh_file(path: Path, up: str | None = None, cues: tuple[str, ...] = ()
     whole = Group(path.stem, tuple(visible))
     shape = read_shapes(bpy.context, [whole], cues)[0]
     return MeshFile(
+        path,
         whole,
         shape,
         turn_upright(up or assumed_up, assumed_up),
@@ -87,6 +89,15 @@ def read_mesh_file(path: Path, up: str | None = None, cues: tuple[str, ...] = ()
         mm_per_unit(bpy.context.scene),
         labels_of([whole])[whole],
     )
+
+
+def linked_files(file: MeshFile) -> list[str] | None:
+    """The open file's textures and libraries, from its folder. None if some lie outside that, or are UDIM sets."""
+    folder = file.path.resolve().parent
+    paths = [Path(each).resolve() for each in bpy.utils.blend_paths(absolute=True) if each]
+    if all(path.is_relative_to(folder) and "<" not in path.name for path in paths):
+        return [path.relative_to(folder).as_posix() for path in paths]
+    return None
 
 
 @contextmanager

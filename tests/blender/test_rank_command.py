@@ -4,6 +4,7 @@ import csv
 import os
 import signal
 
+import bpy
 import forms
 import numpy as np
 import pytest
@@ -77,6 +78,28 @@ def test_a_second_run_does_only_what_is_new_and_removes_only_its_own_old_files(l
     assert again["'=stool"] != ranking["'=stool"]
     assert not (library / "out/failed.csv").exists()
     assert len(list((library / "out/.ranking").iterdir())) == 3
+
+
+def test_a_second_run_notices_a_changed_texture_and_skips_an_unchanged_one(tmp_path, monkeypatch):
+    (library := tmp_path / "library").mkdir()
+    for name, folder in (("inside", library), ("outside", tmp_path)):
+        Image.new("RGB", (8, 8), "grey").save(folder / "map.png")
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.ops.mesh.primitive_uv_sphere_add()
+        (material := bpy.data.materials.new("Material")).use_nodes = True
+        material.node_tree.nodes.new("ShaderNodeTexImage").image = bpy.data.images.load(str(folder / "map.png"))
+        bpy.context.object.data.materials.append(material)
+        bpy.ops.wm.save_as_mainfile(filepath=str(library / f"{name}.blend"))
+    rank(library)
+    sent, start = [], batches._Batch.__init__
+    monkeypatch.setattr(
+        batches._Batch, "__init__", lambda self, work, files: sent.extend(dict(files)) or start(self, work, files)
+    )
+    rank(library)
+    assert sent == ["outside"]
+    Image.new("RGB", (8, 8), "red").save(library / "map.png")
+    rank(library)
+    assert sent == ["outside", "inside", "outside"]
 
 
 def test_namesakes_far_apart_are_not_known_by_their_whole_paths(tmp_path, monkeypatch):
