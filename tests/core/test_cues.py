@@ -169,6 +169,13 @@ def test_weights_are_fetched_once_with_progress(hub):
     assert weights.encoder_file() == path
 
 
+def test_a_download_that_is_killed_halfway_leaves_nothing(hub, tmp_path):
+    on_disk = []
+    weights.encoder_file(Progress(lambda *_: on_disk.append([*(tmp_path / "cache").glob("softness/*")])))
+    assert on_disk
+    assert not any(on_disk)
+
+
 def test_a_wrong_download_is_refused_and_leaves_nothing(hub, tmp_path):
     hub.write_bytes(b"something else")
     with pytest.raises(SoftnessError, match=r"checksum is wrong.*SOFTNESS_MODELS"):

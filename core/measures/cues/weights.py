@@ -1,14 +1,14 @@
 """Where the picture encoder's weights are. They are Meta's, so the repository lacks them. Standard library only."""
 
 import hashlib
+import io
 import os
-import uuid
-from contextlib import suppress
 from functools import lru_cache
 from http.client import HTTPException
 from pathlib import Path
 
 from ...errors import SoftnessError
+from ...io.files import write_atomically
 from ...jobs.progress import SILENT, Progress
 
 NAME = "dinov2-small.safetensors"
@@ -24,7 +24,7 @@ def encoder_file(progress: Progress = SILENT) -> Path:
         return IN_A_ZIP
     if named := os.environ.get("SOFTNESS_MODELS"):
         for path in (Path(named, NAME), Path(named, "model.safetensors")):
-            if path.is_file() and _was_intact(path, path.stat().st_mtime_ns, path.stat().st_size):
+            if path.is_file() and _is_intact(path, path.stat().st_mtime_ns, path.stat().st_size):
                 return path
         raise SoftnessError(f"SOFTNESS_MODELS is {named}, which has no whole copy of {_address()}")
     path = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "softness", NAME)
@@ -40,30 +40,24 @@ def _address() -> str:
 def _fetch(path: Path, progress: Progress) -> None:
     from urllib.request import urlopen  # Slow to import, and needed once.
 
-    unfinished = path.with_name(f"{uuid.uuid4().hex}.part")
+    # Held in memory, as a cancel kills this process and would leave half a file.
+    fetched = io.BytesIO()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with urlopen(_address(), timeout=_PATIENCE_SECONDS) as response, unfinished.open("wb") as file:
-            while file.write(response.read(1 << 20)):
-                progress.report(min(file.tell() / _BYTES, 1))
-        if not _is_intact(unfinished):
+        with urlopen(_address(), timeout=_PATIENCE_SECONDS) as response:
+            while fetched.write(response.read(1 << 20)):
+                progress.report(min(fetched.tell() / _BYTES, 1))
+        if hashlib.sha256(fetched.getbuffer()).hexdigest() != SHA256:
             raise OSError("its checksum is wrong")
-        unfinished.replace(path)
+        write_atomically({path: fetched.getvalue()})
     except (OSError, HTTPException) as error:
         raise SoftnessError(
             f"Cannot fetch {_address()}: {error}. Put it in a folder that SOFTNESS_MODELS names, or turn Looks off"
         ) from error
-    finally:
-        with suppress(OSError):
-            unfinished.unlink()
 
 
 @lru_cache(maxsize=2)
-def _was_intact(path: Path, *_version: int) -> bool:
+def _is_intact(path: Path, *_version: int) -> bool:
     """Every analysis asks, and the file is large."""
-    return _is_intact(path)
-
-
-def _is_intact(path: Path) -> bool:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest() == SHA256
