@@ -114,6 +114,22 @@ def test_a_maps_own_colours_are_no_cue(lump, use, has_material):
     assert np.array_equal(painted(lump), before)
 
 
+def test_a_material_from_geometry_nodes_is_a_cue_also_under_the_maps_own(lump):
+    bare, tree = painted(lump), bpy.data.node_groups.new("Dress", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    first, dress, last = map(tree.nodes.new, ("NodeGroupInput", "GeometryNodeSetMaterial", "NodeGroupOutput"))
+    dress.inputs["Material"].default_value = bpy.data.materials.new("Granite")
+    tree.links.new(first.outputs[0], dress.inputs[0])
+    tree.links.new(dress.outputs[0], last.inputs[0])
+    lump.modifiers.new("Dress", "NODES").node_group = tree
+    dressed = painted(lump)
+    assert dressed.mean() < bare.mean() - 0.1
+    bpy.ops.softness.use_material()
+    assert change() is None
+    assert np.array_equal(painted(lump), dressed)
+
+
 def test_slots_that_no_face_wears_change_nothing(lump):
     wear(lump, "Wool")
     painted(lump)

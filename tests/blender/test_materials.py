@@ -124,7 +124,7 @@ def test_base_colour_is_as_cycles_bakes_it(tree, build, tmp_path):
     assert np.mean(np.abs(ours - theirs).max(axis=2) < 0.04) > 0.93
 
 
-@pytest.mark.parametrize("way", ["packed", "8K", "EXR", "painted"])
+@pytest.mark.parametrize("way", ["packed", "8K", "EXR", "DDS", "sequence", "painted"])
 def test_any_image_gives_its_colours(tree, way, tmp_path):
     image = image_at(tmp_path / "quarters.jpg", 8192) if way == "8K" else image_at(tmp_path / "quarters.png", 600)
     tree.show_colour(texture(tree, image_at(tmp_path / "plain.png"))[0])
@@ -136,6 +136,11 @@ def test_any_image_gives_its_colours(tree, way, tmp_path):
         bpy.context.scene.render.image_settings.file_format = "OPEN_EXR"
         image.save_render(str(tmp_path / "quarters.exr"))
         image = bpy.data.images.load(str(tmp_path / "quarters.exr"))
+    elif way == "DDS":
+        image = image_at(tmp_path / "quarters.dds")
+    elif way == "sequence":
+        image = image_at(tmp_path / "frame_0001.png")
+        image.source = "SEQUENCE"
     elif way == "painted":
         pixels, image = image.pixels[:], bpy.data.images.new("Canvas", 600, 600)
         image.pixels = pixels
