@@ -32,8 +32,8 @@ def loose_parts(surface: Surface) -> Ints:
     return connected_components(graph, directed=False)[1][points]
 
 
-def coarsened(surface: Surface, steps: int) -> tuple[Surface, Ints]:
-    """A lighter surface by vertex clustering, and (V,) the vertex of it that each old one went to.
+def coarsened(surface: Surface, steps: int) -> tuple[Surface, Ints, Ints]:
+    """A lighter surface by vertex clustering, (V,) the vertex of it that each old one went to, and the triangles kept.
 
     The vertices of one part that share a cell are merged at their mean, with `steps` cells along the longest side.
     """
@@ -43,7 +43,8 @@ def coarsened(surface: Surface, steps: int) -> tuple[Surface, Ints]:
     sums = np.column_stack([np.bincount(merged, axis) for axis in surface.vertices.T])
     vertices, triangles = sums / np.bincount(merged)[:, None], merged[surface.triangles]
     first, second, third = triangles.T
-    return Surface(vertices, triangles[(first != second) & (second != third) & (third != first)]), merged
+    kept = np.flatnonzero((first != second) & (second != third) & (third != first))
+    return Surface(vertices, triangles[kept]), merged, kept
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def _weight_shapes(field: type[ProbedMeasure], embeddings: int) -> dict[str, tup
 class PersonalMeasure(ProbedMeasure):
     kind, version = "personal", FieldMeasure.version
     field_class: ClassVar[type[ProbedMeasure]] = FieldMeasure
-    weight_shapes = _weight_shapes(FieldMeasure, network.MEMBERS * network.WIDTH)
+    weight_shapes = _weight_shapes(FieldMeasure, network.GRADERS * network.WIDTH)
 
     @classmethod
     def analyse(cls, surface: Surface, progress: Progress = SILENT) -> Analysed:

@@ -8,13 +8,17 @@ import numpy as np
 import pytest
 import trimesh
 
-from softness.core.geometry.appearance import Appearance, Material, ObjectAppearance
+from softness.core.geometry.appearance import CUES, Appearance, Material, ObjectAppearance
 from softness.core.geometry.connectivity import coarsened, loose_parts
 from softness.core.geometry.surface import Surface
 from softness.core.jobs.progress import SILENT
 from softness.core.labels.pairs import Answer
 from softness.core.measures import jobs
-from softness.core.measures.field import analysis, measure, network
+from softness.core.measures.cloud import Probes
+from softness.core.measures.cues.heading import own_frame
+from softness.core.measures.field import analysis, measure, network, regions
+from softness.core.measures.field.inputs import inputs_of
+from softness.core.measures.field.passes import Pass
 from softness.core.measures.kinds import BUNDLED, KINDS
 from softness.core.measures.model_file import read_model
 from softness.core.measures.training import train
@@ -37,7 +41,8 @@ def test_loose_parts_agree_with_trimesh_and_ignore_seams():
 
 def test_coarsening_keeps_the_form_and_its_parts():
     mesh = trimesh.creation.icosphere(5) + trimesh.creation.icosphere(5, 0.99)
-    coarse, merged = coarsened(forms.surface(mesh), 20)
+    coarse, merged, kept = coarsened(forms.surface(mesh), 20)
+    assert np.array_equal(merged[mesh.faces[kept]], coarse.triangles)
     assert len(coarse.triangles) < len(mesh.faces) / 4
     assert len(np.unique(loose_parts(coarse))) == 2
     assert coarse.face_areas.sum() == pytest.approx(mesh.area, rel=0.03)
@@ -58,7 +63,26 @@ def test_a_cushion_is_soft_and_a_wooden_stool_is_rigid_all_over():
 @pytest.mark.parametrize("change", benchmark_steadiness.CHANGES)
 def test_the_same_form_gives_the_same_map(change):
     changed, places = benchmark_steadiness.CHANGES[change](SOFA)
-    assert np.corrcoef(sample(SOFA).values, sample(changed).values[places])[0, 1] > 0.95
+    assert np.corrcoef(sample(SOFA).values, sample(changed).values[places])[0, 1] > 0.97
+
+
+@pytest.mark.parametrize(
+    "mesh",
+    [forms.stool(3)[0], trimesh.creation.torus(1, 0.4), forms.box([1, 1, 0.3]), forms.box([2, 1, 0.3])],
+    ids=["stool", "ring", "square", "oblong"],
+)
+def test_a_things_own_frame_turns_with_it_even_if_it_is_symmetric(mesh):
+    surface = forms.surface(mesh)
+    expected = surface.vertices @ own_frame(surface).T
+    for radians in np.random.default_rng(0).uniform(0, 7, 8):
+        turned = benchmark_steadiness.turned(surface, "z", radians)
+        assert np.allclose(turned.vertices @ own_frame(turned).T, expected)
+
+
+def test_an_own_frame_has_the_long_axis_second_and_a_squares_sides_along_its_axes():
+    for size in ([1, 2, 0.3], [1, 1, 0.3]):
+        surface = benchmark_steadiness.turned(forms.surface(forms.box(size)), "z", 1)
+        assert np.allclose(np.ptp(surface.vertices @ own_frame(surface).T, axis=0), size)
 
 
 def test_a_dense_mesh_is_measured_on_a_coarser_copy(monkeypatch):
@@ -117,6 +141,50 @@ def test_a_pillow_is_softest_in_its_middle_and_still_a_pillow_on_end():
     )
 
 
+def test_piping_on_a_cushion_is_not_rigid():
+    pad, piping = trimesh.creation.icosphere(3).apply_scale([1, 1, 0.3]), trimesh.creation.torus(1, 0.004, 64, 6)
+    scores = sample(named(pad + piping, "Cushion")).values
+    assert scores[len(pad.vertices) :].mean() > 0.5
+
+
+def test_doubtful_trim_takes_after_its_ground_but_sure_trim_and_another_material_do_not():
+    positions, parts = np.random.default_rng(0).random((103, 3)) / 10, np.r_[np.zeros(100, int), 1, 2, 3]
+    probes = Probes(positions, positions, parts, parts, np.where(parts, 0.001, 0.01))
+    rigid = np.r_[np.full(100, 0.02), 0.7, 0.999, 0.7]
+    chances = np.outer(rigid, np.eye(5)[0]) + np.outer(1 - rigid, np.eye(5)[3])
+    after = regions.like_their_ground(chances, probes, (parts == 3) * 1, np.arange(103))
+    assert after.argmax(axis=1)[99:].tolist() == [3, 3, 0, 0]
+
+
+@pytest.mark.parametrize("grade", range(5))
+def test_ranks_order_the_parts_of_one_grade_and_leave_them_in_it(grade):
+    (thing,) = analysis.analyse(forms.surface(cushion() + cushion(centre=(0, 0, 0.3)))).things
+    is_upper = thing.probes.positions[:, 2] > 0
+    shaded = regions.shaded(np.full(len(is_upper), grade * 1.0), 3.0 * is_upper, thing.probes)
+    assert shaded[is_upper].min() > shaded[~is_upper].max()
+    assert np.percentile(np.abs(shaded - grade), 80) < (0.5 if grade else 0.05)
+
+
+@pytest.mark.skipif(not KINDS["field"].can_train, reason="needs torch")
+def test_rankers_learn_an_order_from_grades_and_keep_it_on_another_shape():
+    from softness.core.measures.field import training
+
+    def example(seed):
+        mesh, soft = forms.stool(seed)
+        (thing,) = analysis.analyse(forms.surface(mesh), count=256).things
+        is_soft = soft[mesh.faces[thing.probes.faces, 0]]
+        # The wrong way round, so that nothing but training can have taught it.
+        return training.Example(inputs_of(FIELD.weights, thing, CUES), np.eye(5)[3 * ~is_soft]), is_soft
+
+    start, schedule = training.random_layers(network.RANKER_LAYERS, 1), training.Schedule(60, 4, ranks=True)
+    rankers = training.fit(start, [example(0)[0]], schedule, SILENT)
+    unseen, is_soft = example(1)
+    ranks = Pass(unseen.inputs, np.arange(0, len(is_soft), 4)).ranks(
+        {network.RANKER + k: v for k, v in rankers.items()}
+    )
+    assert np.mean(ranks[~is_soft] > ranks[is_soft].T) > 0.95
+
+
 def test_twins_are_alike_wherever_they_lie():
     seat, back = cushion(), cushion().apply_transform(trimesh.transformations.rotation_matrix(1.4, [1, 0, 0]))
     parts = seat, back.apply_translation([0, 0.55, 0.5]), forms.box([1.1, 1.1, 0.4], [0, 0, -0.33])
@@ -167,7 +235,7 @@ def test_numpy_scores_as_torch_does():
 @pytest.mark.skipif(not KINDS["field"].can_train, reason="needs torch")
 def test_training_goes_on_from_the_bundled_weights_and_follows_a_contrary_artist(monkeypatch):
     monkeypatch.setattr("softness.core.measures.training._ENOUGH_CHECKED", 1)  # One fold.
-    shape, (_, soft) = forms.labelled_stool(0), forms.stool(0)
+    shape, (_, soft) = forms.labelled_stool(2), forms.stool(2)
     contrary = replace(shape, answers=np.where(shape.answers == Answer.SAME, Answer.SAME, 1 - shape.answers))
     tuned, report = train(measure.FieldMeasure, [contrary], earlier=(FIELD, REPORT))
     scores = sample(shape.surface, tuned).values

@@ -4,7 +4,6 @@ import hashlib
 import io
 import os
 from functools import lru_cache
-from http.client import HTTPException
 from pathlib import Path
 
 from ...errors import SoftnessError
@@ -38,7 +37,9 @@ def _address() -> str:
 
 
 def _fetch(path: Path, progress: Progress) -> None:
-    from urllib.request import urlopen  # Slow to import, and needed once.
+    # Slow to import, and needed once.
+    from http.client import HTTPException
+    from urllib.request import urlopen
 
     # Held in memory, as a cancel kills this process and would leave half a file.
     fetched = io.BytesIO()

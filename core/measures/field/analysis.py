@@ -73,11 +73,10 @@ class _Segmented:
     """A surface that is light enough to probe, with the loose part, material and segment of each triangle."""
 
     def __init__(self, surface: Surface, shading: Shading) -> None:
-        self._shading, self._merged, self._own_faces = shading, None, np.arange(len(surface.triangles))
+        self._shading, self._merged = shading, None
+        self._own_faces: Ints = np.arange(len(surface.triangles))
         if len(surface.triangles) > MOST_TRIANGLES:
-            coarse, self._merged = coarsened(surface, CELLS_ALONG)
-            corners = self._merged[surface.triangles]
-            surface, self._own_faces = coarse, np.flatnonzero((corners != np.roll(corners, 1, axis=1)).all(axis=1))
+            surface, self._merged, self._own_faces = coarsened(surface, CELLS_ALONG)
             surface.check_has_area()
         self.surface, self._face_slots = surface, shading.face_slots[self._own_faces]
         self.face_parts = loose_parts(surface)[surface.triangles[:, 0]]

@@ -15,12 +15,17 @@ WELL_NAMED, MISNAMED, WELL_SHADED = 0.2, 0.08, 0.25
 # With so few shapes, hiding and shifting whole features for a whole thing is what keeps it from memorising them.
 NOISE = {FORM: 0.25, MATERIALS: 0.04, LOOKS: 0.35, "whole": 0.45}
 HIDDEN = {FORM: 0.15, "whole": 0.1}
+# Times that noise, for the first member and the last. Members that differ make a better ensemble.
+NOISINESS = 0.5, 1.8
 _GROUPS = 16
 _SEGMENT, _MATERIAL = 0, 2  # columns of "groups"
 
 
-def augmented(batch: Inputs, random: np.random.Generator) -> Inputs:
-    """The batch's arrays are (thing, probe, channel), and "grades" has 1 for each grade that would be right."""
+def augmented(batch: Inputs, members: int, random: np.random.Generator) -> Inputs:
+    """The batch's arrays are (thing, probe, channel), and "grades" has 1 for each grade that would be right.
+
+    Its things are for each of the members in turn.
+    """
     batch, things = dict(batch), len(batch[FORM])
 
     def some(share: float) -> Bools:
@@ -29,8 +34,8 @@ def augmented(batch: Inputs, random: np.random.Generator) -> Inputs:
     has_materials = batch[MATERIALS][:, :1, HAS_MATERIAL, None] > 0
     groups = np.where(has_materials[..., 0], batch["groups"][..., _MATERIAL], batch["groups"][..., _SEGMENT])
     groups = groups.astype(int) % _GROUPS
-    members = (groups[:, None] == np.arange(_GROUPS)[:, None]).astype(np.float32)
-    grades = members @ batch["grades"] / (members.sum(axis=2, keepdims=True) + 1e-6)
+    in_group = (groups[:, None] == np.arange(_GROUPS)[:, None]).astype(np.float32)
+    grades = in_group @ batch["grades"] / (in_group.sum(axis=2, keepdims=True) + 1e-6)
 
     names = batch[NAMES].reshape(things, -1, len(NAMED), len(SORTS)) * (
         random.random((things, 1, len(NAMED), 1)) > 0.15
@@ -48,8 +53,9 @@ def augmented(batch: Inputs, random: np.random.Generator) -> Inputs:
     careful = _carefully_shaded(batch[MATERIALS], grades, groups, random)
     batch[MATERIALS] = np.where(some(WELL_SHADED) & has_materials, careful, batch[MATERIALS])
 
+    noisiness = np.repeat(np.geomspace(*NOISINESS, members, dtype=np.float32), things // members)[:, None, None]
     for name, spread in NOISE.items():
-        noise = spread * random.standard_normal(size := (things, 1, batch[name].shape[2]), np.float32)
+        noise = noisiness * spread * random.standard_normal(size := (things, 1, batch[name].shape[2]), np.float32)
         kept = (random.random(size) >= HIDDEN.get(name, 0)) / np.float32(1 - HIDDEN.get(name, 0))
         batch[name] = (batch[name] + noise * batch[name].any(axis=(1, 2), keepdims=True)) * kept.astype(np.float32)
     alone = some(FORM_ALONE)

@@ -2,6 +2,9 @@
 
 Several members are run together, so every weight has the member as its first axis. Activations are
 (member, thing, probe, channel). Grades run from 0, rigid, to 4, a pillow.
+
+The graders say which grades would be right. The rankers are the papers' kind of measure: they learn from pairs alone,
+and say only which of two places is softer.
 """
 
 from collections.abc import Callable, Mapping
@@ -9,7 +12,7 @@ from typing import Any
 
 from .inputs import PROBE_COLUMNS, WHOLE_COMPONENTS
 
-MEMBERS, WIDTH, BLOCKS = 6, 64, 2
+GRADERS, RANKERS, WIDTH, BLOCKS = 6, 3, 64, 2
 TOP_GRADE = 4
 CONTEXTS = "nearby", "part", "material", "thing"
 
@@ -20,9 +23,12 @@ LAYERS = {
     **{f"{block}.{name}": (WIDTH, WIDTH) for block in range(BLOCKS) for name in ("own", *CONTEXTS, "mix")},
     "out": (WIDTH, TOP_GRADE + 1),
 }
+RANKER_LAYERS = {**LAYERS, "out": (WIDTH, 1)}
+# In a measure's weights, the rankers' names start with this.
+RANKER = "ranker."
 
 
-def layer_shapes(layers: Mapping[str, tuple[int, int]], members: int = MEMBERS) -> dict[str, tuple[int, ...]]:
+def layer_shapes(layers: Mapping[str, tuple[int, int]], members: int = GRADERS) -> dict[str, tuple[int, ...]]:
     """The shape of each layer's weight and bias, by name."""
     return {
         f"{name}.{role}": (members, rows, outputs)
@@ -53,6 +59,11 @@ def blocks(weights: Mapping[str, Any], state: Any, attention: Mapping[str, Any],
 def log_odds(weights: Mapping[str, Any], states: Any) -> Any:
     """(member, thing, probe, 5): for each grade, that it would be right. Two or three may be."""
     return layer(weights, "out", states)
+
+
+def rank_score(weights: Mapping[str, Any], states: Any) -> Any:
+    """(member, thing, probe): of a ranker. Only its differences within a thing mean anything."""
+    return layer(weights, "out", states)[..., 0]
 
 
 def mean_grade(chances: Any) -> Any:

@@ -1,48 +1,85 @@
 """From the networks' chances at single probes to a map that follows parts: even, alike on twins, and gently rounded."""
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import expit, logit
 
 from ...arrays import Floats, Ints, members_of
 from ..cloud import Probes
 from .network import TOP_GRADE, mean_grade
 
-# Chances that differ by about this much belong to two regions of a segment, as a scanned shoe's upper and sole do.
-REAL_JUMP, ROUNDS = 0.3, 2
-# The likeliest grade counts most. What is left of the mean keeps the order of parts that share a grade.
-SHARPNESS, MEAN_SHARE = 16.0, 0.05
+
+class Evening(NamedTuple):
+    """Which probes are evened with each other."""
+
+    jump: float  # Values that differ by about this much are of two regions, as a scanned shoe's upper and sole are.
+    same_material: float  # how much the rest of its material counts beside a probe's own segment
+
+
+CHANCES, RANKS = Evening(0.45, 0.2), Evening(0.3, 0)
+_ROUNDS = 2
+# As a share of the thing's area, and in its radii. The pull is in log odds, so a sofa's foot stays rigid.
+_TRIM_AREA, _TRIM_REACH, _TRIM_PULL = 0.005, 0.2, 3.0
+# The likeliest grade counts most. On fewer probes than these it counts less, or their noise would flip a small part.
+_SHARPNESS, _ENOUGH_PROBES, _MEAN_SHARE = 16.0, 150, 0.04
 # In grades: from a soft part's seam to its middle, and how much of that lies below its grade.
-_ROUNDING, _BELOW = 0.4, 0.6
+_ROUNDING, _BELOW = 0.36, 0.6
+# In grades: how far its rank may move a soft place from its grade, and a rigid one, which must look flat.
+_SOFT_SHIFT, _RIGID_SHIFT = 0.2, 0.02
+_RANK_SCALE = 0.8
+# A pillow's grade, with room above it for both.
+_PILLOW = 3.8
 
 
-def evened(chances: Floats, probes: Probes, sources: Ints) -> Floats:
-    """(N, 5) chances, each moved to the mean of those like it in its segment. `sources` are some from every segment."""
-    within = ((probes.parts[:, None] == probes.parts[sources]) * probes.shares[sources]).astype(np.float32)
-    for _ in range(ROUNDS):
-        squares = (chances**2).sum(axis=1)
-        apart = squares[:, None] + squares[sources] - 2 * chances @ chances[sources].T
-        weights = within * np.exp(apart / np.float32(-(REAL_JUMP**2)))
-        chances = weights @ chances[sources] / weights.sum(axis=1, keepdims=True)
+def like_their_ground(chances: Floats, probes: Probes, materials: Ints, sources: Ints) -> Floats:
+    """(N, 5) chances, with those of trim, such as piping and buttons, drawn towards the part that it lies on.
+
+    Trim is a tiny segment on a far larger one of the same material.
+    """
+    areas = np.bincount(probes.parts, probes.shares)[probes.parts]
+    trim, chances = np.flatnonzero(areas < 4 * _TRIM_AREA), chances.copy()
+    near = np.exp(-cdist(probes.positions[trim], probes.positions[sources], "sqeuclidean") / _TRIM_REACH**2)
+    near *= (materials[trim, None] == materials[sources]) & (areas[sources] > 4 * areas[trim, None])
+    pull = _TRIM_PULL / (1 + (areas[trim, None] / _TRIM_AREA) ** 4) / (near.sum(axis=1, keepdims=True) + 0.05)
+    chances[trim] = expit(logit(chances[trim]) + pull * (near @ (2 * chances[sources] - 1)))
     return chances
 
 
-def alike_on_twins(chances: Floats, probes: Probes, twins: Ints) -> Floats:
-    """Each segment's chances, shifted so that their mean is that of all its twins."""
-    return (chances - _means(chances, probes.parts, probes.shares) + _means(chances, twins, probes.shares)).clip(
-        1e-6, 1
-    )
+def evened(values: Floats, probes: Probes, materials: Ints, sources: Ints, evening: Evening) -> Floats:
+    """(N, K) values, each moved to the mean of those like it. `sources` are some probes from every segment."""
+    within = (probes.parts[:, None] == probes.parts[sources]).astype(np.float32)
+    within += np.float32(evening.same_material) * (materials[:, None] == materials[sources])
+    within *= probes.shares[sources]
+    for _ in range(_ROUNDS):
+        squares = (values**2).sum(axis=1)
+        apart = squares[:, None] + squares[sources] - 2 * values @ values[sources].T
+        weights = within * np.exp((apart / np.float32(-(evening.jump**2))).clip(min=-40))
+        values = weights @ values[sources] / weights.sum(axis=1, keepdims=True)
+    return values
 
 
-def grades_from(chances: Floats) -> Floats:
+def alike_on_twins(values: Floats, probes: Probes, twins: Ints) -> Floats:
+    """Each segment's (N, K) values, shifted so that their mean is that of all its twins."""
+    return values - _means(values, probes.parts, probes.shares) + _means(values, twins, probes.shares)
+
+
+def grades_from(chances: Floats, twins: Ints) -> Floats:
     """(N,) from 0 to TOP_GRADE."""
-    sharpened = np.exp(SHARPNESS * chances) * chances
-    return (1 - MEAN_SHARE) * mean_grade(sharpened) + MEAN_SHARE * mean_grade(chances)
+    sharpness = _SHARPNESS * np.sqrt(np.bincount(twins)[twins, None] / _ENOUGH_PROBES).clip(max=1)
+    return (1 - _MEAN_SHARE) * mean_grade(np.exp(sharpness * chances) * chances) + _MEAN_SHARE * mean_grade(chances)
 
 
-def rounded(grades: Floats, bulge: Floats) -> Floats:
-    """Soft parts get softer where they bulge, and firmer at their seams. Rigid ones stay flat."""
+def shaded(grades: Floats, ranks: Floats, probes: Probes) -> Floats:
+    """One thing's (N,) grades, each moved by less than half: by its rank in that grade, and by its bulge if soft."""
+    some = slice(None, None, 1 + len(grades) // 256)
+    peers = np.exp(-(((grades[:, None] - grades[some]) / 0.5) ** 2)) * probes.shares[some]
+    lead = np.tanh((ranks - peers @ ranks[some] / peers.sum(axis=1)) / _RANK_SCALE)
     softness = (grades - 0.5).clip(0, 1.5) / 1.5
-    level = np.minimum(grades, TOP_GRADE - (1 - _BELOW) * _ROUNDING + 0.1 * (grades - TOP_GRADE))
-    return level + _ROUNDING * softness * (bulge - _BELOW)
+    soft_shift = _SOFT_SHIFT * lead + _ROUNDING * (bulge_of(probes) - _BELOW)
+    level = np.minimum(grades, _PILLOW + 0.1 * (grades - TOP_GRADE))
+    return level + softness * soft_shift + (1 - softness) * _RIGID_SHIFT * (1 + lead)
 
 
 def bulge_of(probes: Probes) -> Floats:

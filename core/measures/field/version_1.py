@@ -55,7 +55,7 @@ class FieldMeasure1(ProbedMeasure):
     def analyse(cls, surface: Surface, progress: Progress = SILENT) -> FormAnalysis:
         surface, merged = Surface(surface.vertices, surface.triangles), None
         if len(surface.triangles) > MOST_TRIANGLES:
-            surface, merged = coarsened(surface, CELLS_ALONG)
+            surface, merged, _ = coarsened(surface, CELLS_ALONG)
         surface.check_has_area()
         vertex_parts = loose_parts(surface)
         face_parts = vertex_parts[surface.triangles[:, 0]]
