@@ -147,7 +147,14 @@ def test_piping_on_a_cushion_is_not_rigid():
     assert scores[len(pad.vertices) :].mean() > 0.5
 
 
-def test_doubtful_trim_takes_after_its_ground_but_sure_trim_and_another_material_do_not():
+def test_a_stud_that_is_named_steel_stays_rigid_on_a_cushion():
+    stud = trimesh.creation.cylinder(0.024, 0.024).apply_translation([0.1, 0, 0.146])
+    parts = named(cushion(), "Cushion"), named(stud, "Steel_Stud")
+    both = replace(Surface.joined(parts), appearance=Appearance([each.appearance.objects[0] for each in parts]))
+    assert sample(both).values[-len(stud.vertices) :].max() < 0.125
+
+
+def test_doubtful_trim_takes_after_its_ground_but_sure_trim_and_another_slot_do_not():
     positions, parts = np.random.default_rng(0).random((103, 3)) / 10, np.r_[np.zeros(100, int), 1, 2, 3]
     probes = Probes(positions, positions, parts, parts, np.where(parts, 0.001, 0.01))
     rigid = np.r_[np.full(100, 0.02), 0.7, 0.999, 0.7]

@@ -99,7 +99,7 @@ class FieldMeasure(ProbedMeasure):
         """Its probes' (N, 5) chances of each grade, (N, 1) ranks, and (N,) deciding cues, by their places in CUES."""
         inputs, sources = inputs_of(self.weights, thing, cues), sources_of(thing)
         through = Pass(inputs, sources)
-        chances = regions.like_their_ground(through.chances(self.weights), thing.probes, thing.materials, sources)
+        chances = regions.like_their_ground(through.chances(self.weights), thing.probes, thing.slots, sources)
         return (
             regions.evened(chances, thing.probes, thing.materials, sources, regions.CHANCES),
             regions.evened(through.ranks(self.weights), thing.probes, thing.materials, sources, regions.RANKS),

@@ -33,15 +33,15 @@ _RANK_SCALE = 0.8
 _PILLOW = 3.8
 
 
-def like_their_ground(chances: Floats, probes: Probes, materials: Ints, sources: Ints) -> Floats:
+def like_their_ground(chances: Floats, probes: Probes, slots: Ints, sources: Ints) -> Floats:
     """(N, 5) chances, with those of trim, such as piping and buttons, drawn towards the part that it lies on.
 
-    Trim is a tiny segment on a far larger one of the same material.
+    Trim is a tiny segment on a far larger one in the same slot, so of the same object and material.
     """
     areas = np.bincount(probes.parts, probes.shares)[probes.parts]
     trim, chances = np.flatnonzero(areas < 4 * _TRIM_AREA), chances.copy()
     near = np.exp(-cdist(probes.positions[trim], probes.positions[sources], "sqeuclidean") / _TRIM_REACH**2)
-    near *= (materials[trim, None] == materials[sources]) & (areas[sources] > 4 * areas[trim, None])
+    near *= (slots[trim, None] == slots[sources]) & (areas[sources] > 4 * areas[trim, None])
     pull = _TRIM_PULL / (1 + (areas[trim, None] / _TRIM_AREA) ** 4) / (near.sum(axis=1, keepdims=True) + 0.05)
     chances[trim] = expit(logit(chances[trim]) + pull * (near @ (2 * chances[sources] - 1)))
     return chances
