@@ -62,7 +62,7 @@ def rank(options: Namespace) -> None:
     made = {_TABLE: table_bytes(["shape", "softness"], [(name, round(figures[name][0], 6)) for name in names])}
     for number, page in enumerate(_pages(len(names))):
         shown = names[number * A_SHEET : (number + 1) * A_SHEET]
-        made[page] = contact_sheet(((name, _read_entry(kept[name])) for name in shown), len(shown), scale)
+        made[page] = contact_sheet(((name, _read_entry(kept[name])[0]) for name in shown), len(shown), scale)
     if failures:
         made[_FAILED] = table_bytes(["shape", "error"], sorted(failures))
     to.write(ranking.holding(made))
@@ -99,16 +99,17 @@ def _entry_bytes(entry: Entry, source: Path) -> bytes:
     return message_bytes((entry.softness, entry.span.low, entry.span.high, entry.thumbnail, stamps))
 
 
-def _read_entry(path: Path) -> Entry:
-    softness, low, high, thumbnail, _ = read_message(path)
-    return Entry(softness, ScoreRange(low, high), thumbnail)
+def _read_entry(path: Path) -> tuple[Entry, dict[str, list[int] | None] | None]:
+    """With the stamps of its linked files."""
+    softness, low, high, thumbnail, stamps = read_message(path)
+    return Entry(softness, ScoreRange(low, high), thumbnail), stamps
 
 
 def _kept_entry(path: Path, source: Path) -> Entry | None:
     """An earlier run's, if all that its source draws on is known to be unchanged."""
     try:
-        stamps = read_message(path)[-1]
+        entry, stamps = _read_entry(path)
         holds = stamps is not None and all(_stamp(source.parent / name) == stamp for name, stamp in stamps.items())
-        return _read_entry(path) if holds else None
+        return entry if holds else None
     except (OSError, ValueError, EOFError, BadZipFile):
         return None
