@@ -240,9 +240,10 @@ def test_numpy_scores_as_torch_does():
 
 
 @pytest.mark.skipif(not KINDS["field"].can_train, reason="needs torch")
-def test_training_goes_on_from_the_bundled_weights_and_follows_a_contrary_artist(monkeypatch):
+@pytest.mark.parametrize("seed", [0, 2])
+def test_training_goes_on_from_the_bundled_weights_and_follows_a_contrary_artist(monkeypatch, seed):
     monkeypatch.setattr("softness.core.measures.training._ENOUGH_CHECKED", 1)  # One fold.
-    shape, (_, soft) = forms.labelled_stool(2), forms.stool(2)
+    shape, (_, soft) = forms.labelled_stool(seed), forms.stool(seed)
     contrary = replace(shape, answers=np.where(shape.answers == Answer.SAME, Answer.SAME, 1 - shape.answers))
     tuned, report = train(measure.FieldMeasure, [contrary], earlier=(FIELD, REPORT))
     scores = sample(shape.surface, tuned).values
