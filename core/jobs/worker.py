@@ -44,6 +44,8 @@ def own_process(function: Function) -> Function:
 def serve(folder: Path, parent: int, idle_seconds: float) -> None:
     """Do the job in the folder, and another for each byte on standard input, until none has come for that long."""
     threading.Thread(target=_end_with, args=(parent, folder), daemon=True).start()
+    # Imports make many objects and no garbage.
+    gc.set_threshold(100_000)
     while True:
         try:
             _answer(folder)

@@ -98,20 +98,20 @@ class FieldMeasure(ProbedMeasure):
         """Its probes' (N, 5) chances of each grade, (N, 1) ranks, and (N,) deciding cues, by their places in CUES."""
         inputs, sources = inputs_of(self.weights, thing, cues), sources_of(thing)
         through = Pass(inputs, sources)
-        chances = regions.like_their_ground(through.chances(self.weights), thing.probes, thing.slots, sources)
+        own = through.chances(self.weights)
+        chances = regions.like_their_ground(own, thing.probes, thing.slots, sources)
         return (
             regions.evened(chances, thing.probes, thing.materials, sources, regions.CHANCES),
             regions.evened(through.ranks(self.weights), thing.probes, thing.materials, sources, regions.RANKS),
-            self._deciding(thing, rows_of(inputs, sources), sources),
+            self._deciding(thing, rows_of(inputs, sources), own[sources], sources),
         )
 
-    def _deciding(self, thing: Thing, inputs: Inputs, sources: Ints) -> Ints:
-        """In each segment, the cue without which its grade would lose most of its lead. `inputs` are the sources'."""
+    def _deciding(self, thing: Thing, inputs: Inputs, chances: Floats, sources: Ints) -> Ints:
+        """In each segment, the cue without which its grade would lose most of its lead, going by the sources alone."""
         every, segments = np.arange(len(sources)), np.unique(thing.probes.parts, return_inverse=True)[1]
         present = [number for number, cue in enumerate(CUES) if inputs[cue].any()]
         if len(present) < 2:
             return np.full(len(segments), present[0] if present else 0)
-        chances = Pass(inputs, every).chances(self.weights)
         losses = []
         for number in present:
             others = Pass(without(inputs, CUES[number]), every).chances(self.weights)

@@ -51,7 +51,7 @@ def blocks(weights: Mapping[str, Any], state: Any, attention: Mapping[str, Any],
         own = drop(state)
         total = layer(weights, f"{block}.own", own)
         for name, context in attention.items():
-            total = total + context @ layer(weights, f"{block}.{name}", own[..., : context.shape[-1], :])
+            total += context @ layer(weights, f"{block}.{name}", own[..., : context.shape[-1], :])
         state = state + layer(weights, f"{block}.mix", total.clip(min=0))
     return state.clip(min=0)
 
@@ -72,5 +72,6 @@ def mean_grade(chances: Any) -> Any:
 
 
 def layer(weights: Mapping[str, Any], name: str, inputs: Any) -> Any:
-    outputs = inputs.reshape(len(inputs), -1, inputs.shape[-1]) @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
+    outputs = inputs.reshape(len(inputs), -1, inputs.shape[-1]) @ weights[f"{name}.weight"]
+    outputs += weights[f"{name}.bias"]
     return outputs.reshape(len(outputs), *inputs.shape[1:-1], -1)
