@@ -64,3 +64,8 @@ def fill_nearest(values: np.ndarray, known: Bools) -> np.ndarray:
     if not known.any():
         return values
     return values[tuple(ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True))]
+
+
+def formatted(rows: np.ndarray, template: str) -> str:
+    """The template once for each row, filled in with it."""
+    return template * len(rows) % tuple(rows.ravel().tolist())

@@ -98,6 +98,7 @@ class SOFTNESS_PT_stacking(_InFabricate, Panel):
         if settings.stack_axis == "CUSTOM":
             layout.column().prop(settings, "stack_direction", text="")
         layout.prop(settings, "mirrored_pair")
+        layout.prop(settings, "keep_thin_parts")
         layout.prop(settings, "use_wall")
         if settings.use_wall:
             _lengths(layout, context, "wall")

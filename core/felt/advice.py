@@ -1,16 +1,17 @@
 """Telling the maker what a plan could not do, and what would."""
 
 import numpy as np
+import shapely
 
 from ..arrays import Bools
 from ..errors import count_of
 from .assembly import Step
 from .feel.prediction import Feel
 from .pins import Pin
-from .settings import MOST_LAYERS, FeltSettings
+from .settings import GAP, MOST_LAYERS, FeltSettings
 from .stack import Stack, layer_list
 from .treatments import Treated
-from .zones import ClassOutcome, Zones
+from .zones import ClassOutcome, Zones, ordered_treatments
 
 _USUAL_THICKNESSES = (20, 15, 10, 8, 6, 5, 4, 3, 2.5, 2, 1.5, 1, 0.8, 0.5, 0.3, 0.2, 0.1)
 _LEAST_SHARE = 0.03  # of the outside. Less is an edge or a crumb of the map
@@ -41,21 +42,30 @@ def on_feel(feel: Feel, stack: Stack, settings: FeltSettings) -> list[str]:
 
 
 def on_orders(
-    outcomes: list[ClassOutcome], zones: Zones, feel: Feel, stack: Stack, settings: FeltSettings
+    outcomes: list[ClassOutcome], treated: Treated, zones: Zones, feel: Feel, stack: Stack, settings: FeltSettings
 ) -> list[str]:
-    """Notes on each class that got none of the treatment that the maker set, and on a shape of one class."""
+    """Notes on each class or zone that got none of the treatment that the maker set, and on a shape of one class."""
     present, notes = np.unique(zones.classes[zones.grid.on_shape]).tolist(), []
-    if len(present) == 1 and np.ptp(np.percentile(feel.spots.softness, [2, 98])) < feel.gap:
+    if len(present) == 1 and np.ptp(np.percentile(feel.spots.softness, [2, 98])) < GAP:
         notes.append(
             f"The shape is all of class {present[0] + 1}, and is made as soft as its level. Draw zones to vary its feel"
         )
     tops = feel.spots.normals[:, 2] > 0.5
     if len(stack.outlines) < 3 and not any(each.treatable_area for each in outcomes):
         return [*notes, f"The stack gets no treatment. {_lack_of_room(feel, tops, stack, settings)}"]
+    cutouts = [each for layer in range(len(stack.outlines)) for each in treated.cutouts(layer)]
+    cut = shapely.get_coordinates([*cutouts, *shapely.point_on_surface(cutouts)])
     for number in present:
-        if (name := settings.class_treatments[number]) not in ("auto", "felt") and not outcomes[number].removed_area:
-            own = tops & (zones.classes[zones.grid.cells_of(feel.spots.points)] == number)
-            notes.append(f"Class {number + 1} gets no {name}. {_lack_of_room(feel, own, stack, settings)}")
+        own = zones.classes == number
+        what, name = f"Class {number + 1}", settings.class_treatments[number]
+        is_met = name == "felt" or outcomes[number].removed_area > 0
+        if name == "auto":
+            own &= zones.grid.on_shape & (zones.drawn >= 0)
+            what, name = f"The zone of class {number + 1}", ordered_treatments(settings)[number]
+            is_met = name == "felt" or not own.any() or own[zones.grid.cells_of(cut)].any()
+        if not is_met:
+            there = tops & own[zones.grid.cells_of(feel.spots.points)]
+            notes.append(f"{what} gets no {name}. {_lack_of_room(feel, there, stack, settings)}")
     return notes
 
 

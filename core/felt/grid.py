@@ -79,14 +79,13 @@ class Grid:
         limits = np.where(groups_below == groups, np.maximum(usual, high + self.least_step), limits)
         return tuple(limits.clip(0, 1).round(3).tolist())
 
-    def classes(self, limits: tuple[float, ...], dabs: Dabs) -> Ints:
-        """(X, Y): each cell's class, with 0 the hardest. Dabs overrule the limits."""
+    def classes(self, limits: tuple[float, ...], drawn: Floats) -> Ints:
+        """(X, Y): each cell's class, with 0 the hardest. What is `drawn` overrules the limits."""
         from scipy import ndimage  # Blender imports this module at start-up.
 
         found = np.searchsorted(limits, self.softness.clip(0, 1 - 1e-9), "right")
         # Each cell takes the commonest class around it. Blurring the softness would put a middle class on every border.
         shares = [ndimage.gaussian_filter(1.0 * (found == each), _BLUR_CELLS) for each in range(len(limits) + 1)]
-        drawn = self.drawn(dabs)
         return np.where(drawn < 0, np.argmax(shares, axis=0), np.rint(drawn * len(limits)).astype(int))
 
     def drawn(self, dabs: Dabs) -> Floats:

@@ -15,14 +15,14 @@ from ..labels.pairs import Answer, LabelSet
 from ..maps.jobs import scores_at
 from ..perception.metrics import METRICS
 from .grid import Dabs, Grid
-from .settings import FeltSettings
+from .settings import GAP, FeltSettings
 from .stack_mesh import StackMesh
 
 if TYPE_CHECKING:
     from .plan import FeltPlan
 
-# Smaller differences are noise: on the absolute scale, and in the RankSVM loss's margin for a measure without one.
-_LEAST_STEP, _LEAST_SHARE_OF_MARGIN = 0.15, 0.4
+# For a measure without an absolute scale, a smaller share of the RankSVM loss's margin is noise.
+_LEAST_SHARE_OF_MARGIN = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +126,7 @@ def softness_in(order: FeltOrder, positions: Floats, progress: Progress) -> tupl
 
     measure, ends = read_model(order.model)[0], order.labels.ends[order.labels.answers != Answer.SAME].reshape(-1, 3)
     scores, by_hand = scores_at(measure, order.shape, np.r_[positions, ends], order.labels, progress, order.cache)
-    step, span = _LEAST_STEP, 1.0
+    step, span = GAP, 1.0
     if not measure.absolute:
         span = max(float(np.ptp(scores)), 1)
         scores, step = 0.5 + (scores - (scores.min() + scores.max()) / 2) / span, _LEAST_SHARE_OF_MARGIN / span

@@ -130,9 +130,8 @@ def cover_pieces(stack: Stack, settings: FeltSettings) -> list[Piece]:
 def insert_pieces(pockets: list[Pocket], settings: FeltSettings) -> list[list[Piece]]:
     """For each pocket, what fills it. One that is deeper than its insert is thick takes several of one name."""
     numbers, joints, found = dict.fromkeys(("card", "foam"), 0), dict[int, shapely.Geometry](), {}
-    for index, ((material, share), _, layers, copies, inserts) in sorted(
-        enumerate(pockets), key=lambda each: each[1].layers.start
-    ):
+    for index, pocket in sorted(enumerate(pockets), key=lambda each: each[1].layers.start):
+        (material, _), _, layers, copies, inserts = pocket
         parts = [part for each in inserts for part in split_to_fit(each, material, settings, joints.get(layers.start))]
         if len(parts) > len(inserts):
             joints[layers.stop] = joints_between(parts, MultiPolygon(inserts))
@@ -140,21 +139,21 @@ def insert_pieces(pockets: list[Pocket], settings: FeltSettings) -> list[list[Pi
         heights, found[index] = heights.clip(max=layers.stop * settings.thickness).tolist(), list[Piece]()
         for part in parts:
             numbers[material] += 1
-            name = f"{material[0].upper()}{numbers[material]}"
-            spot = (
-                spot_for(name + MIRRORED * settings.mirrored_pair, part, NOTHING, NOTHING)
-                if material == "card"
-                else None
-            )
-            slots = (
-                Pattern.of(Filling("stripes", share), settings).cut(
-                    grown(part, -1.02 * settings.bridge), layers.start // len(layers)
-                )
-                if share
-                else []
-            )
-            found[index] += [Piece(name, part, layers.start, z, material, slots, spot=spot) for z in pairwise(heights)]
+            insert = _insert(f"{material[0].upper()}{numbers[material]}", part, pocket, settings)
+            found[index] += [replace(insert, z=z) for z in pairwise(heights)]
     return [found[index] for index in range(len(pockets))]
+
+
+def _insert(name: str, outline: Polygon, pocket: Pocket, settings: FeltSettings) -> Piece:
+    """Card is named, and foam may be slotted."""
+    (material, share), layers = pocket.filling, pocket.layers
+    piece = Piece(name, outline, layers.start, material=material)
+    if material == "card":
+        return replace(piece, spot=spot_for(name + MIRRORED * settings.mirrored_pair, outline, NOTHING, NOTHING))
+    if not share:
+        return piece
+    pattern = Pattern.of(Filling("stripes", share), settings)
+    return replace(piece, cutouts=pattern.cut(grown(outline, -1.02 * settings.bridge), layers.start // len(layers)))
 
 
 def support_pieces(stack: Stack, settings: FeltSettings) -> list[Piece]:

@@ -11,8 +11,9 @@ from .coupon import coupon_sheets
 from .covers import with_covers
 from .crumbs import without_crumbs
 from .feel.calibration import stiffness_of
-from .feel.design import Volume, designed
+from .feel.design import designed
 from .feel.prediction import Feel
+from .feel.volume import Volume
 from .grid import Dabs
 from .joints import with_joints
 from .nesting import check_area
@@ -24,8 +25,9 @@ from .sheets import Sheet, on_sheets
 from .stack import Stack
 from .standing import why_it_falls
 from .supports import with_supports
+from .thickening import thickened
 from .treatments import Treated, treat, treatable
-from .zones import GAP, ClassOutcome, Zones, classes_at, orders_in, outcomes_of, wanted_softness, zones_of
+from .zones import ClassOutcome, Zones, classes_at, is_ordered, orders_in, outcomes_of, wanted_softness, zones_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,13 +84,14 @@ def plan_felt(stack: Stack, probed: ProbedShape, dabs: Dabs, settings: FeltSetti
     """From a stack and its softness to finished pieces, the order to glue them in, and notes for the maker."""
     zones, stiffness = zones_of(probed.grid, dabs, settings), stiffness_of(settings)
     wanted = wanted_softness(probed, zones, settings)
+    stack = thickened(stack, probed, wanted, ~is_ordered(probed, zones, settings), settings)
     stack = without_crumbs(with_supports(stack, probed, wanted, settings), settings)
     stack = with_joints(with_covers(stack, settings), settings)
 
     rooms = treatable(stack, settings)
     volume = Volume.of(stack, rooms, probed, wanted, stiffness, settings)
     classes, ordered, orders = orders_in(volume, classes_at(probed, zones)[volume.spots.probed], zones, settings)
-    design = designed(volume, ordered, orders, GAP, stiffness, settings)
+    design = designed(volume, ordered, orders, stiffness, settings)
 
     spared = [volume.voxels.region(cells) for cells in design.slender_cores(volume)]
     pins = place_pins(stack, spared, settings)
@@ -96,10 +99,7 @@ def plan_felt(stack: Stack, probed: ProbedShape, dabs: Dabs, settings: FeltSetti
     rooms = room_left(rooms, blanks, settings)
     treated = treat(rooms, volume, design, settings)
     sinking = volume.sinking(treated.moduli(volume, stiffness, settings), stiffness)
-    feel, outcomes = (
-        Feel(volume.spots, sinking, design.scale, GAP),
-        outcomes_of(treated, volume, classes, rooms, settings),
-    )
+    feel, outcomes = Feel(volume.spots, sinking, design.scale), outcomes_of(treated, volume, classes, rooms, settings)
 
     felt, covers = finished_pieces(blanks, treated, stack, settings.bridge), cover_pieces(stack, settings)
     by_pocket = insert_pieces(treated.pockets, settings)
@@ -107,7 +107,7 @@ def plan_felt(stack: Stack, probed: ProbedShape, dabs: Dabs, settings: FeltSetti
     steps = steps_of(stack, felt, covers, list(zip(treated.pockets, by_pocket, strict=True)), pins)
     falls = why_it_falls(stack, [*felt, *covers, *inserts])
     notes = [*stack.notes, *on_loose_parts(steps), *([falls] if falls else [])]
-    notes += [*on_orders(outcomes, zones, feel, stack, settings), *on_feel(feel, stack, settings)]
+    notes += [*on_orders(outcomes, treated, zones, feel, stack, settings), *on_feel(feel, stack, settings)]
     notes += [*on_pockets(treated, settings), *on_pins(pins, stack, settings)]
     if settings.mirrored_pair:
         felt, covers, inserts = (each + [piece.mirror_image() for piece in each] for each in (felt, covers, inserts))

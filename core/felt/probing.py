@@ -48,10 +48,13 @@ def probe(surface: Surface, from_shape: Floats, softness_at: SoftnessAt) -> Prob
     open_to = np.column_stack([rays.escapes(points, look) for look in _LOOKS])
     seen, normals = open_to.any(axis=1), surface.face_normals[faces]
     normals = normals * np.where(dot(normals, open_to @ _LOOKS) < 0, -1, 1)[:, None]
-    values, least_step = softness_at(transformed(np.concatenate([tops, points[seen]]), np.linalg.inv(from_shape)))
+    # A single sheet, such as a shoe's sole, can be open above as well as below.
+    both = open_to[:, -1] & (normals[:, 2] < -0.8)
+    points, normals = np.r_[points[seen], points[both]], np.r_[normals[seen], -normals[both]]
+    values, least_step = softness_at(transformed(np.concatenate([tops, points]), np.linalg.inv(from_shape)))
 
     # An upright sheet has no top, and one softness.
     heights, softness = np.full(shape, np.nan), np.full(shape, np.median(values))
     heights.flat[hits.found], softness.flat[hits.found] = tops[:, 2], values[: len(tops)]
     grid = Grid(from_shape, corner, cell, heights, fill_nearest(softness, np.isfinite(heights)), least_step)
-    return ProbedShape(grid, points[seen], normals[seen], values[len(tops) :])
+    return ProbedShape(grid, points, normals, values[len(tops) :])

@@ -18,6 +18,8 @@ from .cutters import CUTTERS
 MOST_LAYERS, MOST_PIECES, MOST_SHEETS = 500, 5000, 200
 # About this many holes and slots at most: in a larger stack they are larger.
 MOST_CUTOUTS = 2000
+# The least difference in softness that is no noise, and is to be felt. What is under FIRM may get a core of card.
+GAP, FIRM = 0.15, 0.52
 
 TREATMENTS = {
     "card": "A hidden core of card",
@@ -87,6 +89,9 @@ class FeltSettings:
     axis: tuple[float, ...] = Setting((0.0, 0.0, 1.0), "Direction", "From the first layer to the last").as_field()
     wall: float | None = Setting(
         None, "Wall", "How thick the wall of an open shell is", (0.5, 1000), "mm", unset="fill it", suggested=6.0
+    ).as_field()
+    keep_thin_parts: bool = Setting(
+        False, "Keep Thin Parts", "Leave thin seats and rails true to the shape, though they may then feel wrong"
     ).as_field()
     mirrored_pair: bool = Setting(
         False, "Mirrored Pair", "Also cut the mirror image, for a left and a right"

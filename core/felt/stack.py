@@ -61,6 +61,7 @@ class Stack:
     from_shape: Floats  # (4, 4)
     notes: list[str]
     supports: list[Support] = field(default_factory=list)
+    cored: list[MultiPolygon] = field(default_factory=list)  # by layer, if any: what was widened to take a core
     # By layer, where it has any: the covers that lie on it, its pieces once split, and the joints between those.
     covers: dict[int, MultiPolygon] = field(default_factory=dict)
     split: dict[int, list[Polygon]] = field(default_factory=dict)

@@ -9,7 +9,7 @@ import shapely.affinity
 from scipy.spatial import KDTree
 from shapely import MultiPolygon, Polygon
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..errors import count_of
 from .nesting import fits
 from .probing import ProbedShape
@@ -29,7 +29,8 @@ def with_supports(stack: Stack, probed: ProbedShape, softness: Floats, settings:
     pieces, layers = shapely.get_parts(stack.outlines, return_index=True)
     lower, upper = contacts(pieces, pieces, layers, layers)
     is_felt, tree, supports = np.ones(len(pieces), bool), KDTree(probed.points), list[Support]()
-    for tower in _towers(pieces, lower, upper):
+    is_cored = shapely.intersects(pieces, np.array(stack.cored)[layers]) if stack.cored else ~is_felt
+    for tower in _towers((shapely.area(pieces) <= _LARGEST_SECTION) & ~is_cored, lower, upper):
         span = range(layers[tower[0]], layers[tower[-1]] + 1)
         middles = np.c_[shapely.get_coordinates(shapely.centroid(pieces[tower])), stack.heights[span]]
         below, above = pieces[lower[upper == tower[0]]], pieces[upper[lower == tower[-1]]]
@@ -51,10 +52,10 @@ def with_supports(stack: Stack, probed: ProbedShape, softness: Floats, settings:
     return replace(stack, outlines=outlines, supports=supports, notes=[*stack.notes, *notes])
 
 
-def _towers(pieces: np.ndarray, lower: Ints, upper: Ints) -> list[list[int]]:
+def _towers(is_small: Bools, lower: Ints, upper: Ints) -> list[list[int]]:
     """Runs of small pieces, each on the one before, without forks."""
-    above, below = (np.bincount(each, minlength=len(pieces)) for each in (lower, upper))
-    slender = (shapely.area(pieces) <= _LARGEST_SECTION) & (above <= 1) & (below <= 1)
+    above, below = (np.bincount(each, minlength=len(is_small)) for each in (lower, upper))
+    slender = is_small & (above <= 1) & (below <= 1)
     linked = slender[lower] & slender[upper]
     following, towers = dict(zip(lower[linked].tolist(), upper[linked].tolist(), strict=True)), []
     for first in np.setdiff1d(lower[linked], upper[linked]).tolist():

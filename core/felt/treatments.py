@@ -8,8 +8,9 @@ import shapely
 from shapely import MultiPolygon, Polygon
 
 from ..arrays import Floats
-from .feel.design import Design, Volume
+from .feel.design import Design
 from .feel.pressing import Stiffness
+from .feel.volume import Volume
 from .patterns import Pattern
 from .pockets import Pocket, pockets_in
 from .regions import NOTHING, TOLERANCE, grown, polygons_of

@@ -5,22 +5,21 @@ from itertools import pairwise
 
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 from shapely import MultiPolygon
 
-from ..arrays import Floats, Ints
-from .feel.design import Volume
+from ..arrays import Bools, Floats, Ints
 from .feel.spots import Spots
+from .feel.volume import Volume
+from .feel.voxels import nearest_among
 from .grid import Dabs, Grid
 from .probing import ProbedShape
 from .regions import polygons_of, region_of_cells
-from .settings import CARD, FELT, PERFORATIONS, FeltSettings, Filling, zone_treatments
+from .settings import GAP, PERFORATIONS, FeltSettings, Filling, zone_treatments
 from .treatments import Treated
 
 # Of the felt in a perforated class: for the hardest and the softest, and for one alone.
 _LEAST_SHARE, _MOST_SHARE, _LONE_SHARE = 0.22, 0.5, 0.4
-# The difference in softness that is to be felt, and how far a map's own may be spread to reach it.
-GAP, _WIDEST_SPREAD = 0.15, 0.8
+_WIDEST_SPREAD = 0.8  # to which a map's small differences may be drawn out, to be felt
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +44,9 @@ class ClassOutcome:
 
 def zones_of(grid: Grid, dabs: Dabs, settings: FeltSettings) -> Zones:
     """Sort the grid into classes, with the maker's dabs on top."""
-    limits = tuple(settings.limits) or grid.automatic_limits(settings.classes)
-    classes = grid.classes(limits, dabs)
-    return Zones(
-        grid, limits, classes, grid.drawn(dabs), class_regions(classes, settings.classes, grid.corner, grid.cell)
-    )
+    limits, drawn = tuple(settings.limits) or grid.automatic_limits(settings.classes), grid.drawn(dabs)
+    classes = grid.classes(limits, drawn)
+    return Zones(grid, limits, classes, drawn, class_regions(classes, settings.classes, grid.corner, grid.cell))
 
 
 def class_regions(classes: Ints, count: int, corner: Floats, cell: float) -> list[MultiPolygon]:
@@ -79,6 +76,21 @@ def wanted_softness(probed: ProbedShape, zones: Zones, settings: FeltSettings) -
     return np.where(is_set, levels[classes_at(probed, zones)], by_map)
 
 
+def is_ordered(probed: ProbedShape, zones: Zones, settings: FeltSettings) -> Bools:
+    """Whether each probed point lies in a zone, or in a class whose treatment is set."""
+    is_set = np.array(settings.class_treatments) != "auto"
+    return is_set[classes_at(probed, zones)] | (zones.drawn[zones.grid.cells_of(probed.points)] >= 0)
+
+
+def ordered_treatments(settings: FeltSettings) -> list[str]:
+    """By class: the treatment that is set, or else what a zone of it gets."""
+    usual = [
+        "felt" if name == "card" and name not in settings.materials else name
+        for name in zone_treatments(settings.classes)
+    ]
+    return [name if own == "auto" else own for own, name in zip(settings.class_treatments, usual, strict=True)]
+
+
 def orders_in(
     volume: Volume, spot_classes: Ints, zones: Zones, settings: FeltSettings
 ) -> tuple[Ints, Ints, list[Filling]]:
@@ -88,7 +100,7 @@ def orders_in(
     # A cushion's design may reach into its base, but a treatment that is set for it ends where it does.
     owners = _nearest(volume.spots, centres) if is_set.any() else volume.owners
     classes = np.where(drawn < 0, spot_classes[owners], np.rint(drawn * len(zones.limits))).astype(int)
-    names = np.where(is_set, settings.class_treatments, zone_treatments(settings.classes)).tolist()
+    names = ordered_treatments(settings)
     perforated = [number for number, name in enumerate(names) if name in PERFORATIONS]
     shares = (
         np.linspace(_LEAST_SHARE, _MOST_SHARE, len(perforated)).round(2).tolist() if perforated[1:] else [_LONE_SHARE]
@@ -97,20 +109,15 @@ def orders_in(
         Filling(name, shares[perforated.index(number)] if number in perforated else 0)
         for number, name in enumerate(names)
     ]
-    if "card" not in settings.materials:
-        orders = [FELT if each == CARD and not set_ else each for each, set_ in zip(orders, is_set, strict=True)]
     return classes, np.where(is_set[classes] | (drawn >= 0), classes, -1), orders
 
 
 def _nearest(spots: Spots, centres: Floats) -> Ints:
     """The spot that each point goes with. One on a side tells mostly of its own height."""
-    found, least = np.zeros(len(centres), int), np.full(len(centres), np.inf)
-    is_side = np.abs(spots.normals[:, 2]) < 0.5
-    for own, stretch in ((np.flatnonzero(is_side), [1, 1, 6]), (np.flatnonzero(~is_side), [1, 1, 1])):
-        if len(own):
-            distances, nearest = KDTree(spots.points[own] * stretch).query(centres * stretch, eps=0.1)
-            found, least = np.where(distances < least, own[nearest], found), np.minimum(distances, least)
-    return found
+    is_side, stretch = np.abs(spots.normals[:, 2]) < 0.5, np.array([1, 1, 6])
+    to_side, on_side = nearest_among(is_side, spots.points * stretch, centres * stretch, 0.1)
+    to_other, on_other = nearest_among(~is_side, spots.points, centres, 0.1)
+    return np.where(to_other < to_side, on_other, on_side)
 
 
 def outcomes_of(

@@ -5,8 +5,7 @@ import zipfile
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-import numpy as np
-
+from ..arrays import formatted
 from ..geometry.surface import Surface
 
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
@@ -56,11 +55,8 @@ def _describe(owner: Element, kind: str, facts: dict[str, str]) -> None:
 
 
 def _model(mesh: Surface) -> str:
-    def rows(template: str, values: np.ndarray) -> str:
-        return template * len(values) % tuple(values.ravel().tolist())
-
-    vertices = rows('<vertex x="%.4f" y="%.4f" z="%.4f"/>\n', mesh.vertices)
-    triangles = rows('<triangle v1="%d" v2="%d" v3="%d"/>\n', mesh.triangles)
+    vertices = formatted(mesh.vertices, '<vertex x="%.4f" y="%.4f" z="%.4f"/>\n')
+    triangles = formatted(mesh.triangles, '<triangle v1="%d" v2="%d" v3="%d"/>\n')
     return (
         '<model unit="millimeter" xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02"'
         ' xmlns:slic3rpe="http://schemas.slic3r.org/3mf/2017/06"><metadata name="slic3rpe:Version3mf">1</metadata>'

@@ -80,7 +80,7 @@ class LiveGrid:
         key = limits, [record_bytes(obj.data) for obj in group.objects], stroke
         if not self._classes or self._classes[0] != key:
             dabs = dabs_of(group, self.shape, self.direction)[0]
-            self._classes = key, self.grid.classes(limits, dabs + stroke if stroke else dabs)
+            self._classes = key, self.grid.classes(limits, self.grid.drawn(dabs + stroke if stroke else dabs))
         return self._classes[1]
 
     def store(self, group: Group, stroke: Dabs) -> None:

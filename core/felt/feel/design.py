@@ -8,24 +8,15 @@ import numpy as np
 from scipy import ndimage
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
-from shapely import MultiPolygon
 
-from ...arrays import Bools, Floats, Ints, dot
-from ..probing import ProbedShape
-from ..settings import CARD, FELT, FOAM, MOST_OPEN, FeltSettings, Filling
-from ..stack import Stack
-from .frame import frame_sinking
+from ...arrays import Bools, Floats, Ints
+from ..settings import CARD, FELT, FOAM, GAP, MOST_OPEN, FeltSettings, Filling
 from .pressing import DEPTHS, Stiffness
 from .scale import Scale
 from .spots import Spots
-from .voxels import Voxels, nearest_among
+from .volume import RIGID, Volume
 
 _CORRECTIONS = 2
-# An underside is seldom pressed, so a voxel goes with it only if it is this many times nearer than the other sides.
-_UNDERSIDE = 2.5
-# A top is pressed most, so depth under it counts for this share of the distance. A rigid one needs its whole column.
-_UNDER_A_TOP, _UNDER_A_RIGID_TOP = 0.25, 0.05
-_RIGID = 0.15  # What is harder gets all the card that fits.
 # Spots that differ by this much softness count as this many mm apart, when neighbours agree on a recipe.
 _LIKE, _APART, _NEIGHBOURS = 0.1, 15.0, 16
 # Beside the squared error in log sinking: the cost of each kind's work, and of a recipe that is for another level.
@@ -46,51 +37,6 @@ class Recipe(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Volume:
-    """The map, carried into a stack: each voxel that may be treated belongs to a spot."""
-
-    voxels: Voxels
-    plain: Floats  # the moduli of the stack without treatments
-    room: Bools
-    spots: Spots
-    # For the room's voxels, in order.
-    owners: Ints
-    depths: Floats
-
-    @classmethod
-    def of(
-        cls,
-        stack: Stack,
-        rooms: list[MultiPolygon],
-        probed: ProbedShape,
-        wanted: Floats,
-        stiffness: Stiffness,
-        settings: FeltSettings,
-    ) -> "Volume":
-        """`wanted` is the softness of each probed point, and `rooms` are by layer."""
-        voxels = Voxels.around(stack.outlines, stack.thickness)
-        plain, room = np.float32(stiffness.felt) * voxels.filled(stack.outlines), voxels.filled(rooms)
-        for layer, cover in stack.covers.items():
-            # A cover fills a voxel that is thicker than itself, so it must be that much stiffer.
-            plain[layer + 1, voxels.covered(cover)] = stiffness.felt * stack.thickness / (settings.cover or 1)
-        spots = Spots.on(probed, wanted, voxels, plain > 0)
-        owners, depths = _owners(spots, voxels, plain > 0, room)
-        return cls(voxels, plain, room, spots, owners, depths)
-
-    def sinking(self, moduli: Floats, stiffness: Stiffness) -> Floats:
-        """(N,) mm a newton at each spot, if the voxels had those moduli."""
-        return np.maximum(self.spots.cones.sinking(moduli, stiffness), self.frame_sinking(moduli, stiffness))
-
-    def frame_sinking(self, moduli: Floats, stiffness: Stiffness) -> Floats:
-        """(N,): 0 but on top."""
-        cones, on_top = self.spots.cones, self.spots.normals[:, 2] == 1
-        pressed = cones.voxels[0, on_top, (cones.lengths[on_top] > 0).argmax(axis=1)]
-        sinking = np.zeros(len(on_top))
-        sinking[on_top] = frame_sinking(moduli, pressed, self.voxels, stiffness) if on_top.any() else 0
-        return sinking
-
-
-@dataclass(frozen=True, eq=False)
 class Design:
     fillings: list[Filling]  # the first is felt
     chosen: Ints  # by voxel, the number of its filling. They go on a little beyond the room
@@ -104,37 +50,23 @@ class Design:
 
 
 def designed(
-    volume: Volume, ordered: Ints, orders: list[Filling], gap: float, stiffness: Stiffness, settings: FeltSettings
+    volume: Volume, ordered: Ints, orders: list[Filling], stiffness: Stiffness, settings: FeltSettings
 ) -> Design:
-    """`ordered` has, for each of the room's voxels, which of the maker's `orders` it gets, or -1 to design it.
-
-    Spots that are `gap` apart in softness are to feel apart.
-    """
+    """`ordered` has, for each of the room's voxels, which of the maker's `orders` it gets, or -1 to design it."""
     spots, recipes = volume.spots, _recipes(settings, volume.room.sum() * volume.voxels.cell**2)
     fillings = list(dict.fromkeys([FELT, *(each.filling for each in recipes), *orders]))
     moduli = np.array([stiffness.of(each) for each in fillings], np.float32)
-    numbers, starts, ends = np.array([(fillings.index(filling), *span) for filling, *span in recipes]).T
-    given = np.array([*map(fillings.index, orders), 0])[ordered]
+    numbers, starts, ends = map(np.array, zip(*((fillings.index(each), *span) for each, *span in recipes), strict=True))
+    given = np.array([*map(fillings.index, orders), -1])[ordered]
+    given[volume.needs_core & (given < 0)] = numbers[0]
 
-    by_depth = moduli[np.where((starts[:, None] <= DEPTHS) & (ends[:, None] > DEPTHS), numbers[:, None], 0).astype(int)]
+    by_depth = moduli[numbers[:, None] * ((starts[:, None] <= DEPTHS) & (ends[:, None] > DEPTHS))]
     local = np.log(spots.cones.sinking_if(volume.plain, volume.room, by_depth, stiffness))
     # No filling makes a spot firmer than the frame under it would be with card in all that may have some.
-    firmest = volume.plain.copy()
-    firmest[volume.room] = np.where(spots.softness[volume.owners] < 0.45, moduli[int(numbers[0])], stiffness.felt)
+    firmest = volume.filled(np.where(spots.softness[volume.owners] < 0.45, moduli[numbers[0]], stiffness.felt))
     table = np.maximum(local, np.log(volume.frame_sinking(firmest, stiffness) + 1e-9)[:, None])
-    is_free = np.bincount(volume.owners, ordered >= 0, len(table)) == 0
-    scale, allowed = _scale(spots, table, recipes, is_free, gap)
-    targets = scale.log_sinking(spots.softness)[:, None]
-    usual = Scale.around(0).log_sinking(spots.softness)[:, None]
-    in_a_block = np.log(
-        [
-            stiffness.in_a_block(40, stiffness.of(filling), max(start, 3), min(end, 40))
-            for filling, start, end in recipes
-        ]
-    )
-    leanings = _OUT_OF_CHARACTER * (in_a_block - in_a_block[numbers == 0] - usual) ** 2 + np.array(
-        [_EFFORT.get(each.filling.kind, _USUAL_EFFORT) for each in recipes]
-    )
+    scale, allowed = _scale(spots, table, recipes, np.bincount(volume.owners, ordered >= 0, len(table)) == 0)
+    targets, leanings = scale.log_sinking(spots.softness)[:, None], _leanings(spots, recipes, stiffness)
 
     averaged, errors = _among_neighbours(spots), np.zeros((len(table), 1))
     for _ in range(1 + _CORRECTIONS):
@@ -142,29 +74,21 @@ def designed(
         picks = np.where(allowed, costs, np.inf).argmin(axis=1)
         own = picks[volume.owners]
         within = (starts[own] <= volume.depths) & (volume.depths < ends[own])
-        in_room = np.where(ordered < 0, numbers[own] * within, given).astype(int)
+        in_room = np.where(given < 0, numbers[own] * within, given)
         # The table took all the room under a spot to be its own. Neighbours and the far side have their share.
-        filled = volume.plain.copy()
-        filled[volume.room] = moduli[in_room]
-        reached = np.log(spots.cones.sinking(filled, stiffness))
+        reached = np.log(spots.cones.sinking(volume.filled(moduli[in_room]), stiffness))
         errors = (errors + (reached - local[np.arange(len(table)), picks])[:, None]) / 2
     return Design(fillings, _without_specks(volume.room, in_room), scale)
 
 
-def _owners(spots: Spots, voxels: Voxels, solid: Bools, room: Bools) -> tuple[Ints, Floats]:
-    """For each of the room's voxels, the spot that it belongs to, and how deep under that it lies."""
-    centres, upward = voxels.centres(room), spots.normals[:, 2]
-    layers = np.arange(len(solid))[:, None, None]
-    tops = voxels.thickness * np.minimum.accumulate(np.where(solid, len(solid), layers)[::-1])[::-1][room]
-    to_top, on_top = nearest_among(upward > 0.5, spots.points, np.c_[centres[:, :2], tops], 0.3)
-    to_side, on_side = nearest_among(np.abs(upward) <= 0.5, spots.points, centres, 0.3)
-    to_underside, on_underside = nearest_among(upward < -0.5, spots.points, centres, 0.3)
-    if np.isfinite(to_top).any():
-        shares = np.where(spots.softness[on_top] < _RIGID, _UNDER_A_RIGID_TOP, _UNDER_A_TOP)
-        to_top = (to_top - np.median(to_top)).clip(min=0) + shares * (tops - centres[:, 2])
-    nearest = np.argmin([to_top, to_side, _UNDERSIDE * to_underside], axis=0)
-    owners = np.choose(nearest, [on_top, on_side, on_underside])
-    return owners, np.abs(dot(spots.points[owners] - centres, spots.normals[owners]))
+def _leanings(spots: Spots, recipes: list[Recipe], stiffness: Stiffness) -> Floats:
+    """(N, R): what each recipe costs at each spot, beside its error."""
+    in_a_block = np.log(
+        [stiffness.in_a_block(40, stiffness.of(each), max(start, 3), min(end, 40)) for each, start, end in recipes]
+    )
+    usual = Scale.around(in_a_block[recipes.index(Recipe(FELT))]).log_sinking(spots.softness)[:, None]
+    efforts = np.array([_EFFORT.get(each.filling.kind, _USUAL_EFFORT) for each in recipes])
+    return _OUT_OF_CHARACTER * (in_a_block - usual) ** 2 + efforts
 
 
 def _recipes(settings: FeltSettings, room: float) -> list[Recipe]:
@@ -184,22 +108,22 @@ def _recipes(settings: FeltSettings, room: float) -> list[Recipe]:
     return [*cores, Recipe(FELT), *lighter, *softer]
 
 
-def _scale(spots: Spots, table: Floats, recipes: list[Recipe], is_free: Bools, gap: float) -> tuple[Scale, Bools]:
+def _scale(spots: Spots, table: Floats, recipes: list[Recipe], is_free: Bools) -> tuple[Scale, Bools]:
     """The scale for this shape, and (N, R) which recipes each spot may have. Only those not under orders count."""
     plain, softness = recipes.index(Recipe(FELT)), spots.softness[:, None]
     hardest, softest = np.percentile(softness[is_free] if is_free.any() else softness, [2, 98])
     # A soft ear gets no card for being thin and floppy, unless it must be firmer than the rest. And the reverse.
     may_firm, may_soften = (
-        (softness < 0.45) | (softness < softest - gap),
-        (softness > 0.55) | (softness > hardest + gap),
+        (softness < 0.45) | (softness < softest - GAP),
+        (softness > 0.55) | (softness > hardest + GAP),
     )
     ways = np.sign(np.arange(len(recipes)) - plain)
     allowed = np.where(ways < 0, may_firm, may_soften | (ways == 0))
-    allowed[spots.softness < _RIGID, 1:] = False
+    allowed[spots.softness < RIGID, 1:] = False
     allowed[~is_free] = ways == 0  # A zone ends at its border.
     least, most = table.min(axis=1, where=allowed, initial=np.inf), table.max(axis=1, where=allowed, initial=-np.inf)
     usual = Scale.around(float(np.average(table[:, plain], weights=spots.weights**2)))
-    return usual.fitted(spots.softness, least, most, spots.weights**2 * (is_free + 1e-6), gap), allowed
+    return usual.fitted(spots.softness, least, most, spots.weights**2 * (is_free + 1e-6)), allowed
 
 
 def _among_neighbours(spots: Spots) -> csr_array:

@@ -17,7 +17,6 @@ class Feel:
     spots: Spots
     sinking: Floats  # (N,) mm a newton
     scale: Scale
-    gap: float  # Smaller differences in softness need not be felt.
 
     @property
     def softness(self) -> Floats:
@@ -26,7 +25,7 @@ class Feel:
 
     @property
     def agreement(self) -> float | None:
-        return agreement(self.spots.softness, self.sinking, self.spots.weights, self.gap)
+        return agreement(self.spots.softness, self.sinking, self.spots.weights)
 
     @property
     def too_firm(self) -> Bools:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from ...arrays import Floats
+from ..settings import GAP
 
 # One place feels softer than another if it sinks this many times as far.
 NOTICED = 1.25
@@ -35,14 +36,14 @@ class Scale:
     def softness(self, log_sinking: Floats) -> Floats:
         return np.interp(log_sinking, self.at_knots, _KNOTS)
 
-    def fitted(self, softness: Floats, least: Floats, most: Floats, weights: Floats, gap: float) -> "Scale":
+    def fitted(self, softness: Floats, least: Floats, most: Floats, weights: Floats) -> "Scale":
         """Bent so that spots which can reach only from `least` to `most` still come in the map's order.
 
         A thin cushion cannot sink far, so what is firmer on the map must then sink less than usual.
         """
         some = np.searchsorted(np.cumsum(weights), (np.arange(_COMPARED) + 0.5) / _COMPARED * weights.sum())
         softness, least, most = softness[some], least[some], most[some]
-        softer, harder = np.nonzero(softness[:, None] - softness >= gap)
+        softer, harder = np.nonzero(softness[:, None] - softness >= GAP)
         if len(softer) < _COMPARED:
             return self
 
@@ -59,10 +60,10 @@ class Scale:
         return Scale(knots)
 
 
-def agreement(softness: Floats, sinking: Floats, weights: Floats, gap: float) -> float | None:
-    """Of the pairs that are `gap` apart on the map, the share that feel in that order. None if there are few."""
+def agreement(softness: Floats, sinking: Floats, weights: Floats) -> float | None:
+    """Of the pairs that are GAP apart on the map, the share that feel in that order. None if there are few."""
     softness, sinking, weights = softness[:1000], sinking[:1000], weights[:1000]
-    pairs = (softness[:, None] - softness >= gap) * weights[:, None] * weights
+    pairs = (softness[:, None] - softness >= GAP) * weights[:, None] * weights
     if pairs.sum() <= 0.005 * weights.sum() ** 2:
         return None
     return float(np.average(sinking[:, None] >= NOTICED * sinking, weights=pairs))

@@ -15,7 +15,7 @@ from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 from shapely import Geometry, LineString
 
-from ...arrays import Floats
+from ...arrays import Floats, formatted
 from ..marks import strokes_of, text_size
 from ..settings import PAPERS
 from ..sheets import PlacedPiece, Sheet
@@ -61,17 +61,13 @@ def sheet_svg(sheet: Sheet, compound: bool = False) -> bytes:
 
 def _svg_path(line: LineString, sheet_height: float) -> str:
     points, is_closed = _corners(line)
-    return "M " + _formatted(points * [1, -1] + [0, sheet_height], " L %.3f,%.3f")[3:] + " Z" * is_closed
+    return "M " + formatted(points * [1, -1] + [0, sheet_height], " L %.3f,%.3f")[3:] + " Z" * is_closed
 
 
 def _corners(line: LineString) -> tuple[Floats, bool]:
     """A closed line's are without the repeated one."""
     points = shapely.get_coordinates(line)
     return (points[:-1], True) if points[0].tolist() == points[-1].tolist() else (points, False)
-
-
-def _formatted(points: Floats, template: str) -> str:
-    return template * len(points) % tuple(points.ravel().tolist())
 
 
 class _Vertices(DXFTag):
@@ -87,7 +83,7 @@ class _Vertices(DXFTag):
         return [self]
 
     def dxfstr(self) -> str:
-        return _formatted(self._points, " 10\n%.3f\n 20\n%.3f\n")
+        return formatted(self._points, " 10\n%.3f\n 20\n%.3f\n")
 
 
 def sheet_dxf(sheet: Sheet) -> bytes:
@@ -204,4 +200,4 @@ def draw_region(canvas: Canvas, region: Geometry, fill: str, edge: str | None = 
 def _pdf_path(line: LineString) -> str:
     """PDF's own operators, since reportlab's path object takes seconds over a perforated stack."""
     points, is_closed = _corners(line)
-    return _formatted(points, "%.3f %.3f l ").replace("l", "m", 1) + "h" * is_closed
+    return formatted(points, "%.3f %.3f l ").replace("l", "m", 1) + "h" * is_closed
