@@ -21,6 +21,7 @@ from softness.core.felt.preview import stack_mesh
 from softness.core.felt.settings import FeltSettings
 from softness.core.felt.sheets import Sheet
 from softness.core.felt.stack import build_stack
+from softness.core.geometry.appearance import CUES
 from softness.core.geometry.surface import Surface
 from softness.core.io.mesh_formats import mesh_files_in
 from softness.core.jobs.progress import SILENT
@@ -47,7 +48,7 @@ def main() -> None:
 def export_all(paths: list[Path]) -> None:
     seconds, nested, unsound = [], [], 0
     for path in paths:
-        shape, start = read_mesh_file(path).upright, time.perf_counter()
+        shape, start = read_mesh_file(path, cues=CUES).upright, time.perf_counter()
         plan = plan_for(FeltOrder(shape, label_set(shape, []), BUNDLED, Dabs(), 1, SETTINGS, None), SILENT)
         files_of(shape, plan, cutting := lay_out(plan))
         seconds.append(time.perf_counter() - start)

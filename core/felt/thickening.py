@@ -22,7 +22,8 @@ _FIRM_DEPTH, _SOFT_DEPTH = 3, 4
 _SOFT = 0.4
 # A fingertip rests on a top that is this wide and falls by no more than this under it, in mm.
 _NARROWEST_TOP, _MOST_FALL = 7.5, 6.0
-_SLACK = 1.5  # mm more than a core needs, as outlines wander from layer to layer
+# In mm: a core that is sure to fit, the felt to spare as outlines wander from layer to layer, and more for a post.
+_CORE_WIDTH, _CORE_AREA, _SLACK, _FOR_A_POST = NARROWEST_INSERT + 1, 32.0, 1.5, 3.0
 
 
 def thickened(stack: Stack, probed: ProbedShape, softness: Floats, is_free: Bools, settings: FeltSettings) -> Stack:
@@ -32,9 +33,12 @@ def thickened(stack: Stack, probed: ProbedShape, softness: Floats, is_free: Bool
     """
     if settings.keep_thin_parts or not is_free.any():
         return stack
-    voxels, width = Voxels.around(stack.outlines, stack.thickness), _cored_width(settings)
-    firm, soft = _too_thin(voxels.filled(stack.outlines), voxels, probed, softness, is_free, width)
+    voxels, skin = Voxels.around(stack.outlines, stack.thickness), 2 * max(settings.margin, settings.bridge) + _SLACK
+    solid = voxels.filled(stack.outlines)
+    firm, soft = _too_thin(solid, voxels, probed, softness, is_free, skin + _CORE_WIDTH + _FOR_A_POST)
     firm &= "card" in settings.materials
+    if not (firm.any() or soft.any()):
+        return stack
 
     def regions(chosen: Bools) -> list[MultiPolygon]:
         return [
@@ -42,7 +46,8 @@ def thickened(stack: Stack, probed: ProbedShape, softness: Floats, is_free: Bool
             for cells, outline in zip(chosen, stack.outlines, strict=False)
         ]
 
-    cored, padded = [_widened(each, width) for each in regions(firm)], regions(soft)
+    middles, padded = firm & _middles(solid), regions(soft)
+    cored = [_widened(each, voxels.centres(middles[[layer]])[:, :2], skin) for layer, each in enumerate(regions(firm))]
     outlines, changed = list(stack.outlines), []
     for layer, outline in enumerate(stack.outlines):
         added = shapely.union_all([*cored[layer : layer + _FIRM_DEPTH], *padded[layer + 1 : layer + _SOFT_DEPTH]])
@@ -58,14 +63,10 @@ def thickened(stack: Stack, probed: ProbedShape, softness: Floats, is_free: Bool
     return replace(stack, outlines=outlines, cored=cored, notes=[*stack.notes, note])
 
 
-def _cored_width(settings: FeltSettings) -> float:
-    return 2 * max(settings.margin, settings.bridge) + NARROWEST_INSERT + _SLACK
-
-
 def _too_thin(
     solid: Bools, voxels: Voxels, probed: ProbedShape, softness: Floats, is_free: Bools, width: float
 ) -> tuple[Bools, Bools]:
-    """The firm voxels that need a core of that `width` of part, and the soft tops that need more depth."""
+    """The firm voxels that need a core and lie in parts of less than that `width`, and the soft tops that need more depth."""
     tops, tree = _pressed(solid, voxels), KDTree(probed.points)
 
     def softness_of(chosen: Bools, by_point: Floats) -> Floats:
@@ -117,8 +118,20 @@ def _carrying(tops: Bools, thin: Bools) -> Bools:
     return reached
 
 
-def _widened(region: MultiPolygon, width: float) -> MultiPolygon:
-    """A strip's area over its perimeter is half its width. A post's is less, and it needs more for a core's area."""
+def _middles(solid: Bools) -> Bools:
+    """The voxels that lie furthest inside their part of a layer."""
+    depths = ndimage.distance_transform_edt(np.pad(solid, 1), (1e3, 1, 1))[1:-1, 1:-1, 1:-1]
+    return depths >= ndimage.maximum_filter(depths, (1, 3, 3))
+
+
+def _widened(region: MultiPolygon, middles: Floats, skin: float) -> MultiPolygon:
+    """Each part grown until a core fits, taken as a rectangle of its area and perimeter. `skin` is both sides' felt.
+
+    A part with none of the `middles` in it is only the corner of a stout one.
+    """
     parts = shapely.get_parts(region)
-    offsets = (width / 2 - shapely.area(parts) / shapely.length(parts)).clip(min=0.02)
-    return polygons_of(shapely.union_all(shapely.buffer(parts, offsets, quad_segs=4)))
+    areas, means = shapely.area(parts), shapely.length(parts) / 4
+    spreads = np.sqrt((means**2 - areas).clip(min=0))
+    cores = np.maximum(_CORE_WIDTH, np.sqrt(spreads**2 + _CORE_AREA) - spreads)
+    offsets = (skin + cores - (means - spreads)) / 2 * shapely.intersects(parts, shapely.multipoints(middles))
+    return polygons_of(shapely.union_all(shapely.buffer(parts, offsets.clip(min=0.02), quad_segs=4)))
