@@ -47,10 +47,11 @@ def thickened(stack: Stack, probed: ProbedShape, softness: Floats, is_free: Bool
         ]
 
     middles, padded = firm & _middles(solid), regions(soft)
-    cored = [_widened(each, voxels.centres(middles[[layer]])[:, :2], skin) for layer, each in enumerate(regions(firm))]
+    wide = [_widened(each, voxels.centres(middles[[layer]])[:, :2], skin) for layer, each in enumerate(regions(firm))]
+    cored = [polygons_of(shapely.union_all(wide[layer : layer + _FIRM_DEPTH])) for layer in range(len(wide))]
     outlines, changed = list(stack.outlines), []
     for layer, outline in enumerate(stack.outlines):
-        added = shapely.union_all([*cored[layer : layer + _FIRM_DEPTH], *padded[layer + 1 : layer + _SOFT_DEPTH]])
+        added = shapely.union_all([cored[layer], *padded[layer + 1 : layer + _SOFT_DEPTH]])
         if not added.is_empty and (added - outline).area > 1:
             outlines[layer] = mended(polygons_of(outline | added), settings.bridge, settings.kerf)[0]
             changed.append(layer + 1)
@@ -66,7 +67,7 @@ def thickened(stack: Stack, probed: ProbedShape, softness: Floats, is_free: Bool
 def _too_thin(
     solid: Bools, voxels: Voxels, probed: ProbedShape, softness: Floats, is_free: Bools, width: float
 ) -> tuple[Bools, Bools]:
-    """The firm voxels that need a core and lie in parts of less than that `width`, and the soft tops that need more depth."""
+    """The firm voxels that need a core but lie in parts of under that `width`, and the soft tops that need depth."""
     tops, tree = _pressed(solid, voxels), KDTree(probed.points)
 
     def softness_of(chosen: Bools, by_point: Floats) -> Floats:

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 import shapely
 import springs
-from felt import block, cutouts, plan, treated_layers
+from felt import block, cutouts, plan, treated_layers, without_faces
 
 from softness.core.errors import SoftnessError
 from softness.core.felt.feel.calibration import coupon_sinking, stiffness_of
 from softness.core.felt.feel.pressing import Stiffness
+from softness.core.felt.grid import Dabs
 from softness.core.felt.settings import FELT, FOAM, FeltSettings, Filling
 
 BAR = block([90, 30, 24])
@@ -118,3 +119,57 @@ def test_slots_that_sank_little_on_the_coupon_are_cut_wider():
         plan(block([70, 50, 21]), lambda x, y, z: 0.7 + 0 * x, sank=each) for each in ((), ("felt=1.6", "s65=2.2"))
     )
     assert stiff.classes[2].removed_area > 1.3 * usual.classes[2].removed_area
+
+
+# A seat of two layers, and an arm of 6 x 4 mm on two posts beside it. It stands on legs.
+CHAIR = (
+    block([60, 60, 6], (0, 0, 30))
+    + block([8, 60, 3], (0, 0, 54))
+    + sum(
+        (block([4, 4, 54], (2, y, 0)) + block([4, 4, 30], (54, y, 0)) for y in (2, 54)), block([4, 4, 30], (54, 28, 0))
+    )
+)
+
+
+def soft_seat(x, y, z):
+    return np.where((z > 29.9) & (z < 36.1), 0.8, 0.0)
+
+
+def test_thin_parts_are_thickened_until_the_seat_gives_more_than_the_arm():
+    made, kept = (plan(CHAIR, soft_seat, alignment="none", keep_thin_parts=each) for each in (False, True))
+    places = np.array([(4, 30, 57), (33, 30, 36)])
+    (arm, seat), (kept_arm, kept_seat) = (springs.sinkings(each, 2, places) for each in (made, kept))
+    assert seat > 2 * arm
+    assert kept_seat < kept_arm
+    assert [any("Keep Thin Parts" in note for note in each.notes) for each in (made, kept)] == [True, False]
+    assert not felt_rules.broken_by_plan(made)
+
+
+def test_thickening_keeps_the_heights_of_tops_and_the_legs_as_supports():
+    made = plan(CHAIR, soft_seat)
+    over_the_seat = [each.z[1] for each in made.felt if each.outline.contains(shapely.Point(33, 30))]
+    assert (len(over_the_seat), max(over_the_seat), max(each.z[1] for each in made.pieces)) == (4, 36, 57)
+    assert sum(each.layers.start == 0 for each in made.stack.supports) == 5
+
+
+@pytest.mark.parametrize(
+    ("softness", "settings"),
+    [(lambda x, y, z: 0.8 + 0 * x, {}), (soft_seat, {"treatments": ("card", "felt", "holes")})],
+    ids=["even", "ordered"],
+)
+def test_an_even_shape_and_set_treatments_keep_their_outlines(softness, settings):
+    made, kept = (plan(CHAIR, softness, keep_thin_parts=each, **settings) for each in (False, True))
+    assert made.stack.outlines == kept.stack.outlines
+
+
+def test_a_filled_shoe_is_pressed_on_its_top_though_only_its_sole_is_there():
+    made = plan(without_faces(block([70, 50, 24]), [0, 0, 1]), lambda x, y, z: 0.9 + 0 * x)
+    spots = made.feel.spots
+    assert (spots.points[spots.normals[:, 2] == 1, 2] > 23).sum() > 100
+
+
+@pytest.mark.parametrize(("x", "is_told"), [(130, True), (50, False)])
+def test_a_small_zone_that_gets_nothing_is_told(x, is_told):
+    zone = Dabs(np.array([[x, 50.0, 0]]), np.array([7.0]), np.zeros(1))
+    made = plan(block([100, 100, 24]) + block([140, 100, 6]), dabs=zone, alignment="none")
+    assert any(each.startswith("The zone of class 1 gets no card. It is too thin") for each in made.notes) == is_told
