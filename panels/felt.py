@@ -29,6 +29,7 @@ class SOFTNESS_PT_fabricate(InSidebar, Panel):
         layout.prop(settings, "use_real_size", text=f"Real Size{size}")
         if not settings.use_real_size:
             _lengths(layout, context, "length")
+            layout.prop(settings, "keep_thin_parts")
         column = layout.column(align=True)
         column.operator("softness.preview_stack", icon="RENDERLAYERS")
         column.operator("softness.preview_feel", icon="VIEW_PAN")
@@ -98,7 +99,6 @@ class SOFTNESS_PT_stacking(_InFabricate, Panel):
         if settings.stack_axis == "CUSTOM":
             layout.column().prop(settings, "stack_direction", text="")
         layout.prop(settings, "mirrored_pair")
-        layout.prop(settings, "keep_thin_parts")
         layout.prop(settings, "use_wall")
         if settings.use_wall:
             _lengths(layout, context, "wall")

@@ -33,14 +33,17 @@ def _broken_by_felt(plan: FeltPlan) -> list[str]:
         above = shapely.union_all([above, *covers])
         feet = [each.sections[0] for each in plan.stack.supports if each.layers.start == piece.layer + 1]
         pins = [pin.hole(settings.pin) for pin in plan.pins if piece.layer in pin.layers]
-        treatments = [each for each in piece.cutouts if not any(each.equals_exact(pin, 1e-9) for pin in pins)]
-        covered = treatments if settings.alignment == "through" else piece.cutouts
+        sockets = plan.stack.sockets_in(piece.layer)
+        cutouts = [each for each in piece.cutouts if each not in sockets]
+        treatments = [each for each in cutouts if not any(each.equals_exact(pin, 1e-9) for pin in pins)]
+        covered = treatments if settings.alignment == "through" else cutouts
         finished = piece.finished
         checks = {
             "is not one piece": finished.is_valid and not any(each.interiors for each in piece.cutouts),
             "has a thin bridge": _least_gap([*piece.cutouts, piece.outline.boundary]) >= settings.bridge - SLACK,
             "has a sliver in a pocket": all(_is_stout_around(each, settings.bridge) for each in treatments),
             "shows a cutout": _all_in(covered, (below & above).buffer(SLACK - settings.margin) & own),
+            "shows a socket": _all_in(sockets, (below | above).buffer(SLACK)),
             "shows a mark": _all_in(piece.marks, shapely.union_all([above, *feet]).buffer(SLACK)),
             "has a mark off its felt": _all_in(piece.marks, finished),
         }

@@ -4,7 +4,6 @@ import numpy as np
 import shapely
 
 from ..arrays import Bools
-from ..errors import count_of
 from .assembly import Step
 from .feel.prediction import Feel
 from .pins import Pin
@@ -48,7 +47,7 @@ def on_orders(
     present, notes = np.unique(zones.classes[zones.grid.on_shape]).tolist(), []
     if len(present) == 1 and np.ptp(np.percentile(feel.spots.softness, [2, 98])) < GAP:
         notes.append(
-            f"The shape is all of class {present[0] + 1}, and is made as soft as its level. Draw zones to vary its feel"
+            f"The shape is all of class {present[0] + 1}, so all of it aims at one feel. Draw zones to vary its feel"
         )
     tops = feel.spots.normals[:, 2] > 0.5
     if len(stack.outlines) < 3 and not any(each.treatable_area for each in outcomes):
@@ -98,15 +97,15 @@ def on_loose_parts(steps: list[Step]) -> list[str]:
     if not starts:
         return []
     where = layer_list([step.layer + 1 for step in steps[starts[0] :]])
-    return [f"No other layer joins {count_of(len(starts), 'part')} to the rest of the stack, in {where}"]
+    return [f"It is {len(starts) + 1} separate things, which no layer joins. The smaller lie in {where}"]
 
 
 def _remedy(feel: Feel, spots: Bools, way: str, stack: Stack, settings: FeltSettings) -> str:
-    if {*settings.class_treatments} != {"auto"}:
-        return "Set the treatments to Auto, if that is not what you meant"
+    is_roomy = np.median(feel.spots.thicknesses[spots]) >= 3.5 * max(stack.thickness, settings.margin)
+    if is_roomy and {*settings.class_treatments} != {"auto"}:
+        return "Treatments on Auto would come nearer"
     if way == "softer" and "card" not in settings.materials:
         return "Card would firm it"
-    is_roomy = np.median(feel.spots.thicknesses[spots]) >= 3.5 * max(stack.thickness, settings.margin)
     if way == "firmer" and is_roomy and "foam" not in settings.materials:
         return "Foam would soften it"
     return _lack_of_room(feel, spots, stack, settings)
@@ -124,5 +123,6 @@ def _lack_of_room(feel: Feel, spots: Bools, stack: Stack, settings: FeltSettings
         cover = ", or a cover" if layers == 2 and not settings.cover else ""
         return f"It is too thin there to hide a treatment between two layers. Felt of {thinner[0]:g} mm would do{cover}"
     return (
-        f"It has too little room inside a margin of {max(settings.margin, settings.bridge):g} mm. Set a greater length"
+        f"It has too little room inside a margin of {max(settings.margin, settings.bridge):g} mm. Set a greater length,"
+        " or use thinner felt with a smaller margin and bridge"
     )

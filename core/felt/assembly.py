@@ -49,7 +49,7 @@ class _Body(NamedTuple):
 def steps_of(
     stack: Stack, felt: list[Piece], covers: list[Piece], filled: list[tuple[Pocket, list[Piece]]], pins: list[Pin]
 ) -> list[Step]:
-    """Up from the main body's lowest piece, then down to its feet and hanging parts, and so on until all is placed."""
+    """Up from the main body's lowest piece, and down only when nothing more goes on top, so that feet come last."""
     bodies = [
         *(
             _Body(each, each, layer, layer, _within(each, layer, felt), [])
@@ -74,16 +74,14 @@ def steps_of(
         root = _root(np.where(placed, -1, sizes), lower, upper)
         placed[root] = True
         batches.append(("table", int(firsts[root]), np.array([root])))
-        while found := [
-            *_sweep("top", placed, lower, upper, firsts),
-            *_sweep("underside", placed, upper, lower, lasts),
-        ]:
-            batches += found
+        while batch := _next("top", placed, lower, upper, firsts) or _next("underside", placed, upper, lower, lasts):
+            batches.append(batch)
+            placed[batch[2]] = True
 
     steps, waiting = list[Step](), [(pocket, inserts, set(pocket.layers)) for pocket, inserts in filled]
-    for side, layer, batch in batches:
-        pieces = [piece for index in batch for piece in bodies[index].pieces]
-        own = shapely.union_all([bodies[index].top for index in batch if bodies[index].last == bodies[index].first])
+    for side, layer, members in batches:
+        pieces = [piece for index in members for piece in bodies[index].pieces]
+        own = shapely.union_all([bodies[index].top for index in members if bodies[index].last == bodies[index].first])
         joined = layer + (1 if side == "underside" else -1)
         needed = [
             each
@@ -101,7 +99,7 @@ def steps_of(
                 layer,
                 needed,
                 pieces,
-                [each for index in batch for each in bodies[index].supports],
+                [each for index in members for each in bodies[index].supports],
                 inserts,
                 needed,
             )
@@ -134,11 +132,9 @@ def _root(sizes: np.ndarray, lower: Ints, upper: Ints) -> int:
     return root
 
 
-def _sweep(side: Side, placed: Bools, old: Ints, new: Ints, layers: Ints) -> list[tuple[Side, int, Ints]]:
-    """Layer after layer, all that can be glued to that side. Each `new` body touches that side of its `old` one."""
-    batches = []
-    while len(ready := np.unique(new[placed[old] & ~placed[new]])):
-        layer = int(layers[ready].min() if side == "top" else layers[ready].max())
-        batches.append((side, layer, ready[layers[ready] == layer]))
-        placed[batches[-1][2]] = True
-    return batches
+def _next(side: Side, placed: Bools, old: Ints, new: Ints, layers: Ints) -> tuple[Side, int, Ints] | None:
+    """The nearest layer's bodies that can be glued to that side. Each `new` body touches that side of its `old` one."""
+    if not len(ready := np.unique(new[placed[old] & ~placed[new]])):
+        return None
+    layer = int(layers[ready].min() if side == "top" else layers[ready].max())
+    return side, layer, ready[layers[ready] == layer]

@@ -42,7 +42,7 @@ def without_crumbs(stack: Stack, settings: FeltSettings) -> Stack:
         raise SoftnessError(f"Every piece would be under {LEAST_AREA:g} square mm. Set a greater length")
     notes = {
         f"Too small to handle, and left out: {count_of(len(dropped), 'piece')} under {LEAST_AREA:g} square mm": dropped,
-        f"Made {LEAST_AREA:g} square mm, to be handled: {count_of(int(needed.sum()), 'piece')}": (
+        f"Too small to handle, and enlarged to {LEAST_AREA:g} square mm: {count_of(int(needed.sum()), 'piece')}": (
             layers[needed] + 1
         ).tolist(),
     }

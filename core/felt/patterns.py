@@ -14,6 +14,7 @@ from .settings import FeltSettings, Filling
 _DENSEST_HOLES = math.pi / math.sqrt(12)
 # The least, so that they are few. A fingertip still bridges it.
 _WIDTH = 6.0
+_LEAST_SLOT = 30.0  # square mm, where the border clips one
 _SLOT_LENGTH = 60.0  # A longer rib would flop about before it is glued.
 
 
@@ -78,7 +79,8 @@ class Pattern:
         parts = shapely.get_parts(shapely.buffer(parts, -self.bridge / 2, quad_segs=4))
         first, second = shapely.STRtree(parts).query(parts, "dwithin", 0.99 * self.bridge)
         crowded = np.isin(np.arange(len(parts)), second[first < second])
-        return [*slots[whole], *parts[~crowded & (shapely.get_num_interior_rings(parts) == 0)]]
+        is_sound = ~crowded & (shapely.get_num_interior_rings(parts) == 0)
+        return [*slots[whole], *parts[is_sound & (shapely.area(parts) >= _LEAST_SLOT)]]
 
 
 def _lattice(bounds: Floats, steps: Floats, shift: Floats) -> Floats:

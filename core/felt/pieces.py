@@ -30,7 +30,7 @@ class Piece:
     layer: int = 0  # from 0. An insert's is the lowest of its pocket, and a cover's the one that it lies on
     z: tuple[float, float] = (0, 0)  # its bottom and top
     material: str = "felt"
-    cutouts: list[Polygon] = field(default_factory=list)  # pin holes, perforations and pockets
+    cutouts: list[Polygon] = field(default_factory=list)  # pin holes, sockets, perforations and pockets
     guides: list[LineString] = field(default_factory=list)
     beneath: list[LineString] = field(default_factory=list)  # where feet and hanging parts go on its underside
     spot: NameSpot | None = None  # for its name
@@ -57,13 +57,13 @@ class Piece:
 def blank_pieces(
     stack: Stack, pins: list[Pin], rooms: list[MultiPolygon], spared: list[MultiPolygon], settings: FeltSettings
 ) -> list[Piece]:
-    """Every piece of felt before treatment: named, with its pin holes and a spot for its name.
+    """Every piece of felt before treatment: named, with its pin holes, sockets and a spot for its name.
 
     `rooms` are where treatments want to go, by layer, and no name may take from what is `spared`.
     """
     pieces = []
     for layer in range(len(stack.outlines)):
-        holes = [pin.hole(settings.pin) for pin in pins if layer in pin.layers]
+        holes = [pin.hole(settings.pin) for pin in pins if layer in pin.layers] + stack.sockets_in(layer)
         covered = polygons_of(stack.above(layer) - shapely.union_all([*holes, spared[layer]]))
         # A name may take a notch out of a treatment, but must not be an island in it.
         heart = grown(rooms[layer].simplify(0.2), -NAME_ROOM)
@@ -100,7 +100,8 @@ def finished_pieces(blanks: list[Piece], treated: Treated, stack: Stack, bridge:
         resting = MultiPolygon(
             [*above.geoms, *(each.sections[0] for each in stack.supports if each.layers.start == piece.layer + 1)]
         )
-        guides = [*next_outline(piece.finished, resting), *pin_rings(piece.cutouts, piece.outline, above, bridge)]
+        pin_holes = [each for each in piece.cutouts if each not in stack.sockets_in(piece.layer)]
+        guides = [*next_outline(piece.finished, resting), *pin_rings(pin_holes, piece.outline, above, bridge)]
         beneath = _beneath(piece, stack)
         pieces.append(replace(cut, guides=[*guides, *dashes(beneath, cut.finished, above)], beneath=beneath))
     return pieces

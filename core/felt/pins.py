@@ -75,6 +75,7 @@ def _rooms(places: Floats, stack: Stack, spared: list[MultiPolygon], settings: F
         room = stack.away_from_joints(grown(stack.hidden[layer] if hidden else outline, -edge), layer, edge)
         roomy = np.flatnonzero(covers(room, places))
         roomy = roomy[~covers(grown(spared[layer], settings.pin / 2), places[roomy])]
+        roomy = roomy[~covers(grown(MultiPolygon(stack.sockets_in(layer)), edge), places[roomy])]
         for number, piece in enumerate(stack.pieces(layer) if len(roomy) else (), 1):
             rooms[layer, roomy[covers(piece, places[roomy])]] = number
     return rooms

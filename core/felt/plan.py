@@ -16,7 +16,7 @@ from .feel.prediction import Feel
 from .feel.volume import Volume
 from .grid import Dabs
 from .joints import with_joints
-from .nesting import check_area
+from .nesting import check_area, fits
 from .pieces import Piece, blank_pieces, cover_pieces, finished_pieces, insert_pieces, room_left, support_pieces
 from .pins import Pin, place_pins
 from .probing import ProbedShape
@@ -24,7 +24,7 @@ from .settings import FeltSettings
 from .sheets import Sheet, on_sheets
 from .stack import Stack
 from .standing import why_it_falls
-from .supports import with_supports
+from .supports import with_sockets, with_supports
 from .thickening import thickened
 from .treatments import Treated, treat, treatable
 from .zones import ClassOutcome, Zones, classes_at, is_ordered, orders_in, outcomes_of, wanted_softness, zones_of
@@ -46,6 +46,7 @@ class FeltPlan:
     inserts: list[Piece]
     steps: list[Step]
     stands: bool
+    bases: list[Piece]  # of card, if it does not stand and a sheet holds one
     notes: list[str]  # what the maker might otherwise miss
 
     @property
@@ -86,7 +87,7 @@ def plan_felt(stack: Stack, probed: ProbedShape, dabs: Dabs, settings: FeltSetti
     wanted = wanted_softness(probed, zones, settings)
     stack = thickened(stack, probed, wanted, ~is_ordered(probed, zones, settings), settings)
     stack = without_crumbs(with_supports(stack, probed, wanted, settings), settings)
-    stack = with_joints(with_covers(stack, settings), settings)
+    stack = with_sockets(with_joints(with_covers(stack, settings), settings), settings)
 
     rooms = treatable(stack, settings)
     volume = Volume.of(stack, rooms, probed, wanted, stiffness, settings)
@@ -106,13 +107,33 @@ def plan_felt(stack: Stack, probed: ProbedShape, dabs: Dabs, settings: FeltSetti
     inserts = [piece for each in by_pocket for piece in each]
     steps = steps_of(stack, felt, covers, list(zip(treated.pockets, by_pocket, strict=True)), pins)
     falls = why_it_falls(stack, [*felt, *covers, *inserts])
-    notes = [*stack.notes, *on_loose_parts(steps), *([falls] if falls else [])]
+    notes = [*stack.notes, *on_loose_parts(steps), *([falls.note] if falls else [])]
+    bases = (
+        [falls.base]
+        if falls and fits(falls.base.outline, settings.sheet_of("card"), settings.gap + settings.kerf)
+        else []
+    )
     notes += [*on_orders(outcomes, treated, zones, feel, stack, settings), *on_feel(feel, stack, settings)]
     notes += [*on_pockets(treated, settings), *on_pins(pins, stack, settings)]
     if settings.mirrored_pair:
-        felt, covers, inserts = (each + [piece.mirror_image() for piece in each] for each in (felt, covers, inserts))
+        for each in felt, covers, inserts, bases:
+            each += [piece.mirror_image() for piece in each]
     return FeltPlan(
-        settings, stack, zones, treated, outcomes, volume, feel, pins, felt, covers, inserts, steps, not falls, notes
+        settings,
+        stack,
+        zones,
+        treated,
+        outcomes,
+        volume,
+        feel,
+        pins,
+        felt,
+        covers,
+        inserts,
+        steps,
+        not falls,
+        bases,
+        notes,
     )
 
 
@@ -123,7 +144,7 @@ def lay_out(plan: FeltPlan, progress: Progress = SILENT) -> Cutting:
         "sheet": plan.felt,
         "cover": plan.covers,
         **{material: [each for each in plan.inserts if each.material == material] for material in ("card", "foam")},
-        "support": support_pieces(plan.stack, settings),
+        "support": support_pieces(plan.stack, settings) + plan.bases,
     }
     felt, cover, card, foam, support = (
         on_sheets(pieces, stem, settings.sheet_of(pieces[0].material), settings.gap, settings.kerf, step)

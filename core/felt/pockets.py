@@ -10,6 +10,7 @@ from .settings import FeltSettings, Filling
 
 NARROWEST_INSERT = 3.0
 _CLEARANCE = 0.25  # on each side of an insert
+_LEAST_FOAM = 100.0  # square mm. Under less the felt bridges the pocket, so it may as well stay empty
 _MENDS = 4
 
 
@@ -35,7 +36,7 @@ def pockets_in(
             found = [
                 Pocket(filling, each, layers, copies, inserts)
                 for each in sound_pockets(room, settings.bridge)
-                if (inserts := inserts_for(each))
+                if each.area >= _LEAST_FOAM * (filling.kind == "foam") and (inserts := inserts_for(each))
             ]
             pockets += found
             taken = grown(MultiPolygon([each.outline for each in found]), 1.02 * settings.bridge)

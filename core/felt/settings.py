@@ -91,7 +91,9 @@ class FeltSettings:
         None, "Wall", "How thick the wall of an open shell is", (0.5, 1000), "mm", unset="fill it", suggested=6.0
     ).as_field()
     keep_thin_parts: bool = Setting(
-        False, "Keep Thin Parts", "Leave thin seats and rails true to the shape, though they may then feel wrong"
+        False,
+        "Keep Thin Parts",
+        "Leave a model's thin seats and rails as they are, though they may then feel wrong",
     ).as_field()
     mirrored_pair: bool = Setting(
         False, "Mirrored Pair", "Also cut the mirror image, for a left and a right"
@@ -232,7 +234,8 @@ class FeltSettings:
     def sheet_of(self, material: str) -> tuple[float, ...]:
         """As much of its sheet as the cutter can cut."""
         sheet = {"card": self.card_sheet, "foam": self.foam_sheet}.get(material) or self.sheet
-        return tuple(map(min, sheet, CUTTERS[self.cutter].bed[:: 1 if sheet[0] >= sheet[1] else -1]))
+        bed = CUTTERS[self.cutter].bed
+        return tuple(map(min, sorted(sheet, reverse=True) if bed[0] > bed[1] else sheet, bed))
 
     def pockets_for(self, material: str) -> list[PocketDepth]:
         """The best first: the shallowest that its inserts fill, and then the shallowest that holds one at all."""

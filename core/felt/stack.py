@@ -31,6 +31,7 @@ class Support:
     width: float  # a dowel's diameter, or the thickness of all a card's plies
     profile: Polygon | None = None  # a card's outline, with its height as Y
     plies: int = 1
+    sockets: dict[int, Polygon] = field(default_factory=dict)  # by layer: the blind holes that a dowel's ends go into
 
     @property
     def material(self) -> str:
@@ -41,9 +42,11 @@ class Support:
         return shapely.multipolygons(self.sections[layer - self.layers.start :][:2]).convex_hull
 
     def ends(self, thickness: float) -> Floats:
-        """(2, 3): the middle of its bottom and of its top."""
+        """(2, 3): the middle of its bottom and of its top, with what is in its sockets."""
         middles = shapely.get_coordinates(shapely.centroid([self.sections[0], self.sections[-1]]))
-        return np.c_[middles, thickness * np.array([self.layers.start, self.layers.stop])]
+        ends = np.c_[middles, thickness * np.array([self.layers.start, self.layers.stop])]
+        sunk = [[-(self.layers.start - 1 in self.sockets)], [self.layers.stop in self.sockets]]
+        return ends + sunk * np.diff(ends, axis=0) / len(self.layers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,9 @@ class Stack:
 
     def supports_in(self, layer: int) -> MultiPolygon:
         return MultiPolygon([each.room_in(layer) for each in self.supports if layer in each.layers])
+
+    def sockets_in(self, layer: int) -> list[Polygon]:
+        return [each.sockets[layer] for each in self.supports if layer in each.sockets]
 
     def away_from_joints(self, region: MultiPolygon, layer: int, distance: float) -> MultiPolygon:
         return polygons_of(region - self.joints[layer].buffer(distance)) if layer in self.joints else region

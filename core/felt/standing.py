@@ -1,6 +1,7 @@
 """Whether the finished thing stands, and what would make it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -17,8 +18,13 @@ _SETTLING, _NUDGE = np.radians([4, 1])
 _BASE_MARGIN = 10.0
 
 
-def why_it_falls(stack: Stack, pieces: list[Piece]) -> str | None:
-    """None if it stands as the shape does in the scene. Otherwise a note with a remedy."""
+class Fall(NamedTuple):
+    note: str
+    base: Piece  # of card, as it lies on the table, with the feet's place marked
+
+
+def why_it_falls(stack: Stack, pieces: list[Piece]) -> Fall | None:
+    """None if it stands as the shape does in the scene."""
     slabs = [(each.finished, *each.z, each.material) for each in pieces]
     slabs += [
         (each.room_in(layer), layer * stack.thickness, (layer + 1) * stack.thickness, each.material)
@@ -43,10 +49,13 @@ def why_it_falls(stack: Stack, pieces: list[Piece]) -> str | None:
     towards = centre[:2] - np.array(feet.centroid.coords[0])
     axis = int(np.abs(towards).argmax())
     side, (width, depth) = "+-"[int(towards[axis] < 0)] + "XY"[axis], np.ceil(high - low)
-    return (
+    note = (
         f"It will not stand: its weight pulls it over towards {side}. Glue it to a base of card, {width:.0f} x"
         f" {depth:.0f} mm in X and Y, that reaches out on that side"
     )
+    outline = shapely.box(*low, *low + np.array([width, depth]))
+    place = shapely.get_parts(feet.buffer(0.01, quad_segs=1).exterior & outline.buffer(-0.5))
+    return Fall(note, Piece("Base", outline, material="card", guides=[each for each in place if each.length]))
 
 
 def _rests(points: Floats) -> bool:

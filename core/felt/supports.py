@@ -52,6 +52,24 @@ def with_supports(stack: Stack, probed: ProbedShape, softness: Floats, settings:
     return replace(stack, outlines=outlines, supports=supports, notes=[*stack.notes, *notes])
 
 
+def with_sockets(stack: Stack, settings: FeltSettings) -> Stack:
+    """Each dowel's ends go one layer into the felt, where that has room and the next layer covers the hole."""
+    supports, taken, wall = list[Support](), list[tuple[int, Polygon]](), 1.02 * settings.bridge
+    for each in stack.supports:
+        sockets, (first, second, *_, before, last) = {}, each.sections
+        ends = (each.layers.start - 1, -1, first, second), (each.layers.stop, 1, last, before)
+        for layer, way, end, inner in ends if each.material == "dowel" else ():
+            beyond = shapely.polygons(2 * np.array(end.exterior.coords) - np.array(inner.exterior.coords))
+            hole = (end | beyond).convex_hull
+            room = stack.away_from_joints(stack.outline(layer), layer, 0.01) & stack.outline(layer + way)
+            is_apart = not any(hole.dwithin(other, wall) for at, other in taken if at == layer)
+            if is_apart and each.width > settings.kerf + 1 and room.contains(hole.buffer(wall)):
+                sockets[layer] = hole
+        taken += sockets.items()
+        supports.append(replace(each, sockets=sockets))
+    return replace(stack, supports=supports)
+
+
 def _towers(is_small: Bools, lower: Ints, upper: Ints) -> list[list[int]]:
     """Runs of small pieces, each on the one before, without forks."""
     above, below = (np.bincount(each, minlength=len(is_small)) for each in (lower, upper))

@@ -20,6 +20,7 @@ from .stack import Stack, layer_list, mended
 # In layers: a core between two skins, and two hollow ones whose ribs cross.
 _FIRM_DEPTH, _SOFT_DEPTH = 3, 4
 _SOFT = 0.4
+_LEAST_LOW_TOP = 300.0  # square mm. The tip of a foot that peeps out from under a seat is left as its fellows are
 # A fingertip rests on a top that is this wide and falls by no more than this under it, in mm.
 _NARROWEST_TOP, _MOST_FALL = 7.5, 6.0
 # In mm: a core that is sure to fit, the felt to spare as outlines wander from layer to layer, and more for a post.
@@ -29,9 +30,10 @@ _CORE_WIDTH, _CORE_AREA, _SLACK, _FOR_A_POST = NARROWEST_INSERT + 1, 32.0, 1.5, 
 def thickened(stack: Stack, probed: ProbedShape, softness: Floats, is_free: Bools, settings: FeltSettings) -> Stack:
     """Where tops are to feel apart, thin ones are deepened, and firm ones widened with the posts that carry them.
 
-    `softness` and `is_free`, which is false under the maker's orders, are by probed point. No felt is added on top.
+    `softness` and `is_free`, which is false under the maker's orders, are by probed point. No felt is added on top, and
+    none to a thing of real size, which may have to fit another.
     """
-    if settings.keep_thin_parts or not is_free.any():
+    if settings.keep_thin_parts or not settings.length or not is_free.any():
         return stack
     voxels, skin = Voxels.around(stack.outlines, stack.thickness), 2 * max(settings.margin, settings.bridge) + _SLACK
     solid = voxels.filled(stack.outlines)
@@ -89,7 +91,8 @@ def _too_thin(
     is_firm = (softness_of(thin, free) < min(FIRM, softest - GAP)) & ~_and_below(is_soft, _SOFT_DEPTH + 1)
     if is_soft.any():  # Legs, which end under the soft parts, are left to become supports.
         legs = slice(max(int(np.median(np.nonzero(is_soft)[0])) - 2, 0))
-        is_firm[legs] &= tops[legs]
+        patches = ndimage.label(is_firm[legs] & tops[legs], np.ones((3, 3, 3)))[0]
+        is_firm[legs] = (patches > 0) & (np.bincount(patches.ravel())[patches] * voxels.cell**2 >= _LEAST_LOW_TOP)
     is_shallow = _and_below(~solid[::-1], _SOFT_DEPTH)[::-1]
     return _carrying(tops & is_firm, is_firm), is_soft & is_shallow
 

@@ -38,6 +38,7 @@ class ClassOutcome:
     """What was done to one class. Areas are in square mm, summed over the layers."""
 
     treatment: str  # the maker's, or else the one that most of it got
+    kinds: list[str]  # of filling that it got, the most first
     treatable_area: float
     removed_area: float
 
@@ -145,10 +146,13 @@ def outcomes_of(
         served[kind] = served.get(kind, 0) + shared(region.area * len(layers), found)
     room = shared(shapely.area(rooms).sum(), classes)
     # Ribs and edges are felt too, so a class is called plain only if little of it got anything.
-    served = {"felt": 0.25 * room + 1e-9, **served}
+    got, served = served, {"felt": 0.25 * room + 1e-9, **served}
     return [
         ClassOutcome(
             max(served, key=lambda kind: served[kind][number]) if name == "auto" else name,
+            sorted(
+                (kind for kind in got if got[kind][number] > 0.02 * room[number]), key=lambda kind: -got[kind][number]
+            ),
             float(room[number]),
             float(removed[number]),
         )

@@ -44,5 +44,5 @@ def print_file(progress: Progress, order: FeltOrder, settings: PrintSettings) ->
     filled = [(f"Class {each.number}", each.volume, settings.infill(each.softness)) for each in modifiers]
     file = three_mf(order.shape.name, solid_of(solid), settings.infill(float(np.median(softness))), filled)
     return Printable(
-        file, f"{sides} mm, with " + ", ".join(f"{percent}% in {name.lower()}" for name, _, percent in filled)
+        file, f"{sides} mm, with " + ", ".join(f"{percent}% infill in {name.lower()}" for name, _, percent in filled)
     )

@@ -174,7 +174,7 @@ def test_the_command_takes_inches_foam_and_a_cutter(tmp_path):
     assert (max(plan["size_mm"]), plan["thickness_mm"], plan["sheet_mm"]) == (
         76.2,
         3.175,
-        pytest.approx([279.4, 495.3]),
+        pytest.approx([495.3, 279.4]),
     )
     assert {each["sheet"] for each in plan["pieces"] if each["material"] == "foam"} == {"foam_01.svg"}
 

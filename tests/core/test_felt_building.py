@@ -43,6 +43,33 @@ def test_round_rigid_legs_become_dowels_with_marked_places():
     assert not felt_rules.broken_by_plan(made)
 
 
+def test_a_dowel_goes_into_a_blind_hole_and_is_that_much_longer():
+    made = plan(table(lambda x, y: rod((x, y, 0), (x, y, 38), 2.1)), rigid)
+    lowest, covering = (each.finished for each in made.felt[:2])
+    for dowel in made.stack.supports:
+        assert dowel.ends(3)[:, 2].tolist() == [0, 39]
+        assert (lowest & dowel.sections[-1]).area < 0.01
+        assert lowest.contains(dowel.sections[-1].buffer(1.9).exterior)
+    assert covering.exterior.convex_hull.contains(shapely.multipolygons(made.stack.sockets_in(12)))
+    assert len(made.stack.sockets_in(12)) == 4
+    assert not felt_rules.broken_by_plan(made)
+
+
+def test_feet_come_after_a_back_that_starts_under_the_seat():
+    seat, bar, back = block([60, 60, 9], [0, 0, 30]), block([90, 15, 6], [0, 20, 24]), block([20, 20, 30], [70, 20, 30])
+    made = plan(seat + bar + back + block([20, 20, 24], [20, 20, 0]))
+    assert [step.layer for step in made.steps] == [10, 11, 12, 9, *range(10, 20), *range(8, -1, -1)]
+    assert not felt_rules.broken_by_plan(made)
+
+
+def test_a_thing_that_falls_gets_a_base_under_its_foot_and_its_weight():
+    mesh = block([30, 30, 30]) + block([100, 30, 30], [0, 0, 30])
+    (sheet,) = lay_out(plan(mesh)).support
+    (base,) = (each.piece for each in sheet.pieces)
+    assert base.outline.buffer(0.01).contains(shapely.box(0, 0, 30, 30) | shapely.Point(mesh.center_mass[:2]).buffer(9))
+    assert shapely.total_bounds(base.guides)[2] == pytest.approx(30, abs=0.1)
+
+
 def test_flat_rigid_legs_become_upright_card_on_sheets_of_their_own():
     made = plan(table(lambda x, y: block([14, 3, 37], [x - 7, y, 0])), rigid)
     assert {(each.material, each.plies) for each in made.stack.supports} == {("card", 2)}

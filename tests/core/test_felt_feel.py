@@ -121,51 +121,51 @@ def test_slots_that_sank_little_on_the_coupon_are_cut_wider():
     assert stiff.classes[2].removed_area > 1.3 * usual.classes[2].removed_area
 
 
-# A seat of two layers, and an arm of 6 x 4 mm on two posts beside it. It stands on legs.
-CHAIR = (
-    block([60, 60, 6], (0, 0, 30))
-    + block([8, 60, 3], (0, 0, 54))
-    + sum(
-        (block([4, 4, 54], (2, y, 0)) + block([4, 4, 30], (54, y, 0)) for y in (2, 54)), block([4, 4, 30], (54, 28, 0))
-    )
-)
+# A seat of two layers on four legs. Two of them go on up, to an arm of one layer.
+LEGS = [block([4, 4, height], (x, y, 0)) for x, height in ((2, 42), (42, 24)) for y in (2, 42)]
+CHAIR = sum(LEGS, block([48, 48, 6], (0, 0, 24)) + block([8, 48, 3], (0, 0, 42)))
 
 
 def soft_seat(x, y, z):
-    return np.where((z > 29.9) & (z < 36.1), 0.8, 0.0)
+    return np.where((z > 23.9) & (z < 30.1), 0.8, 0.0)
 
 
 def test_thin_parts_are_thickened_until_the_seat_gives_more_than_the_arm():
-    made, kept = (plan(CHAIR, soft_seat, alignment="none", keep_thin_parts=each) for each in (False, True))
-    places = np.array([(4, 30, 57), (33, 30, 36)])
-    (arm, seat), (kept_arm, kept_seat) = (springs.sinkings(each, 2, places) for each in (made, kept))
+    made, kept = (plan(CHAIR, soft_seat, length=48, alignment="none", keep_thin_parts=each) for each in (False, True))
+    (arm, seat), (kept_arm, kept_seat) = (predicted(each, [(4, 24, 45), (27, 24, 30)]) for each in (made, kept))
     assert seat > 2 * arm
     assert kept_seat < kept_arm
+    post, kept_post = (springs.sinkings(each, 2, np.array([(4, 4, 45)])) for each in (made, kept))
+    assert post < 1 < kept_post
     assert [any("Keep Thin Parts" in note for note in each.notes) for each in (made, kept)] == [True, False]
     assert not felt_rules.broken_by_plan(made)
 
 
 def test_thickening_keeps_the_heights_of_tops_and_the_legs_as_supports():
-    made = plan(CHAIR, soft_seat)
-    over_the_seat = [each.z[1] for each in made.felt if each.outline.contains(shapely.Point(33, 30))]
-    assert (len(over_the_seat), max(over_the_seat), max(each.z[1] for each in made.pieces)) == (4, 36, 57)
-    assert sum(each.layers.start == 0 for each in made.stack.supports) == 5
+    made = plan(CHAIR, soft_seat, length=48)
+    over_the_seat = [each.z[1] for each in made.felt if each.outline.contains(shapely.Point(27, 24))]
+    assert (len(over_the_seat), max(over_the_seat), max(each.z[1] for each in made.pieces)) == (4, 30, 45)
+    assert sum(each.layers.start == 0 for each in made.stack.supports) == 4
 
 
 @pytest.mark.parametrize(
     ("softness", "settings"),
-    [(lambda x, y, z: 0.8 + 0 * x, {}), (soft_seat, {"treatments": ("card", "felt", "holes")})],
-    ids=["even", "ordered"],
+    [
+        (lambda x, y, z: 0.8 + 0 * x, {"length": 48}),
+        (soft_seat, {"length": 48, "treatments": ("card", "felt", "holes")}),
+        (soft_seat, {}),
+    ],
+    ids=["even", "ordered", "real size"],
 )
-def test_an_even_shape_and_set_treatments_keep_their_outlines(softness, settings):
+def test_an_even_shape_set_treatments_and_a_thing_of_real_size_keep_their_outlines(softness, settings):
     made, kept = (plan(CHAIR, softness, keep_thin_parts=each, **settings) for each in (False, True))
     assert made.stack.outlines == kept.stack.outlines
 
 
 def test_a_filled_shoe_is_pressed_on_its_top_though_only_its_sole_is_there():
-    made = plan(without_faces(block([70, 50, 24]), [0, 0, 1]), lambda x, y, z: 0.9 + 0 * x)
+    made = plan(without_faces(block([70, 24, 60]), [0, 0, 1]), lambda x, y, z: 0.9 + 0 * x)
     spots = made.feel.spots
-    assert (spots.points[spots.normals[:, 2] == 1, 2] > 23).sum() > 100
+    assert (spots.points[spots.normals[:, 2] == 1, 2] > 59).sum() > 50
 
 
 @pytest.mark.parametrize(("x", "is_told"), [(130, True), (50, False)])

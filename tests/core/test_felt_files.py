@@ -193,7 +193,9 @@ def test_the_guide_lists_materials_and_shows_every_layer_and_small_piece(made, f
         "Card, 1.5 mm thick",
         "m of cuts",
         "How it should feel",
-        "Glue 2-1, 2-2 (sheet_01) to the underside",
+        "Turn it over, left to right. Glue 2-1, 2-2 (sheet_01) to",
+        "Glue 1-1, 1-2 (sheet_01) to the underside",
+        "Glue C1 x 2 (card_01) into",
         *(f"Step {n}" for n in range(1, 6)),
     ]
     assert [words for words in wanted if words not in layers] == []

@@ -11,7 +11,7 @@ MODULI, CELL = {"felt": 0.2, "card": 500, "foam": 0.025}, 3.0
 
 
 def sinkings(plan, axis, places):
-    """Mm a newton at each place on the box's far side along the axis. Its near side is held."""
+    """Mm a newton at each place on the shape's far side along the axis. Its near side is held."""
     counts = np.rint(plan.stack.size / CELL).astype(int)
     x, y = (np.indices(3 * counts[:2]) + 0.5) * CELL / 3
     fine = np.zeros((*x.shape, counts[2]))
@@ -28,12 +28,15 @@ def sinkings(plan, axis, places):
         rows.append(sparse.kron(between[second] - between[first], np.array([step]) / np.linalg.norm(step)))
         rates.append(0.4 * CELL * 2 / (1 / moduli[first] + 1 / moduli[second]))
     stretch = sparse.vstack(rows)
-    free = np.flatnonzero(np.repeat(cells[:, axis] > 0, 3))
+    solid = (moduli > 0.01).reshape(counts)
+    passed = np.cumsum(solid, axis)
+    is_far = (solid & (passed == solid.sum(axis, keepdims=True))).ravel()
+    free = np.flatnonzero(np.repeat((passed > solid).ravel() | (is_far & (cells[:, axis] > 0)), 3))
     stiffness = (stretch.T @ sparse.diags_array(np.concatenate(rates)) @ stretch).tocsc()[free][:, free]
     loads = np.zeros((len(places), len(cells), 3))
     for load, place in zip(loads, places, strict=True):
         across = np.delete((cells + 0.5) * CELL - place, axis, axis=1)
-        under = (cells[:, axis] == counts[axis] - 1) & (np.linalg.norm(across, axis=1) <= 5)
+        under = is_far & (np.linalg.norm(across, axis=1) <= 5)
         load[under, axis] = 1 / under.sum()
     loads = loads.reshape(len(places), -1)[:, free].T
     solver = splu(stiffness, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 import shapely
@@ -17,9 +18,8 @@ from ...arrays import Floats
 from ...maps.display import class_colours, colours_of
 from ..assembly import Step
 from ..plan import FeltPlan
-from ..regions import polygons_of
+from ..regions import mirrored, polygons_of
 from ..sheets import Sheet
-from ..stack import Stack
 from .cut_sheets import draw_lines, draw_region
 
 _COLOURS = {"felt": "#f1d9a7", "card": "#a9825a", "foam": "#a8d8a8"}
@@ -95,39 +95,54 @@ def feel_pictures(plan: FeltPlan, room: tuple[float, float]) -> list[Picture]:
     return [*map(picture, plan.feel.at(tops[on_shape]))]
 
 
-def step_picture(step: Step, stack: Stack, bounds: Floats, room: tuple[float, float]) -> Picture:
-    """What a step adds, by name, over the layer that it is glued to, in grey."""
+def step_picture(step: Step, earlier: list[Step], room: tuple[float, float]) -> Picture:
+    """What a step adds, by name, over what it is glued to, in grey. For the underside, the work is turned over."""
     is_under = step.side == "underside"
-    ends = {each.name: each.sections[-is_under] for each in step.supports}
-    joined, named = step.layer + (1 if is_under else -1), {each.name: each for each in (*step.pieces, *step.inserts)}
+
+    def seen(geometry: Any) -> Any:
+        return mirrored(geometry) if is_under else geometry
+
+    named = {each.name: each for each in (*step.pieces, *step.inserts)}
+    shapes = {name: seen(each.finished) for name, each in named.items()}
+    ends = {each.name: seen(each.sections[-is_under]) for each in step.supports}
+    shadows = [seen(shapely.multipolygons(each.sections).convex_hull) for each in step.supports]
+    joined = [seen(each) for each in _glued_to(step, earlier)]
+    pins_in, pins_out = (
+        [seen(shapely.Point(each.x, each.y)) for each in pins] for pins in (step.pins_in, step.pins_out)
+    )
+    bounds = bounds_of([*shapes.values(), *shadows, *joined]) + np.array([-4, -4, 4, 4])
 
     def paint(canvas: Canvas, zoom: float) -> None:
         draw_region(canvas, shapely.box(*bounds), "#ffffff", _BELOW, 1 / zoom)
-        for region in (stack.outline(joined), stack.supports_in(joined)) if step.side != "table" else ():
+        for region in joined:
             draw_region(canvas, region.simplify(0.1 / zoom, preserve_topology=False), _BELOW)
-        for piece in named.values():
-            outline = piece.finished.simplify(0.1 / zoom, preserve_topology=False)
+        for name, piece in named.items():
+            outline = shapes[name].simplify(0.1 / zoom, preserve_topology=False)
             draw_region(canvas, outline, _COLOURS[piece.material], _EDGE, 0.3 / zoom)
-            draw_lines(canvas, piece.guides, _GUIDE, 0.3 / zoom)
-        for support in step.supports:
-            draw_region(canvas, shapely.multipolygons(support.sections).convex_hull, _FELT_SIDE)
-            draw_region(canvas, ends[support.name], _COLOURS["card"], _EDGE, 0.3 / zoom)
-        for pin in step.pins_in:
-            draw_region(canvas, pin.hole(4 / zoom), _PIN)
+            draw_lines(canvas, [] if is_under else piece.guides, _GUIDE, 0.3 / zoom)
+        for shadow, end in zip(shadows, ends.values(), strict=True):
+            draw_region(canvas, shadow, _FELT_SIDE)
+            draw_region(canvas, end, _COLOURS["card"], _EDGE, 0.3 / zoom)
+        for pin in pins_in:
+            draw_region(canvas, pin.buffer(2 / zoom), _PIN)
         arms = 4 / zoom * np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]])
-        draw_lines(
-            canvas,
-            [shapely.LineString(arm + np.array([pin.x, pin.y])) for pin in step.pins_out for arm in arms],
-            _EDGE,
-            1 / zoom,
-        )
-        _draw_names(canvas, [*((name, each.finished) for name, each in named.items()), *ends.items()], zoom, LEGIBLE)
+        crosses = [shapely.LineString(arm + pin.coords[0]) for pin in pins_out for arm in arms]
+        draw_lines(canvas, crosses, _EDGE, 1 / zoom)
+        _draw_names(canvas, [*shapes.items(), *ends.items()], zoom, LEGIBLE)
 
     return Picture(bounds, room, paint)
 
 
+def _glued_to(step: Step, earlier: list[Step]) -> list[Polygon]:
+    """What is there already of the layer that a step's pieces go on."""
+    layer = step.layer + (1 if step.side == "underside" else -1)
+    built = earlier if step.side != "table" else []
+    pieces = [piece.outline for each in built if each.layer == layer for piece in each.pieces]
+    return pieces + [support.room_in(layer) for each in built for support in each.supports if layer in support.layers]
+
+
 def sheet_pictures(sheet: Sheet, room: tuple[float, float]) -> list[Picture]:
-    """The whole sheet, and then enlargements of wherever a piece without a number has a name too small to read."""
+    """The used part of the sheet, and enlargements of wherever a piece without a number has too small a name."""
     tree = shapely.STRtree([each.outline for each in sheet.pieces])
 
     def picture(bounds: Floats, frames: list[Floats]) -> Picture:
@@ -145,13 +160,14 @@ def sheet_pictures(sheet: Sheet, room: tuple[float, float]) -> list[Picture]:
 
         return Picture(bounds, room, paint)
 
-    whole = np.array([-1, -1, sheet.size[0] + 1, sheet.size[1] + 1])
+    used = np.minimum(shapely.total_bounds(tree.geometries)[2:] + 5, sheet.size)
+    whole = np.r_[-1, -1, used + 1]
     spots = [_name_spot(each.piece.name, each.outline) for each in sheet.pieces if not each.piece.spot]
     tiny = [(middle, size) for middle, size in spots if size * picture(whole, []).zoom < LEGIBLE]
     if not tiny:
         return [picture(whole, [])]
     tile = np.array(room) / min(LEGIBLE / min(size for _, size in tiny), 1.3 * mm) - 10
-    tile = np.array(sheet.size) / np.ceil(sheet.size / tile)
+    tile = used / np.ceil(used / tile)
     cells = np.unique(np.array([middle for middle, _ in tiny]) // tile, axis=0)
     frames = [np.r_[cell * tile, (cell + 1) * tile] for cell in cells]
     return [picture(whole, frames), *(picture(frame + np.array([-5, -5, 5, 5]), []) for frame in frames)]
@@ -173,6 +189,8 @@ def _draw_names(canvas: Canvas, named: Iterable[tuple[str, Polygon]], zoom: floa
     canvas.setFillColor("#000000")
     for name, outline in named:
         (x, y), size = _name_spot(name, outline)
+        if size < 0.6 * least / zoom and outline.length * zoom < 12 * least:  # It would hide the piece.
+            y = outline.bounds[3] + 0.6 * least / zoom
         size = float(np.clip(size, least / zoom, _LARGEST_TEXT / zoom))
         canvas.setFont("Helvetica-Bold", size)
         canvas.drawCentredString(x, y - 0.35 * size, name)
