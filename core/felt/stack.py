@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import shapely
@@ -98,8 +98,10 @@ class Stack:
             polygons_of(self.above(layer)) if layer in self.covers else each
             for layer, each in enumerate([*own[1:], NOTHING])
         ]
+        # On a grid, as GEOS's floating overlay can go wrong by whole millimetres where edges all but coincide.
+        common = partial(shapely.intersection, grid_size=TOLERANCE / 10)
         return [
-            polygons_of(polygons_of(below & over) & each)
+            polygons_of(common(polygons_of(common(below, over)), each))
             for below, each, over in zip([NOTHING, *own], own, above, strict=False)
         ]
 
