@@ -4,6 +4,7 @@ from argparse import Namespace
 
 import numpy as np
 
+from ..core.geometry.surface import Surface
 from ..core.io.replacing import FileSet
 from ..core.labels.label import Label, label_set
 from ..core.maps.display import ScaleRanges
@@ -39,4 +40,7 @@ def _painted(file: MeshFile, labels: list[Label], options: Namespace) -> bytes:
     scores, confidence = np.concatenate(painting.shown, axis=1)
     span = ScoreRange.of(scores)
     scale = ScaleRanges(painting.absolute, span, span).on(options.scale)[1]
-    return painted_ply(file.shape.surface, scores, confidence, scale, options.classes, options.colormap)
+    posed = (
+        Surface(file.shape.places_in(file.shape.as_posed), file.shape.surface.triangles) if file.shape.posed else None
+    )
+    return painted_ply(posed or file.shape.surface, scores, confidence, scale, options.classes, options.colormap)

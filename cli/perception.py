@@ -38,8 +38,11 @@ def compare(options: Namespace) -> None:
     if to := options.out and destination(options, options.out):
         to.check(*(FileSet.single(_COMPARED, name) for name in names))
     first, second = (read_mesh_file(path, options.up) for path in options.inputs)
-    in_first_units = second.upright.transformed(np.diag([*[second.mm_per_unit / first.mm_per_unit] * 3, 1]))
-    shapes = first.upright, placed_for_comparing(first.upright, in_first_units, options.placing, np.zeros(3))
+    in_first_units = second.upright.as_posed.transformed(np.diag([*[second.mm_per_unit / first.mm_per_unit] * 3, 1]))
+    shapes = (
+        first.upright.as_posed,
+        placed_for_comparing(first.upright.as_posed, in_first_units, options.placing, np.zeros(3)),
+    )
     distances, gaps = wait_for(Job(compare_shapes, *shapes))
     if to:
         painted = (_painted_by_gaps(*each, distances["mhaus"]) for each in zip(shapes, gaps, strict=True))
@@ -63,8 +66,8 @@ def lod(options: Namespace) -> None:
     to.check(written := palette_set(name, options.levels) if options.palette else FileSet("LODs", name, names))
     file = read_mesh_file(options.input, options.up)
     if options.palette:
-        check_palette(name, file.upright.surface)
-        files = wait_for(Job(make_palette, name, file.upright.surface, options.levels))
+        check_palette(name, file.upright.as_posed.surface)
+        files = wait_for(Job(make_palette, name, file.upright.as_posed.surface, options.levels))
         to.write(written.holding(files))
         print(f"Wrote {count_of(len(files) - len(METRICS), 'level')} and their distances to {options.out}")
         return
@@ -89,7 +92,7 @@ def study(options: Namespace) -> None:
 
 def _make(options: Namespace) -> None:
     check_distinct(options.inputs)
-    models = [(path.stem, read_mesh_file(path, options.up).upright.surface) for path in options.inputs]
+    models = [(path.stem, read_mesh_file(path, options.up).upright.as_posed.surface) for path in options.inputs]
     for model in models:
         check_palette(*model)
     design = read_settings(StudyDesign, options)

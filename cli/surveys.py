@@ -31,7 +31,7 @@ def _make(options: Namespace) -> None:
     paths = [path for given in options.inputs for path in (mesh_files_in(given) if given.is_dir() else [given])]
     check_distinct(paths)
     read = [
-        (file.upright, label_set(file.upright, without_cycles(labels)))
+        (file.upright.as_posed, label_set(file.upright.as_posed, without_cycles(labels)))
         for file, labels in with_labels(paths, options, every_file=True)
     ]
     shapes, labels = map(list, zip(*read, strict=True))

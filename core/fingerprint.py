@@ -12,8 +12,10 @@ _CHANGES = {
     "measure": "Measure changed",
     "cues": "Cues changed",
     "meshes": MESH_CHANGED,
+    "at_rest": MESH_CHANGED,
     "unmodified": MESH_CHANGED,
     "pose": SHAPE_CHANGED,
+    "rest_pose": SHAPE_CHANGED,
     "materials": "Material changed",
     "names": "Name changed",
     "size": "Size changed",
@@ -46,6 +48,11 @@ class Fingerprint:
     cues: str | None = None
     materials: list[str] | None = None
     names: list[str] | None = None
+    # As `meshes` and `pose`, at rest. An entry is empty where that cannot be told while the part moves. What its mesh
+    # and modifiers are, its recipe, then stands in for the first.
+    at_rest: list[str] | None = None
+    rest_pose: list[list[float]] | None = None
+    recipes: list[str] | None = None
 
     @property
     def facets(self) -> set[str]:
@@ -79,7 +86,15 @@ def change_between(made_from: Fingerprint, now: Fingerprint) -> str | None:
             continue
         if isinstance(before, list) and len(before) != len(after):
             return SHAPE_CHANGED
-        if not (np.allclose(after, before, rtol=1e-3, atol=1e-3) if facet == "pose" else before == after):
+        if facet == "at_rest":
+            rows = zip(before, after, made_from.recipes or before, now.recipes or after, strict=True)
+            is_same = all(old == new if old and new else recipes[0] == recipes[1] for old, new, *recipes in rows)
+        elif facet.endswith("pose"):
+            known = [pair for pair in zip(after, before, strict=True) if all(pair)]
+            is_same = all(np.allclose(*pair, rtol=1e-3, atol=1e-3) for pair in known)
+        else:
+            is_same = before == after
+        if not is_same:
             return change
     return None
 

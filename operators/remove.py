@@ -13,9 +13,11 @@ from ..scene.blender.meshes import enter_object_mode, outside_edit_mode
 from ..scene.felt.stack_preview import remove_previews
 from ..scene.maps import maps
 from ..scene.maps.difference import remove_difference
+from ..scene.maps.locking import unlock
 from ..scene.maps.material import remove_material, take_off
 from ..scene.maps.vertex_groups import forget_groups
 from ..scene.ranking.line_up import remove_line_up
+from ..scene.shapes.overrides import OVERRIDE
 from ..scene.shapes.selected import selected_groups
 from .framework.base import Action, OnSelection
 
@@ -27,6 +29,7 @@ class SOFTNESS_OT_remove_map(OnSelection, Operator):
     def act(self, context: Context) -> Sequence[str]:
         with outside_edit_mode(context):
             for obj in (obj for group in selected_groups(context) for obj in group.objects if not obj.data.library):
+                unlock([obj.data])
                 maps.remove_map(obj.data)
                 obj.pop(maps.RECORD, None)
                 remove_difference(obj.data)
@@ -36,7 +39,7 @@ class SOFTNESS_OT_remove_map(OnSelection, Operator):
 
 class SOFTNESS_OT_remove_all(Action, Operator):
     bl_label = "Remove All Softness Data"
-    bl_description = "Remove every map, label, correction, zone and setting of Softness from this file"
+    bl_description = "Remove every map, label, correction, override, zone and setting of Softness from this file"
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         message = "This removes the labels too, from every object in the file."
@@ -55,6 +58,9 @@ class SOFTNESS_OT_remove_all(Action, Operator):
                 for key in (PART_OF, OWN_LAYER, STORED, maps.RECORD):
                     obj.pop(key, None)
                 take_off(obj)
+        for material in bpy.data.materials:
+            if not material.library:
+                material.pop(OVERRIDE, None)
         for scene in bpy.data.scenes:
             remove_previews(scene)
             remove_line_up(scene)

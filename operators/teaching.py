@@ -54,7 +54,7 @@ class SOFTNESS_OT_teach_mode(Mode, Operator):
         space = context.area.spaces.active
         self.override(context.area, space.overlay, show_overlays=True)
         self.override(context.area, space.region_3d, **{name: getattr(space.region_3d, name) for name in VIEW})
-        self._view = TurningView(context.area, self._session.shape.surface, self._session.to_world)
+        self._view = TurningView(context.area, self._session.shape.as_posed.surface, self._session.to_world)
         self._session.store_map(context)
         show_the_map(context)
         self._do("SKIP")

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from bpy.types import Context, Depsgraph, Object
 
-from ..core.arrays import unit
+from ..core.arrays import Floats, unit
 from ..core.errors import SoftnessError
 from ..core.fingerprint import Fingerprint, change_between, checksum
 from ..core.geometry.appearance import Material
@@ -17,23 +17,27 @@ from ..core.geometry.shape import Shape, turn_upright
 from ..core.geometry.surface import Surface
 from ..core.measures.cues.names import sorts_in, telling_name
 from .annotations.record import read_annotations
-from .blender.correction_layers import layer_of, read_layer
+from .blender.correction_layers import LOCKED_LAYER, layer_of, read_layer
 from .blender.meshes import as_shown, outside_edit_mode, surface_of
 from .blender.parts import world_matrix
 from .blender.units import mm_per_unit
 from .labels.labels import last_seen
 from .measures import cues_in, path_of
-from .shapes.appearance import AppearanceReader
+from .shapes.appearance import AppearanceReader, artists_materials
 from .shapes.groups import Group, all_groups
+from .shapes.motion import deforms, poses, recipe_of, rest_matrix, travels
+from .shapes.overrides import overrides_digest
 from .shapes.reading import refresh
 
+T = TypeVar("T")
+
 # What results depend on.
-FORM = {"meshes", "pose"}
+FORM, REST = {"meshes", "pose"}, {"at_rest", "rest_pose", "recipes"}
 MEASURED_BY = {"measure", "cues", "materials", "names"}
-MAP = {*FORM, "labels", "corrections", *MEASURED_BY}
-FELT = {*MAP, "size", "zones"}
+MAP = {*REST, "labels", "corrections", *MEASURED_BY}
+FELT = {*MAP, *FORM, "size", "zones"}
 # Of a result that is written on the meshes' own vertices, or that is shown at a place in the world.
-ON_VERTICES, IN_PLACE = {*FORM, "unmodified"}, {*FORM, "place"}
+ON_VERTICES, IN_PLACE = {*REST, "unmodified"}, {*FORM, "place"}
 
 # By object and facet: digests that are slow to take, until the object's geometry is next updated.
 _digests: dict[int, dict[str, Any]] = {}
@@ -54,27 +58,53 @@ def fingerprint(
     if not while_drawing:
         for obj in group.objects:
             forget(obj)
-    for obj, part in zip(group.objects, shape.parts, strict=True) if shape else ():
+    for obj, part in zip(group.objects, shape.as_posed.parts, strict=True) if shape else ():
         _digests[obj.session_uid] = {"meshes": part.shown.digest, "unmodified": part.mesh.digest}
     depsgraph = context.view_layer.depsgraph if while_drawing else context.evaluated_depsgraph_get()
     measure, has_cues = _measure_facts(context.scene.softness.measure) if MEASURED_BY & {*facets} else ("", False)
     cues = cues_in(context.scene.softness) if has_cues else ()
-    reader = AppearanceReader(depsgraph, cues, pixels=False)
+    reader = AppearanceReader(cues, pixels=False)
+    deformed, up_axis = [*map(deforms, group.objects)] if REST & {*facets} else [], context.scene.softness.up_axis
+
+    def shown(obj: Object) -> str:
+        return _cached(obj, "meshes", lambda: shown_surface(obj, depsgraph).digest)
+
+    def unmodified(obj: Object) -> str:
+        return _cached(obj, "unmodified", lambda: surface_of(obj.data).digest)
+
+    def at_rest() -> list[str]:
+        if shape and shape.posed:
+            return [part.shown.digest for part in shape.parts]
+        return ["" if moves else shown(obj) for obj, moves in zip(group.objects, deformed, strict=True)]
+
+    def rest_pose() -> list[list[float]]:
+        is_unknown = not shape and any(map(travels, group.objects))
+        return [[]] * len(group.objects) if is_unknown else _pose([*map(rest_matrix, group.objects)], up_axis)
+
     ways: dict[str, Callable[[], Any]] = {
-        "meshes": lambda: _each(group, "meshes", lambda obj: shown_surface(obj, depsgraph).digest),
-        "unmodified": lambda: _each(group, "unmodified", lambda obj: surface_of(obj.data).digest),
-        "pose": lambda: _pose(group, context.scene.softness.up_axis),
+        "meshes": lambda: [*map(shown, group.objects)],
+        "unmodified": lambda: [*map(unmodified, group.objects)],
+        "pose": lambda: _pose([*map(world_matrix, group.objects)], up_axis),
+        "at_rest": at_rest,
+        "rest_pose": rest_pose,
+        "recipes": lambda: [
+            unmodified(obj) + recipe_of(obj) if shape or moves else ""
+            for obj, moves in zip(group.objects, deformed, strict=True)
+        ],
         "size": lambda: (
             f"{np.linalg.norm(np.array(group.objects[0].matrix_world)[:3, :3]) * mm_per_unit(context.scene):.4g}"
         ),
         "place": lambda: _digest([(obj.name_full, [*map(tuple, obj.matrix_world)]) for obj in group.objects]),
         "labels": lambda: _digest(sorted((label.id, int(label.answer)) for label in last_seen(group))),
-        "corrections": lambda: _each(group, "corrections", corrections_digest),
+        "corrections": lambda: [
+            _cached(obj, "corrections", partial(corrections_digest, obj)) + overrides_digest(obj)
+            for obj in group.objects
+        ],
         "zones": lambda: _digest([read_annotations(obj.data).dabs for obj in group.objects]),
         "measure": lambda: measure,
         "cues": lambda: ",".join(cues),
-        "materials": lambda: [_materials_digest(obj, reader) if cues else "" for obj in group.objects],
-        "names": lambda: [_names_digest(obj, reader) if cues else "" for obj in group.objects],
+        "materials": lambda: [_materials_digest(obj, reader, depsgraph) if cues else "" for obj in group.objects],
+        "names": lambda: [_names_digest(obj, reader, depsgraph) if cues else "" for obj in group.objects],
         "settings": lambda: settings,
     }
     return Fingerprint(**{facet: ways[facet]() for facet in (*facets, "settings")})
@@ -143,53 +173,61 @@ def forget(obj: Object | None = None) -> None:
 
 def corrections_digest(obj: Object) -> str:
     """A checksum of the object's corrections; empty if it has none."""
-    corrections = read_layer(obj.data, layer_of(obj))
-    return "" if corrections is None else checksum(corrections.data)
+    layers = (read_layer(obj.data, name) for name in (layer_of(obj), LOCKED_LAYER))
+    return "".join(checksum(each.data) for each in layers if each is not None)
 
 
-def _each(group: Group, facet: str, take: Callable[[Object], str]) -> list[str]:
-    for obj in group.objects:
-        if facet not in (known := _digests.setdefault(obj.session_uid, {})):
-            known[facet] = take(obj)
-    return [_digests[obj.session_uid][facet] for obj in group.objects]
+def _cached(obj: Object, facet: str, take: Callable[[], T]) -> T:
+    if facet not in (known := _digests.setdefault(obj.session_uid, {})):
+        known[facet] = take()
+    return known[facet]
 
 
-def _pose(group: Group, up_axis: str) -> list[list[float]]:
+def _pose(matrices: list[Floats], up_axis: str) -> list[list[float]]:
     """How the first object is stretched, tipped and mirrored, and where each stands in it."""
-    matrices = [np.nan_to_num(world_matrix(obj), posinf=0, neginf=0) for obj in group.objects]
+    matrices = [np.nan_to_num(each, posinf=0, neginf=0) for each in matrices]
     first, up = matrices[0][:3, :3], turn_upright(up_axis)[2]
     form = [len(matrices), *unit((first.T @ first).ravel()), *unit(up @ first), np.sign(np.linalg.det(first))]
     to_first, origin = np.linalg.pinv(first), np.pad(matrices[0][:3, 3:], ((0, 0), (3, 0)))
     return [np.r_[form, (to_first @ (each[:3] - origin)).ravel()].tolist() for each in matrices]
 
 
-def _worn(obj: Object, reader: AppearanceReader) -> tuple[list[tuple[str, Material]], str]:
-    """The materials that its faces wear, each after a digest of those faces, and a digest of the layers they read."""
-    materials = reader.materials(obj)
-    key = repr([[node.setting for node in each.nodes if node.operation == "layer"] for each in materials])
-    if key not in (known := _digests.setdefault(obj.session_uid, {})):
-        own = reader(obj)
+def _worn(obj: Object, reader: AppearanceReader, depsgraph: Depsgraph) -> tuple[list[tuple[str, Material]], str]:
+    """The materials that its faces wear, each after a digest of those faces, and a digest of the layers they read.
+
+    It goes by the mesh's own faces, which no pose changes. A modifier may use any slot.
+    """
+    materials = reader.materials(obj, depsgraph)
+
+    def read() -> tuple[dict[int, str], str]:
+        own = reader(obj, depsgraph, obj.data if obj.data.polygons else None)
         used = np.flatnonzero(np.bincount(own.face_materials)).tolist()
-        known[key] = (
-            sorted((checksum(np.packbits(own.face_materials == slot).data), slot) for slot in used),
-            own.layers_digest,
-        )
-    return [(faces, materials[slot]) for faces, slot in known[key][0]], known[key][1]
+        return {slot: checksum(np.packbits(own.face_materials == slot).data) for slot in used}, own.layers_digest
+
+    key = repr([[node.setting for node in each.nodes if node.operation == "layer"] for each in materials])
+    faces, layers = _cached(obj, key, read)
+    if any(each.show_viewport and not poses(each) for each in obj.modifiers):
+        faces = dict.fromkeys(range(len(materials)), "") | faces
+    return [(faces[slot], materials[slot]) for slot in sorted(faces, key=faces.__getitem__)], layers
 
 
-def _materials_digest(obj: Object, reader: AppearanceReader) -> str:
+def _materials_digest(obj: Object, reader: AppearanceReader, depsgraph: Depsgraph) -> str:
     """Of what the materials do and where they lie, whatever they and their images are called."""
-    worn, layers = _worn(obj, reader)
+    worn, layers = _worn(obj, reader, depsgraph)
+    animated = {
+        each.name_full for each in artists_materials(obj) if each and each.node_tree and each.node_tree.animation_data
+    }
     doings = [
         (faces, [each.textures[node.setting[0]].key if node.operation == "image" else node for node in each.nodes])
         for faces, each in worn
+        if each.identity not in animated
     ]
     return _digest((doings, layers))
 
 
-def _names_digest(obj: Object, reader: AppearanceReader) -> str:
+def _names_digest(obj: Object, reader: AppearanceReader, depsgraph: Depsgraph) -> str:
     """Of what the names tell, so that one meaningless name is as good as another."""
-    others = (name for _, each in _worn(obj, reader)[0] for name in (each.name, each.image_names))
+    others = (name for _, each in _worn(obj, reader, depsgraph)[0] for name in (each.name, each.image_names))
     return checksum(np.array([sorts_in(name) for name in (telling_name(reader.names(obj)), *others)]).data)
 
 

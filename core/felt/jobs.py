@@ -29,7 +29,7 @@ _LEAST_SHARE_OF_MARGIN = 0.4
 class FeltOrder:
     """All that a stack is made from."""
 
-    shape: Shape
+    shape: Shape  # It is measured at rest, and cut as it is posed.
     labels: LabelSet
     model: Path
     dabs: Dabs
@@ -81,7 +81,7 @@ def felt_grid(progress: Progress, order: FeltOrder) -> Grid:
     turn[:3, :3] = order.settings.rotation
     step = progress.part(0, 1, "Measuring softness")
     with error_context(order.shape.name):
-        return probe(order.shape.surface, turn, lambda positions: softness_in(order, positions, step)).grid
+        return probe(order.shape.as_posed.surface, turn, lambda positions: softness_in(order, positions, step)).grid
 
 
 def felt_fits(
@@ -111,20 +111,23 @@ def plan_for(order: FeltOrder, progress: Progress, for_sheets: bool = True) -> "
 
     with error_context(order.shape.name):
         progress.part(0, 0.2, "Slicing")
-        stack = build_stack(order.shape.surface, order.mm_per_unit, order.settings)
+        stack = build_stack(order.shape.as_posed.surface, order.mm_per_unit, order.settings)
         if for_sheets:
             check_sheets(stack, order.settings)
         step = progress.part(0.2, 0.7, "Measuring softness")
-        probed = probe(order.shape.surface, stack.from_shape, lambda positions: softness_in(order, positions, step))
+        probed = probe(
+            order.shape.as_posed.surface, stack.from_shape, lambda positions: softness_in(order, positions, step)
+        )
         progress.part(0.7, 1, "Treating the layers")
         return plan_felt(stack, probed, order.dabs, order.settings)
 
 
 def softness_in(order: FeltOrder, positions: Floats, progress: Progress) -> tuple[Floats, float]:
-    """The softness at (N, 3) positions from 0 to 1, and the least difference in it that is no noise."""
+    """The softness at (N, 3) positions of the pose, from 0 to 1, and the least difference in it that is no noise."""
     from ..measures.model_file import read_model
 
     measure, ends = read_model(order.model)[0], order.labels.ends[order.labels.answers != Answer.SAME].reshape(-1, 3)
+    positions = order.shape.as_posed.carried(positions, order.shape)
     scores, by_hand = scores_at(measure, order.shape, np.r_[positions, ends], order.labels, progress, order.cache)
     step, span = GAP, 1.0
     if not measure.absolute:

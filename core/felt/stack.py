@@ -45,7 +45,7 @@ class Support:
         """(2, 3): the middle of its bottom and of its top, with what is in its sockets."""
         middles = shapely.get_coordinates(shapely.centroid([self.sections[0], self.sections[-1]]))
         ends = np.c_[middles, thickness * np.array([self.layers.start, self.layers.stop])]
-        sunk = [[-(self.layers.start - 1 in self.sockets)], [self.layers.stop in self.sockets]]
+        sunk = np.array([[-(self.layers.start - 1 in self.sockets)], [self.layers.stop in self.sockets]])
         return ends + sunk * np.diff(ends, axis=0) / len(self.layers)
 
 

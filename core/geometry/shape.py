@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from ..errors import SoftnessError
 from .appearance import CUES, Appearance, ObjectAppearance
 from .origins import REACH, Tracer
 from .surface import Surface, SurfacePoints
+
+if TYPE_CHECKING:
+    from .nearest import Locator
 
 # As a share of the diagonal. Rounded to five times this, some real shapes' maps are lost.
 _COARSEST = 2e-4
@@ -47,7 +51,7 @@ class Part:
 
     @property
     def shown(self) -> Surface:
-        """The surface that the viewport shows."""
+        """The surface after shape keys and modifiers."""
         return self.modified or self.mesh
 
     @cached_property
@@ -97,10 +101,39 @@ class Shape:
     name: str
     parts: list[Part]
     cues: tuple[str, ...] = CUES  # that it is to be measured by
+    posed: "Shape | None" = None  # what a rig, an animation or a simulation makes of it now. It is itself at rest
+
+    @property
+    def as_posed(self) -> "Shape":
+        """What the viewport shows."""
+        return self.posed or self
+
+    def places_in(self, other: "Shape") -> Floats:
+        """(V, 3): where its vertices are in another pose of the same objects."""
+        return np.concatenate(
+            [
+                theirs.in_world.vertices
+                if len(theirs.shown.vertices) == len(own.shown.vertices)
+                else transformed(own.mesh.vertices if own.origins is None else own.origins, theirs.matrix)
+                for own, theirs in zip(self.parts, other.parts, strict=True)
+            ]
+        )
+
+    def carried(self, positions: Floats, other: "Shape") -> Floats:
+        """(N, 3): where positions on its surface are in another pose."""
+        if other is self or not len(positions):
+            return positions
+        return self._locator.locate(positions).interpolate(self.places_in(other))
+
+    @cached_property
+    def _locator(self) -> "Locator":
+        from .nearest import Locator  # scipy: Blender imports this module at start-up.
+
+        return Locator(self.surface)
 
     @cached_property
     def surface(self) -> Surface:
-        """All parts as one surface in the world, as the viewport shows them."""
+        """All parts as one surface in the world, after their modifiers."""
         joined, objects = Surface.joined([part.in_world for part in self.parts]), [p.appearance for p in self.parts]
         return replace(joined, appearance=Appearance([*filter(None, objects)], self.cues)) if all(objects) else joined
 
@@ -129,4 +162,5 @@ class Shape:
         return self.transformed(turn)
 
     def transformed(self, matrix: Floats) -> "Shape":
-        return replace(self, parts=[replace(part, matrix=matrix @ part.matrix) for part in self.parts])
+        parts = [replace(part, matrix=matrix @ part.matrix) for part in self.parts]
+        return replace(self, parts=parts, posed=self.posed and self.posed.transformed(matrix))

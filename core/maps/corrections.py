@@ -1,5 +1,7 @@
 """Hand corrections. Each vertex has a softness times a weight, and that weight, so that edits blend them rightly."""
 
+from functools import reduce
+
 import numpy as np
 
 from ..arrays import Floats
@@ -14,6 +16,23 @@ def corrections_of(shape: Shape) -> Floats | None:
         return None
     unmodified = [_own(part) for part in shape.parts if part.origins is not None]
     return np.concatenate([*map(_shown, shape.parts), *unmodified])
+
+
+def laid_over(*layers: Floats | None) -> Floats | None:
+    """(N, 2) layers of corrections as one, each over the next. None if all are."""
+    return (
+        reduce(lambda top, under: top + (1 - top[:, 1:]) * under, given)
+        if (given := [each for each in layers if each is not None])
+        else None
+    )
+
+
+def of_materials(surface: Surface, softness: Floats) -> Floats:
+    """(V, 2) corrections from a softness for each triangle, or NaN. A vertex takes the mean of those that are set."""
+    is_set = np.isfinite(softness)
+    corners, count = surface.triangles[is_set].ravel(), len(surface.vertices)
+    uses = np.bincount(corners, minlength=count)
+    return np.c_[np.bincount(corners, softness[is_set].repeat(3), count) / uses.clip(min=1), uses > 0]
 
 
 def apply_corrections(scores: Floats, corrections: Floats, scale: ScoreRange) -> Floats:

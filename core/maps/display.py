@@ -14,6 +14,15 @@ CLASS = "softness_class"
 COLOR = "softness_color"
 DIFFERENCE = "softness_difference"
 
+# The absolute scale's five grades, at 0, 0.25 and so on.
+GRADES = {
+    "Rigid": "Wood, metal, glass or hard plastic",
+    "Firm": "A tyre, a sole or cardboard",
+    "Supple": "Leather, taut fabric or skin",
+    "Soft": "A cushion, a mattress or fur",
+    "Pillow": "A pillow, a duvet or a plush toy",
+}
+
 DEFAULT_COLORMAP = "turbo"
 # What the colours and classes span: a description, and the legend's words for the low end, the middle and the high end.
 SCALES = {

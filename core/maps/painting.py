@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..geometry.appearance import CUES
+from ..geometry.appearance import CUES, MATERIALS, NAMES
 from ..geometry.shape import Shape
 from ..measures.measure import Scores
 from ..measures.score_range import ScoreRange
@@ -26,6 +26,8 @@ class Painting:
     contradicted: list[int]  # the ids of labels that it disagrees with
     corrections: Floats | None  # (N, 2) that are yet to be applied, as `corrections_of` gives them
     cues: Ints | None  # (N,): the place in CUES of the one that decided
+    # For each part, rows of a material slot, its area and the measure's mean score on it.
+    by_material: list[list[list[float]]]
 
     @classmethod
     def of(cls, shape: Shape, scores: Scores, absolute: bool, contradicted: list[int]) -> "Painting":
@@ -33,7 +35,16 @@ class Painting:
         shown = [len(part.shown.vertices) for part in shape.parts]
         unmodified = [None if part.origins is None else len(part.mesh.vertices) for part in shape.parts]
         whole = np.array([scores.values, scores.confidence], np.float32)
-        return cls(whole, absolute, shown, unmodified, contradicted, corrections_of(shape), scores.cues)
+        return cls(
+            whole,
+            absolute,
+            shown,
+            unmodified,
+            contradicted,
+            corrections_of(shape),
+            scores.cues,
+            _by_material(shape, scores.values),
+        )
 
     def corrected(self) -> "Painting":
         """With its hand corrections applied, of which it is sure."""
@@ -67,6 +78,19 @@ class Painting:
     def _pieces(self) -> list[Floats]:
         counts = [*self.shown_counts, *(count or 0 for count in self.unmodified_counts)]
         return np.split(self.whole, np.cumsum(counts)[:-1], axis=1)
+
+
+def _by_material(shape: Shape, scores: Floats) -> list[list[list[float]]]:
+    surface = shape.surface
+    if not surface.appearance or not {MATERIALS, NAMES} & {*shape.cues}:
+        return [[] for _ in shape.parts]
+    slots, counts = surface.appearance.face_slots, [len(each.materials) for each in surface.appearance.objects]
+    areas, totals = (
+        np.bincount(slots, surface.face_areas * each, sum(counts))
+        for each in (1, scores[surface.triangles].mean(axis=1))
+    )
+    rows = np.c_[np.concatenate([*map(np.arange, counts)]), areas, totals / areas.clip(min=1e-300)]
+    return [each[each[:, 1] > 0].tolist() for each in np.split(rows, np.cumsum(counts)[:-1])]
 
 
 def range_of(parts: list[Floats]) -> ScoreRange:

@@ -27,7 +27,7 @@ def print_file(progress: Progress, order: FeltOrder, settings: PrintSettings) ->
     from .three_mf import three_mf
 
     with error_context(order.shape.name):
-        solid, size, from_shape = in_millimetres(order.shape.surface, order.mm_per_unit, order.settings)
+        solid, size, from_shape = in_millimetres(order.shape.as_posed.surface, order.mm_per_unit, order.settings)
         sides = " x ".join(f"{side:.3g}" if side < 100 else f"{side:,.0f}" for side in size)
         if not 1 <= size.max() <= _LONGEST:
             raise SoftnessError(
@@ -36,7 +36,7 @@ def print_file(progress: Progress, order: FeltOrder, settings: PrintSettings) ->
         if size.min() < 0.05:
             raise SoftnessError("It is flat, and has no inside to print. Give it a thickness, as with Solidify")
         step = progress.part(0, 0.6, "Measuring softness")
-        probed = probe(order.shape.surface, from_shape, lambda positions: softness_in(order, positions, step))
+        probed = probe(order.shape.as_posed.surface, from_shape, lambda positions: softness_in(order, positions, step))
     progress.part(0.6, 1, "Dividing the inside")
     zones = zones_of(probed.grid, order.dabs, order.settings)
     softness = wanted_softness(probed, zones, order.settings)

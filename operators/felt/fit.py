@@ -42,7 +42,7 @@ class SOFTNESS_OT_felt_fits(ShapeJob, Operator):
             replace(chosen, thickness=mm, axis=tuple((turn @ np.array(axis_named(axis))).tolist()))
             for mm, axis in tried
         ]
-        surface = shape.upright(settings.up_axis).surface
+        surface = shape.as_posed.upright(settings.up_axis).surface
         scale, metric = mm_per_unit(context.scene), settings.fit_metric.lower()
 
         fits = await Job(felt_fits, surface, scale, candidates, metric)

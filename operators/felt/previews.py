@@ -35,7 +35,7 @@ class SOFTNESS_OT_show_classes(ShapeJob, Operator):
         order, warnings, source = _order(context, {*MAP, *IN_PLACE})  # Zones are drawn over it.
         grid = await Job(felt_grid, order)
         (group,) = unchanged_groups(context, [source])
-        LiveGrid.show(context, grid, order.shape, turn_upright(context.scene.softness.up_axis), source)
+        LiveGrid.show(context, grid, order.shape.as_posed, turn_upright(context.scene.softness.up_axis), source)
         return [f"Showing the classes of {group.name}", *warnings]
 
 

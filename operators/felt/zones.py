@@ -55,7 +55,7 @@ class SOFTNESS_OT_add_zone(Action, Operator):
             off_axis = np.linalg.norm(np.cross(corners.mean(axis=0) - self.centre, unit(direction)))
             if off_axis > self.radius + np.ptp(corners, axis=0).max():
                 raise SoftnessError(f"The zone lies beside {group.name}. Its centre is a position in the world")
-            ZonePen(group, read_shapes(context, [group])[0]).draw(group, dabs, direction)
+            ZonePen(group, read_shapes(context, [group])[0].as_posed).draw(group, dabs, direction)
         return []
 
 

@@ -16,6 +16,7 @@ from ...core.maps.settings import CORRECTION
 from ...scene.blender.correction_layers import correct, set_apart
 from ...scene.blender.meshes import enter_object_mode, outside_edit_mode, selected_vertices
 from ...scene.blender.properties import property_for
+from ...scene.maps.maps import check_unlocked
 from ...scene.maps.paint import Correct, paint
 from ...scene.maps.vertex_groups import forget_touch_ups, read_groups, softness_in
 from ...scene.shapes.groups import Group
@@ -36,6 +37,7 @@ class _Correcting(ShapeJob):
 
     async def run(self, context: Context) -> Sequence[str]:
         groups = selected_surfaces(context)
+        check_unlocked(groups)
         if context.mode != "EDIT_MESH":
             enter_object_mode(context)
         chosen, correcting = self.plan(context, groups)

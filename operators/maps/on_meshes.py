@@ -1,4 +1,4 @@
-"""The map as vertex groups, as vertex colours and as a material."""
+"""The map as vertex groups, as vertex colours and as a material, and locking it."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from bpy.types import Context, Operator
 from ...core.errors import SoftnessError, count_of
 from ...scene.blender.meshes import outside_edit_mode
 from ...scene.maps import maps, material
-from ...scene.maps.paint import accept_own_effect
+from ...scene.maps.locking import lock, unlock
 from ...scene.maps.vertex_groups import make_groups
 from ...scene.shapes.groups import Group
 from ...scene.shapes.selected import selected_groups
@@ -27,9 +27,30 @@ class SOFTNESS_OT_make_vertex_groups(WithMap, Operator):
             if not any(mesh.vertices for mesh in group.meshes):
                 raise SoftnessError(f"The modifiers of {group.name} make a new mesh. Apply them to get vertex groups")
         names = make_groups(context, {mesh: obj for group in groups for mesh, obj in group.meshes.items()}.values())
-        for group in groups:
-            accept_own_effect(context, group)
         return [f"Wrote the vertex groups {', '.join(sorted(names, reverse=True))}"]
+
+
+class SOFTNESS_OT_lock_map(WithMap, Operator):
+    bl_label = "Lock Map"
+    bl_description = "Keep the selected shapes' maps as they are, whatever is edited, for the viewport and every export"
+
+    def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
+        for group in groups:
+            maps.check_local(group, "lock its map")
+            if not all(mesh.vertices for mesh in group.meshes):
+                raise SoftnessError(f"The modifiers of {group.name} make a new mesh. Apply them to lock its map")
+        lock({mesh for group in groups for mesh in group.meshes})
+        return [f"Locked {count_of(len(groups), 'map')}"]
+
+
+class SOFTNESS_OT_unlock_map(OnSelection, Operator):
+    bl_label = "Unlock Map"
+    bl_description = "Have the selected shapes' maps follow the measure, the labels and your corrections again"
+
+    def act(self, context: Context) -> Sequence[str]:
+        with outside_edit_mode(context):
+            unlock({mesh for group in selected_groups(context) for mesh in group.meshes})
+        return []
 
 
 class SOFTNESS_OT_use_vertex_colors(WithMap, Operator):

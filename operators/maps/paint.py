@@ -7,6 +7,7 @@ from bpy.types import Context, Operator
 from ...core.errors import count_of
 from ...scene.blender import side_by_side
 from ...scene.blender.attributes import public_name
+from ...scene.blender.correction_layers import is_locked
 from ...scene.blender.meshes import enter_object_mode
 from ...scene.maps.maps import ATTRIBUTES
 from ...scene.maps.paint import paint
@@ -28,7 +29,8 @@ class _Painting(ShapeJob):
         show_the_map(context)
         if len(measures) > 1:
             side_by_side.frame_both(context, [obj for group in groups for obj in group.objects])
-        return [f"Painted {count_of(len(groups), 'shape')}", *_renamed(groups)]
+        locked = [f"The map of {group.name} is locked" for group in groups if any(map(is_locked, group.meshes))]
+        return [f"Painted {count_of(len(groups), 'shape')}", *locked, *_renamed(groups)]
 
 
 def _renamed(groups: list[Group]) -> list[str]:

@@ -33,7 +33,7 @@ class SOFTNESS_OT_compare(ShapeJob, Operator):
                 f"The selection is {count_of(len(groups), 'shape')}. Select two, or press Split under Shape"
             )
         enter_object_mode(context)
-        first, second = shapes = read_shapes(context, groups)
+        first, second = shapes = [each.as_posed for each in read_shapes(context, groups)]
         sources = sources_of(context, groups, shapes, {*IN_PLACE, *ON_VERTICES})
         placed = placed_for_comparing(first, second, self.placing.lower(), groups[0].origin - groups[1].origin)
 

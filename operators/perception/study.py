@@ -43,7 +43,7 @@ class SOFTNESS_OT_make_study(_WithPalettes, Operator):
         to, groups = self.destination(folder), selected_surfaces(context)
         shapes = read_shapes(context, groups)
         sources = sources_of(context, groups, shapes, FORM)
-        models = [(shape.name, shape.upright(context.scene.softness.up_axis).surface) for shape in shapes]
+        models = [(shape.name, shape.as_posed.upright(context.scene.softness.up_axis).surface) for shape in shapes]
         for model in models:
             check_palette(*model)
         design = read_settings(StudyDesign, self)
@@ -71,7 +71,7 @@ class SOFTNESS_OT_export_palette(_WithPalettes, Operator):
     async def run(self, context: Context) -> Sequence[str]:
         folder = absolute(self.directory)
         to, groups = self.destination(folder), [one_selected_group(context)]
-        (shape,) = read_shapes(context, groups)
+        shape = read_shapes(context, groups)[0].as_posed
         sources = sources_of(context, groups, [shape], FORM)
         check_palette(shape.name, shape.surface)
         palette = palette_set(shape.name, self.levels)

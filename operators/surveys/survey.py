@@ -50,7 +50,7 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
         folder = absolute(self.directory)
         to, groups = self.destination(folder), selected_surfaces(context)
         refresh(groups)
-        shapes = [shape.upright(settings.up_axis) for shape in read_shapes(context, groups)]
+        shapes = [shape.as_posed.upright(settings.up_axis) for shape in read_shapes(context, groups)]
         # A label that contradicts others would fail honest raters.
         labels = [
             label_set(shape, without_cycles(last_seen(group))) for shape, group in zip(shapes, groups, strict=True)
@@ -125,7 +125,7 @@ async def _mark(operator: Writing, context: Context, paths: list[Path]) -> Seque
     to, most_wrong = operator.destination(folder, paths), chosen_most_wrong(context.scene.softness)
     to.check(tables_set(folder))
     surveyed = [group for group in all_groups(context) if group.name in {shape.name for shape in survey.shapes}]
-    warnings = changed_since(survey, read_shapes(context, surveyed))
+    warnings = changed_since(survey, [each.as_posed for each in read_shapes(context, surveyed)])
 
     prepared = await Job(import_answers, folder, paths, most_wrong)
 

@@ -34,7 +34,7 @@ def taken_in(annotations: Annotations, mesh: Mesh, surface: Surface, owners: lis
     if _ZONES in mesh and len(surface.vertices):
         part = Part("", np.eye(4), Surface(surface.vertices.astype(float), surface.triangles))
         if not mesh.is_editmode and (shown := [obj for obj in owners if obj.name in bpy.context.view_layer.objects]):
-            part = replace(read_part(bpy.context, shown[0]), matrix=np.eye(4))
+            part = replace(read_part(bpy.context, shown[0], bpy.context.evaluated_depsgraph_get()), matrix=np.eye(4))
         annotations = replace(annotations, dabs=annotations.dabs + _dabs(json.loads(mesh[_ZONES]), part))
     for key in KEYS:
         mesh.pop(key, None)

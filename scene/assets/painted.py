@@ -51,9 +51,9 @@ def paint_and_export(
             return scale(scores_at(measure, shape, (positions + shift) @ turn.T, labels, SILENT, cache)[0])
 
         values = [scale(scores) for scores, _ in painting.stored]
-        # An image is baked on the unposed mesh, where a posed shape has no field.
-        posed = any(part.modified for part in shape.parts)
-        files, notes = asset_files(context, stem, group, values, options, None if posed else softness_at)
+        # An image is baked on the mesh itself, where one that shape keys have changed has no field.
+        keyed = any(part.modified for part in shape.parts)
+        files, notes = asset_files(context, stem, group, values, options, None if keyed else softness_at)
     finally:
         for top in tops:
             top.matrix_basis = Matrix.Translation(shift) @ top.matrix_basis

@@ -16,6 +16,8 @@ from .meshes import read_floats
 
 # The 1 is the version of the format.
 SHARED_LAYER = ".softness_corrections_1"
+# A locked map is kept as one more layer, over all others, and so follows edits and reaches every export as they do.
+LOCKED_LAYER = f"{SHARED_LAYER}_locked"
 OWN_LAYER = "softness_own_corrections"
 # Softness 0.1.0 changed this property whenever the corrections changed.
 REVISION_1 = "softness_corrected"
@@ -47,15 +49,24 @@ def write_layer(mesh: Mesh, name: str, corrections: Floats) -> None:
         write_attribute(mesh, name, "FLOAT2", corrections.astype(np.float32))
 
 
+def is_locked(mesh: Mesh) -> bool:
+    return LOCKED_LAYER in mesh.attributes
+
+
 def correct(obj: Object, chosen: Bools, softness: Floats | float | None) -> None:
     """Set the chosen vertices' softness, or with None give them back to the measure."""
     mesh, name = obj.data, layer_of(obj)
     if (corrections := read_layer(mesh, name)) is None:
         corrections = np.zeros((len(mesh.vertices), 2), np.float32)
     corrections[chosen, 0], corrections[chosen, 1] = (0, 0) if softness is None else (softness, 1)
-    remove_attributes(mesh, [name])
-    if corrections.any():
-        write_layer(mesh, name, corrections)
+    replace_layer(obj, corrections)
+
+
+def replace_layer(obj: Object, corrections: Floats | None) -> None:
+    """Make these the object's corrections."""
+    remove_attributes(obj.data, [layer_of(obj)])
+    if corrections is not None and corrections.any():
+        write_layer(obj.data, layer_of(obj), corrections)
 
 
 def set_apart(objects: Collection[Object]) -> None:
@@ -67,7 +78,7 @@ def set_apart(objects: Collection[Object]) -> None:
             obj.pop(OWN_LAYER, None)
             if len(own) < len(users):
                 obj[OWN_LAYER] = name
-        remove_attributes(mesh, [*{*_layers_in(mesh)} - {*map(layer_of, users)}])
+        remove_attributes(mesh, [*{*_layers_in(mesh)} - {LOCKED_LAYER, *map(layer_of, users)}])
 
 
 def remove_corrections(mesh: Mesh) -> None:

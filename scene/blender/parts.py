@@ -21,12 +21,12 @@ _SCRATCH = "softness_probe"
 _REBUILDING = {"DECIMATE", "REMESH", "SKIN"}
 
 
-def read_part(context: Context, obj: Object) -> Part:
+def read_part(context: Context, obj: Object, depsgraph: Depsgraph) -> Part:
     """The object's mesh, its shown surface, its matrix and its corrections. Not in Edit Mode."""
     mesh, modified, origins, shown_corrections = surface_of(obj.data), None, None, None
     same_vertices = True
     if _is_modified(obj):
-        with as_shown(obj, context.evaluated_depsgraph_get()) as shown:
+        with as_shown(obj, depsgraph) as shown:
             modified, shown_corrections = surface_of(shown), read_layer(shown, layer_of(obj))
             same_vertices = len(shown.vertices) == len(mesh.vertices) and np.array_equal(
                 corner_vertices_of(shown), corner_vertices_of(obj.data)

@@ -30,6 +30,6 @@ def order_for(
     group: Group, shape: Shape, labels: LabelSet, model: Path, scale: float, settings: FeltSettings
 ) -> tuple[FeltOrder, list[str]]:
     """The order for an upright shape, with its zones, and any warnings about it. `scale` is in mm a unit."""
-    dabs, others = dabs_of(group, shape, np.array(settings.axis))
+    dabs, others = dabs_of(group, shape.as_posed, np.array(settings.axis))
     order = FeltOrder(shape, labels, model, dabs, scale, settings, analysis_cache())
     return order, ["Zones that were drawn for another stacking direction are not used"] if others else []

@@ -43,6 +43,6 @@ def inherit_map(context: Context, source: Group, copies: list[Object]) -> None:
             "measures": record["measures"].split("\n")[0],
             "spans": record["spans"],
             "contradicted": "[]",
-            "fingerprint": (made_from if current else replace(made_from, meshes=["outdated"])).to_json(),
+            "fingerprint": (made_from if current else replace(made_from, at_rest=["outdated"])).to_json(),
         }
         restyle(obj.data, settings)

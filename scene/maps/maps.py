@@ -22,6 +22,7 @@ from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, Scal
 from ...core.maps.painting import Painting, range_of
 from ...core.measures.score_range import ScoreRange
 from ..blender.attributes import has_own, public_name, read_own, remove_own, write_own
+from ..blender.correction_layers import is_locked
 from ..blender.meshes import read_floats
 from ..shapes.appearance import COLOURS_BEFORE
 from ..shapes.groups import Group
@@ -41,6 +42,12 @@ def check_local(group: Group, purpose: str) -> None:
     for obj in group.objects:
         if obj.data.library or obj.data.override_library:
             raise SoftnessError(f"{obj.name} is linked from another file. Make it local to {purpose}")
+
+
+def check_unlocked(groups: Sequence[Group]) -> None:
+    """Raise if a shape's map is locked."""
+    if locked := [group.name for group in groups if any(map(is_locked, group.meshes))]:
+        raise SoftnessError(f"The map of {locked[0]} is locked. Unlock it with the padlock beside Paint")
 
 
 def write_maps(
@@ -71,6 +78,7 @@ def write_maps(
         score_range = range_of(stored if any(each.size for each in stored) else by_measure[0].shown)
         for index, (obj, part) in enumerate(zip(group.objects, shape.parts, strict=True)):
             own: dict[str, Any] = {"painting": painting_id, "fingerprint": made_from.of_part(index).to_json()}
+            own["materials"] = json.dumps(by_measure[0].by_material[index])
             if cues[index]:
                 own["cues"] = zlib.compress(cues[index], 1)
             shown = [each.shown[index] for each in by_measure]

@@ -85,15 +85,6 @@ def write_paintings(
     for group in groups:
         for obj in group.objects:
             material.follow_map(obj)
-        if any(touched.get(obj) and obj.modifiers for obj in group.objects):
-            accept_own_effect(context, group)
-
-
-def accept_own_effect(context: Context, group: Group) -> None:
-    """A modifier that goes by the map's vertex groups changes the shape with each Paint. That is no edit of it."""
-    for obj, digest in zip(group.objects, fingerprint(context, group, {"meshes"}).meshes or (), strict=True):
-        if (before := maps.painted_from(obj)) and before.meshes != [digest]:
-            maps.record_of(obj)["fingerprint"] = replace(before, meshes=[digest]).to_json()
 
 
 def _with_new_corrections(context: Context, group: Group, before: Fingerprint) -> Fingerprint:

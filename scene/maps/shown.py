@@ -11,9 +11,11 @@ from ...core.fingerprint import SHAPE_CHANGED, change_between
 from ...core.geometry.surface import Surface
 from ...core.maps.display import ScaleRanges
 from ...core.measures.score_range import ScoreRange
+from ..blender.correction_layers import is_locked
 from ..blender.meshes import as_shown, surface_of
 from ..fingerprints import MAP, fingerprint, note_shown
 from ..shapes.groups import Group
+from ..shapes.motion import deforms
 from .maps import RECORD, has_map, painted_from, record_of, scale_ranges_of, scored_in, to_show
 
 
@@ -32,7 +34,8 @@ def shown_scores(obj: Object, depsgraph: Depsgraph) -> tuple[Surface, list[Float
     """The surface, and for each measure (2, V) scores and confidence. Modifiers would only interpolate them."""
     with as_shown(obj, depsgraph) as mesh:
         surface, carried = surface_of(mesh), scored_in(mesh)
-    note_shown(obj, surface)
+    if not deforms(obj):
+        note_shown(obj, surface)
     if _is_painted_on(obj, surface) and "shown" in record_of(obj):
         measures, scored = len(scale_ranges_of(obj.data)), np.frombuffer(record_of(obj)["shown"], "<f4")
         if len(scored) == 2 * measures * len(surface.vertices):
@@ -47,7 +50,7 @@ def shown_map(obj: Object, depsgraph: Depsgraph, settings: PropertyGroup) -> Sho
         return None
     if has_map(obj.data):
         measures, spans = obj.data[RECORD]["measures"].split("\n"), scale_ranges_of(obj.data)
-        outdated = not _is_painted_on(obj, surface)
+        outdated = not (is_locked(obj.data) or _is_painted_on(obj, surface))
     else:  # A join, or a file's import, brings the attributes without their record.
         span = ScoreRange.of(scored[0][0])
         measures, outdated, spans = [""], True, [ScaleRanges(False, span, span)]
@@ -62,7 +65,11 @@ def staleness(context: Context, group: Group, while_drawing: bool = False) -> st
     made_from = [each for obj in group.objects if (each := painted_from(obj))]
     if len(made_from) < len(group.objects):
         return SHAPE_CHANGED
-    now = fingerprint(context, group, MAP, while_drawing=while_drawing)
+    if all(map(is_locked, group.meshes)):
+        return None
+    now = fingerprint(
+        context, group, {*MAP, *(facet for each in made_from for facet in each.facets)}, while_drawing=while_drawing
+    )
     for index, each in enumerate(made_from):
         if change := change_between(each, now.of_part(index)):
             return change
@@ -81,4 +88,7 @@ def in_world(context: Context, objects: Sequence[Object]) -> tuple[Surface, Floa
 
 
 def _is_painted_on(obj: Object, surface: Surface) -> bool:
-    return bool((made_from := painted_from(obj)) and made_from.meshes == [surface.digest])
+    """Of a surface that moves, only `staleness` can tell."""
+    if not (made_from := painted_from(obj)):
+        return False
+    return bool(made_from.at_rest and deforms(obj)) or (made_from.at_rest or made_from.meshes) == [surface.digest]

@@ -17,13 +17,14 @@ from ...core.measures.score_range import ScoreRange
 from ..blender.attributes import active_attributes_kept, on_points, read_own, remove_attributes, write_attribute
 from ..blender.meshes import as_shown, positions_of, read_floats
 from ..blender.parts import scratch_copies
+from ..shapes.motion import MAP_GROUPS
 from .maps import has_map, scale_ranges_of
 
 SOFT, FIRM = "Softness", "Firmness"
 _STEPS = 4096
 _TOUCHED = 2e-3
 # By name: the scores that each of our groups spans. Softness 0.1.0 had a checksum of its weights there.
-_RECORD = "softness_groups"
+_RECORD = MAP_GROUPS
 _WRITTEN = ".softness_weights_"
 
 

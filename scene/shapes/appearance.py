@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Depsgraph, Mesh, Object
 from bpy.types import Material as BlenderMaterial
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.geometry.appearance import MATERIALS, NAMES, Material, Node, ObjectAppearance, Texture
 from ...core.maps.display import COLOR
 from ..blender.meshes import read_floats, read_ints
@@ -29,18 +29,15 @@ _PLAIN_COLOURS = [
 class AppearanceReader:
     """Reads what the cues need, and each material and image only once. Without `pixels` it is safe while drawing."""
 
-    def __init__(self, depsgraph: Depsgraph, cues: Collection[str], pixels: bool = True) -> None:
-        self._depsgraph, self._cues, self._pixels = depsgraph, cues, pixels
+    def __init__(self, cues: Collection[str], pixels: bool = True) -> None:
+        self._cues, self._pixels = cues, pixels
         self._materials: dict[BlenderMaterial, Material] = {}
         self._textures: dict[Tile, Texture] = {}
 
-    def __call__(self, obj: Object) -> ObjectAppearance:
-        """That of the mesh as it is shown. Not in Edit Mode."""
-        mesh, materials = obj.evaluated_get(self._depsgraph).data, self.materials(obj)
-        face_materials = np.zeros(len(mesh.loop_triangles), np.int32)
-        if len(materials) > 1 and (indices := mesh.attributes.get("material_index")) and indices.domain == "FACE":
-            polygons = read_ints(mesh.loop_triangle_polygons, "value")
-            face_materials = read_ints(indices.data, "value")[polygons].clip(0, len(materials) - 1)
+    def __call__(self, obj: Object, depsgraph: Depsgraph, mesh: Mesh | None = None) -> ObjectAppearance:
+        """That of its mesh as it is shown, or of another `mesh` that wears its materials. Not in Edit Mode."""
+        mesh, materials = mesh or obj.evaluated_get(depsgraph).data, self.materials(obj, depsgraph)
+        face_materials = triangle_slots(mesh, len(materials))
         wanted = {
             node.setting
             for slot in np.flatnonzero(np.bincount(face_materials))
@@ -56,12 +53,12 @@ class AppearanceReader:
             names.append(obj.name)
         return names if NAMES in self._cues else []
 
-    def materials(self, obj: Object) -> list[Material]:
+    def materials(self, obj: Object, depsgraph: Depsgraph) -> list[Material]:
         """One for each slot, and at least one. Where there is none, vertex colours stand for it."""
         if not {MATERIALS, NAMES} & {*self._cues}:
             return [Material()]
-        shown = obj.evaluated_get(self._depsgraph)
-        worn = [_artists(slot.material.original) if slot.material else None for slot in shown.material_slots]
+        shown = obj.evaluated_get(depsgraph)
+        worn = artists_materials(shown)
         has_colours = MATERIALS in self._cues and _colours_name(obj, shown.data)
         plain = Material(COLOURS, _PLAIN_COLOURS) if has_colours else Material()
         return [self._material(each) if each else plain for each in worn or [None]]
@@ -87,8 +84,17 @@ class AppearanceReader:
         return self._textures[tile]
 
 
-def _artists(material: BlenderMaterial) -> BlenderMaterial | None:
-    return material.get(IN_PLACE_OF) if MAP_MATERIAL in material else material
+def artists_materials(obj: Object) -> list[BlenderMaterial | None]:
+    """By slot. Where the map's material is on, the one that it stands in for."""
+    worn = [slot.material and slot.material.original for slot in obj.material_slots]
+    return [each.get(IN_PLACE_OF) if each and MAP_MATERIAL in each else each for each in worn]
+
+
+def triangle_slots(mesh: Mesh, count: int) -> Ints:
+    """(T,): which of that many material slots each triangle wears."""
+    if count > 1 and (indices := mesh.attributes.get("material_index")) and indices.domain == "FACE":
+        return read_ints(indices.data, "value")[read_ints(mesh.loop_triangle_polygons, "value")].clip(0, count - 1)
+    return np.zeros(len(mesh.loop_triangles), np.int32)
 
 
 def _colours_name(obj: Object, mesh: Mesh) -> str:

@@ -1,20 +1,23 @@
-"""A shape's geometry, as the viewport shows it."""
+"""A shape's geometry, at rest and as the viewport shows it."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 import bpy
 import numpy as np
-from bpy.types import Context, Object
+from bpy.types import Context, Depsgraph, Object
 
 from ...core.errors import SoftnessError
-from ...core.geometry.shape import Shape
+from ...core.geometry.appearance import CUES
+from ...core.geometry.shape import Part, Shape
 from ..annotations import upkeep
 from ..annotations.record import check_version
 from ..blender.meshes import outside_edit_mode
-from ..blender.parts import read_part
+from ..blender.parts import read_part, scratch_copies, world_matrix
 from .appearance import AppearanceReader
 from .groups import Group
+from .motion import deforms, put_at_rest, rest_matrix
+from .overrides import with_overrides
 
 MOST_VERTICES = 10_000_000
 
@@ -29,38 +32,44 @@ def refresh(groups: Iterable[Group]) -> None:
 
 
 def read_shapes(context: Context, groups: Iterable[Group], cues: tuple[str, ...] = ()) -> list[Shape]:
-    """Each shape as the viewport shows it, after bringing its annotations up to date.
+    """Each shape at rest, with its pose if it has one, after bringing its annotations up to date.
 
     Shapes that are to be measured need `cues`, and come with what those go by.
     """
     with outside_edit_mode(context):
         refresh(groups := list(groups))
-        shapes = [_read_shape(context, group) for group in groups]
-        if not cues:
-            return shapes
-        read = AppearanceReader(context.evaluated_depsgraph_get(), cues)
-        return [
-            Shape(
-                shape.name,
-                [replace(part, appearance=read(obj)) for part, obj in zip(shape.parts, group.objects, strict=True)],
-                cues,
-            )
-            for shape, group in zip(shapes, groups, strict=True)
-        ]
+        reader = AppearanceReader(cues) if cues else None
+        return [replace(_read_shape(context, group, reader), cues=cues or CUES) for group in groups]
 
 
-def _read_shape(context: Context, group: Group) -> Shape:
+def _read_shape(context: Context, group: Group, reader: AppearanceReader | None) -> Shape:
     depsgraph = context.evaluated_depsgraph_get()
     if (count := sum(len(obj.evaluated_get(depsgraph).data.vertices) for obj in group.objects)) > MOST_VERTICES:
         raise SoftnessError(
             f"{group.name} has {count:,} vertices; the most is {MOST_VERTICES:,}. Lower its subdivision, or decimate it"
         )
-    lineages = [_with_ancestors(obj) for obj in group.objects]
-    shared = set.intersection(*lineages)
-    parts = (read_part(context, obj) for obj in group.objects)
+    lineages = {obj: _with_ancestors(obj) for obj in group.objects}
+    shared = set.intersection(*lineages.values())
+
+    def read(obj: Object, stand_in: Object, graph: Depsgraph, seen_by: AppearanceReader | None) -> Part:
+        part = with_overrides(read_part(context, stand_in, graph), stand_in, graph)
+        appearance = replace(seen_by(stand_in, graph), names=seen_by.names(obj)) if seen_by else None
+        rounding = _rounding(lineages[obj] - shared)
+        return replace(part, name=obj.name_full, matrix=world_matrix(obj), rounding=rounding, appearance=appearance)
+
+    deformed = [obj for obj in group.objects if deforms(obj)]
+    posed = {obj: read(obj, obj, depsgraph, None if obj in deformed else reader) for obj in group.objects}
+    at_rest = dict(posed)
+    if deformed:
+        with scratch_copies(context, deformed) as (copies, evaluated):
+            for copy, obj in zip(copies, deformed, strict=True):
+                put_at_rest(copy, obj)
+            at_rest |= {obj: read(obj, copy, evaluated(), reader) for copy, obj in zip(copies, deformed, strict=True)}
+    parts = [replace(part, matrix=rest_matrix(obj)) for obj, part in at_rest.items()]
+    if not deformed and all(np.array_equal(a.matrix, b.matrix) for a, b in zip(parts, posed.values(), strict=True)):
+        return Shape(group.name, parts)
     return Shape(
-        group.name,
-        [replace(part, rounding=_rounding(lineage - shared)) for part, lineage in zip(parts, lineages, strict=True)],
+        group.name, parts, posed=Shape(group.name, [replace(each, appearance=None) for each in posed.values()])
     )
 
 

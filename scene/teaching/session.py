@@ -106,14 +106,12 @@ class TeachingSession:
         self._unanswered = question = self._questioner.best(self._posterior)
         if question:
             cloud, self.towards_camera = self._base_map.cloud, self.to_world @ VIEWS[question.view]
-            for probe in (question.a, question.b):
-                self.points.append(
-                    Point(self.to_world @ cloud.places[probe], self.to_world @ cloud.probes.normals[probe])
-                )
+            ends = [question.a, question.b]
+            self.points = [*map(Point, self._posed(cloud.places[ends]), cloud.probes.normals[ends] @ self.to_world.T)]
 
     def pick(self, point: Point) -> None:
         """Add a clicked point to `points`, or start a new pair. One on a modifier's copy goes to the original."""
-        home = self.to_world @ self._placer.homes((point.position @ self.to_world)[None])[0]
+        (home,) = self._posed(self._placer.homes(self._at_rest(point)[None]))
         if np.linalg.norm(home - point.position) > _AT_HOME * self.shape.surface.diagonal:
             point = Point(home, point.normal)
         self.points = [*self.points, point] if len(self.points) == 1 else [point]
@@ -124,7 +122,7 @@ class TeachingSession:
         if len(self.points) != 2:
             raise SoftnessError("Click a second point first")
         self.store_answer()
-        a, b = (self._place(point.position @ self.to_world) for point in self.points)
+        a, b = (self._place(self._at_rest(point)) for point in self.points)
         if a == b:
             raise SoftnessError("A and B are the same point of the mesh. Pick others, or skip")
         self._unanswered, self._unstored = None, Label(a, b, answer, self._rater)
@@ -164,7 +162,7 @@ class TeachingSession:
         except ReferenceError:  # Deleted, or replaced by an undo.
             return False
         # The sidebar may be set to another up axis meanwhile, which changes the pose but not the place.
-        made_from = self._made_from.only(_SHAPE - {"pose"})
+        made_from = self._made_from.only(_SHAPE - {"pose", "rest_pose"})
         return present and not change_since(bpy.context, self.group, made_from, while_drawing=True)
 
     def store_map(self, context: Context) -> bool:
@@ -200,6 +198,13 @@ class TeachingSession:
             )
         self.painting = painting.corrected()
 
+    def _posed(self, places: Floats) -> Floats:
+        """(N, 3): where places on the upright shape at rest are shown, in the world."""
+        return self.shape.carried(places @ self.to_world.T, self.shape.as_posed)
+
+    def _at_rest(self, point: Point) -> Floats:
+        return self.shape.as_posed.carried(point.position[None], self.shape)[0] @ self.to_world
+
     def _place(self, position: Floats) -> Place:
         distances = np.linalg.norm(self._given.ends.reshape(-1, 3) - position, axis=1)
         if len(distances) and distances.min() < _SAME_POINT * self._upright.surface.diagonal:
@@ -211,6 +216,7 @@ class TeachingSession:
 async def start_session(context: Context, group: Group) -> TeachingSession:
     """Measure the shape, and get ready to ask about it."""
     maps.check_local(group, "teach it")
+    maps.check_unlocked([group])
     (shape,), settings = read_shapes(context, [group], chosen_cues(context.scene.softness)), context.scene.softness
     with error_context(shape.name):
         shape.check_precision()

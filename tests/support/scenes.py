@@ -104,3 +104,13 @@ def apply_modifier(obj, kind, **settings):
     for name, value in settings.items():
         setattr(modifier, name, value)
     step(bpy.ops.object.modifier_apply, modifier=modifier.name)
+
+
+def rigged(obj):
+    """A rig of one upright bone that carries all of the object, which is then selected."""
+    bpy.ops.object.armature_add()
+    rig = obj.parent = obj.modifiers.new("Rig", "ARMATURE").object = bpy.context.object
+    rig.name = "Rig"
+    obj.vertex_groups.new(name=rig.data.bones[0].name).add(range(len(obj.data.vertices)), 1, "REPLACE")
+    select(obj)
+    return rig

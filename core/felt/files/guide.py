@@ -99,7 +99,7 @@ def _feel(plan: FeltPlan) -> list[Flowable]:
 
 def _classes(plan: FeltPlan) -> Table:
     """Those that the shape has."""
-    rows, swatches, colours = [], [], class_colours(len(plan.classes))
+    rows, swatches, colours = list[list[object]](), [], class_colours(len(plan.classes))
     for number, (outcome, chosen) in enumerate(zip(plan.classes, plan.settings.class_treatments, strict=True)):
         if not outcome.treatable_area and number not in plan.zones.classes[plan.zones.grid.on_shape]:
             continue
@@ -120,7 +120,7 @@ def _materials(plan: FeltPlan, cutting: Cutting) -> list[str]:
         + " {} x {} mm of the last is used".format(*each["used_of_last_mm"])
         for each in materials_of(plan, cutting)
     ]
-    dowels = defaultdict(list)
+    dowels = defaultdict[str, list[str]](list)
     for each in (each for each in supports if each.material == "dowel"):
         dowels[_dowel(each, plan)] += [each.name, each.name + MIRRORED][: 1 + settings.mirrored_pair]
     items += [f"{words}: {', '.join(names)}" for words, names in sorted(dowels.items())]
