@@ -10,6 +10,7 @@ from ..core.errors import SoftnessError, count_of
 from ..core.geometry.shape import turn_upright
 from ..core.io.files import file_stems
 from ..scene.assets.jobs import export_assets
+from ..scene.assets.naming import asset_name
 from ..scene.blender.meshes import enter_object_mode
 from ..scene.blender.paths import absolute
 from ..scene.blender.properties import read_settings, with_settings
@@ -35,7 +36,7 @@ class SOFTNESS_OT_export_assets(IntoFolder, ShapeJob, Operator):
     async def run(self, context: Context) -> Sequence[str]:
         groups, settings = selected_surfaces(context), context.scene.softness
         options = read_settings(AssetOptions, self)
-        stems = file_stems([group.name for group in groups])
+        stems = file_stems([*map(asset_name, groups)])
         to = self.destination(absolute(self.directory))
         to.check(*map(options.file_set, stems))
         enter_object_mode(context)

@@ -13,6 +13,7 @@ from ..scene.blender.meshes import enter_object_mode, outside_edit_mode
 from ..scene.felt.stack_preview import remove_previews
 from ..scene.maps import maps
 from ..scene.maps.difference import remove_difference
+from ..scene.maps.effects import effects_on
 from ..scene.maps.locking import unlock
 from ..scene.maps.material import remove_material, take_off
 from ..scene.maps.vertex_groups import forget_groups
@@ -39,7 +40,9 @@ class SOFTNESS_OT_remove_map(OnSelection, Operator):
 
 class SOFTNESS_OT_remove_all(Action, Operator):
     bl_label = "Remove All Softness Data"
-    bl_description = "Remove every map, label, correction, override, zone and setting of Softness from this file"
+    bl_description = (
+        "Remove every map, label, correction, override, modifier, zone and setting of Softness from this file"
+    )
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         message = "This removes the labels too, from every object in the file."
@@ -58,6 +61,8 @@ class SOFTNESS_OT_remove_all(Action, Operator):
                 for key in (PART_OF, OWN_LAYER, STORED, maps.RECORD):
                     obj.pop(key, None)
                 take_off(obj)
+                for modifier in effects_on(obj):
+                    obj.modifiers.remove(modifier)
         for material in bpy.data.materials:
             if not material.library:
                 material.pop(OVERRIDE, None)

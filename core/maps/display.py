@@ -23,6 +23,8 @@ GRADES = {
     "Pillow": "A pillow, a duvet or a plush toy",
 }
 
+GIVING = 0.05, 0.9  # the softness up to which a place does not give at all, and from which it gives entirely
+
 DEFAULT_COLORMAP = "turbo"
 # What the colours and classes span: a description, and the legend's words for the low end, the middle and the high end.
 SCALES = {

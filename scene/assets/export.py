@@ -23,15 +23,18 @@ from ..blender.stand_ins import STAND_IN
 from ..io.mesh_files import silenced
 from ..maps import maps
 from ..maps.difference import remove_difference
+from ..maps.effects import effects_on
 from ..maps.material import take_off
 from ..shapes.groups import Group
 from .applied_modifiers import apply_all_but_armatures
 
 
 def make_exportable(context: Context, group: Group) -> None:
-    """Each object gets its own materials back, and a mesh of its own with all modifiers but an armature applied."""
+    """Each object gets its own materials back, loses Squash and Jiggle, and has all but an armature applied."""
     for obj in group.objects:
         take_off(obj)
+        for modifier in effects_on(obj):
+            obj.modifiers.remove(modifier)
         name = obj.data.name
         apply_all_but_armatures(context, obj)
         if name in bpy.data.meshes:  # The copy takes the name that the engine is to see.

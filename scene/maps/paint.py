@@ -20,6 +20,7 @@ from ..measures import analysis_cache, chosen_cues, name_of, path_of
 from ..shapes.groups import Group
 from ..shapes.reading import read_shapes
 from . import maps, material, vertex_groups
+from .effects import point_effects_at_map
 
 # Changes the corrections of the shapes, given each as it was and its painting.
 Correct = Callable[[list[Group], list[Shape], list[Painting]], None]
@@ -85,6 +86,7 @@ def write_paintings(
     for group in groups:
         for obj in group.objects:
             material.follow_map(obj)
+            point_effects_at_map(obj)
 
 
 def _with_new_corrections(context: Context, group: Group, before: Fingerprint) -> Fingerprint:

@@ -12,7 +12,7 @@ from bpy.types import Context, Mesh, Object
 
 from ...core.arrays import Bools, Floats
 from ...core.fingerprint import checksum
-from ...core.maps.display import SCORE
+from ...core.maps.display import GIVING, SCORE
 from ...core.measures.score_range import ScoreRange
 from ..blender.attributes import active_attributes_kept, on_points, read_own, remove_attributes, write_attribute
 from ..blender.meshes import as_shown, positions_of, read_floats
@@ -20,7 +20,7 @@ from ..blender.parts import scratch_copies
 from ..shapes.motion import MAP_GROUPS
 from .maps import has_map, scale_ranges_of
 
-SOFT, FIRM = "Softness", "Firmness"
+SOFT, FIRM, PINNED = "Softness", "Firmness", "Pinned"
 _STEPS = 4096
 _TOUCHED = 2e-3
 # By name: the scores that each of our groups spans. Softness 0.1.0 had a checksum of its weights there.
@@ -88,12 +88,12 @@ def update_groups(context: Context, obj: Object, touched: dict[str, Bools]) -> N
     mesh.update_tag()
 
 
-def make_groups(context: Context, objects: Collection[Object]) -> set[str]:
-    """Give the objects the Softness and Firmness groups that they lack, and fill them. Returns their names."""
+def make_groups(context: Context, objects: Collection[Object], roles: Sequence[str] = (SOFT, FIRM)) -> set[str]:
+    """Give the objects those of the groups that they lack, and fill them. Returns their names."""
     found = touch_ups(context, objects)
     for obj, touched in found.items():
         active = obj.vertex_groups.active_index
-        for role in (SOFT, FIRM):
+        for role in roles:
             if not any(name.startswith(role) for name in touched):
                 touched[obj.vertex_groups.new(name=role).name] = np.zeros(len(obj.data.vertices), bool)
         obj.vertex_groups.active_index = max(active, 0)
@@ -107,6 +107,8 @@ def softness_in(context: Context, obj: Object, name: str, weights: Floats, membe
     if not _is_ours(mesh, name) or (written := _written(context, obj, name, weights)) is None:
         return weights, members
     softness = 1 - weights if name.startswith(FIRM) else weights
+    if name.startswith(PINNED):
+        softness = np.interp(weights, (0, 1), GIVING[::-1])
     if has_map(mesh):
         entry = mesh.get(_RECORD, {}).get(name, "")
         score_range = _score_range(context, mesh) if isinstance(entry, str) else ScoreRange(**entry)
@@ -134,6 +136,9 @@ def _score_range(context: Context, mesh: Mesh) -> ScoreRange:
 
 def _weights(mesh: Mesh, name: str, score_range: ScoreRange) -> Floats:
     softness = score_range(read_own(mesh, SCORE))
+    if name.startswith(PINNED):
+        # A simulation holds a vertex fast only at a weight of 1, which no rigid part's firmness quite is.
+        return np.interp(softness, GIVING, (1, 0))
     return 1 - softness if name.startswith(FIRM) else softness
 
 

@@ -31,7 +31,7 @@ RUNGS = {
         "labels",
         "fingerprints",
         "maps",
-        "io teaching felt perception surveys",
+        "io teaching felt perception surveys effects fixing",
         "assets ranking",
     ],
     "operators": ["framework", "maps"],

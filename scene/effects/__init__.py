@@ -1,0 +1,1 @@
+"""Modifiers that make a shape move by its map."""
