@@ -10,7 +10,7 @@ from ..core.errors import SoftnessError, count_of
 from ..core.labels.pairs import Answer
 from ..scene.blender.meshes import enter_object_mode
 from ..scene.shapes.selected import one_selected_group
-from ..scene.teaching.keys import ACTIONS, teach_action, teach_hints
+from ..scene.teaching.keys import ACTIONS, GRADE_ACTIONS, keys_of, teach_action, teach_hints
 from ..scene.teaching.session import Point, TeachingSession, start_session
 from ..scene.teaching.turning_view import VIEW, TurningView
 from .framework import needs
@@ -53,12 +53,15 @@ class SOFTNESS_OT_teach_mode(Mode, Operator):
         self.cleanup.callback(self._session.end)
         space = context.area.spaces.active
         self.override(context.area, space.overlay, show_overlays=True)
+        if space.shading.type == "SOLID" and space.shading.color_type == "MATERIAL":
+            self.override(context.area, space.shading, color_type="TEXTURE")
         self.override(context.area, space.region_3d, **{name: getattr(space.region_3d, name) for name in VIEW})
         self._view = TurningView(context.area, self._session.shape.as_posed.surface, self._session.to_world)
         self._session.store_map(context)
         show_the_map(context)
         self._do("SKIP")
-        return f"{teach_hints(context)}     [Click twice] Your own pair"
+        first, *_, last = (keys_of(context, action) for action in GRADE_ACTIONS)
+        return f"{teach_hints(context)}     [Click twice] Your own pair     [Click, {first}-{last}] Rigid to Pillow"
 
     def can_go_on(self, context: Context, event: Event) -> bool:
         if TeachingSession.active is not self._session or context.workspace != self._workspace:
@@ -98,8 +101,10 @@ class SOFTNESS_OT_teach_mode(Mode, Operator):
         return FINISHED
 
     def _do(self, action: str) -> None:
-        if action in Answer.__members__:
-            self._session.answer(Answer[action])
+        if action in Answer.__members__ or action in GRADE_ACTIONS:
+            self._session.grade(GRADE_ACTIONS[action]) if action in GRADE_ACTIONS else self._session.answer(
+                Answer[action]
+            )
             self._ticks_to_next = 2  # Blender draws between two ticks.
             return
         if action == "BACK":
@@ -126,7 +131,12 @@ class SOFTNESS_OT_teach_key(Operator):
     bl_label = "Softness: Key While Teaching"
     bl_options = {"INTERNAL"}
 
-    action: EnumProperty(name="Action", items=[(action, text, text) for action, text in ACTIONS.items()])
+    action: EnumProperty(
+        name="Action",
+        items=[
+            (action, text, text) for action, text in (ACTIONS | {each: each.title() for each in GRADE_ACTIONS}).items()
+        ],
+    )
 
     @classmethod
     def poll(cls, _context: Context) -> bool:

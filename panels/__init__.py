@@ -2,11 +2,27 @@
 
 import bpy
 
-from . import felt, map_tools, maps, measures, overlays, perception, ranking, shapes, surveys, teaching
+from . import (
+    felt,
+    fixing,
+    map_tools,
+    maps,
+    measures,
+    overlays,
+    perception,
+    ranking,
+    shapes,
+    surveys,
+    swatches,
+    teaching,
+)
 
 # In the sidebar's order, which is the job's.
-_MODULES = maps, teaching, felt, map_tools, ranking, measures, surveys, perception, shapes
-_CLASSES = [each for module in _MODULES for each in module.CLASSES]
+_CLASSES = [
+    *(each for module in (maps, fixing, teaching, map_tools, ranking, felt) for each in module.CLASSES),
+    *maps.OPTIONS,
+    *(each for module in (shapes, measures, surveys, perception) for each in module.CLASSES),
+]
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
 
 
@@ -18,3 +34,4 @@ def register() -> None:
 def unregister() -> None:
     overlays.unregister()
     _unregister_classes()
+    swatches.unregister()

@@ -1,4 +1,4 @@
-"""The sidebar's panels for felt."""
+"""The sidebar's panels for felt and printing."""
 
 import numpy as np
 from bpy.types import Context, Panel, UILayout
@@ -17,18 +17,32 @@ def _lengths(layout: UILayout, context: Context, *names: str) -> None:
         column.prop(context.scene.softness, f"{name}_shown")
 
 
-class SOFTNESS_PT_fabricate(InSidebar, Panel):
-    bl_label = "Fabricate"
+class SOFTNESS_PT_make(InSidebar, Panel):
+    bl_label = "Make"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness
-        _lengths(layout, context, "thickness")
         size = ""
         if group := active_group(context):
             size = f" ({in_scene_units(context.scene, np.ptp(box_corners(group.objects), axis=0).max())})"
         layout.prop(settings, "use_real_size", text=f"Real Size{size}")
         if not settings.use_real_size:
             _lengths(layout, context, "length")
+        row = layout.row(align=True)
+        row.operator("softness.export_felt", text="Felt", icon="EXPORT")
+        row.operator("softness.export_print", text="3D Print", icon="EXPORT")
+        if settings.felt_notes:
+            paragraph(layout.box(), context, settings.felt_notes)
+
+
+class SOFTNESS_PT_fabricate(Folded, Panel):
+    bl_label = "Felt"
+    bl_parent_id = "SOFTNESS_PT_make"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.scene.softness
+        _lengths(layout, context, "thickness")
+        if not settings.use_real_size:
             layout.prop(settings, "keep_thin_parts")
         column = layout.column(align=True)
         column.operator("softness.preview_stack", icon="RENDERLAYERS")
@@ -38,11 +52,6 @@ class SOFTNESS_PT_fabricate(InSidebar, Panel):
             if is_stack := bool(previews[0].data.shape_keys):
                 row.prop(settings, "explode")
             row.operator("softness.remove_stack", text="" if is_stack else "Remove Preview", icon="TRASH")
-        row = layout.row()
-        row.scale_y = 1.3
-        row.operator("softness.export_felt", icon="EXPORT")
-        if settings.felt_notes:
-            paragraph(layout.box(), context, settings.felt_notes)
 
 
 class _InFabricate(Folded):
@@ -152,17 +161,18 @@ class SOFTNESS_PT_sheets(_InFabricate, Panel):
         layout.prop(settings, "paper")
 
 
-class SOFTNESS_PT_printing(_InFabricate, Panel):
+class SOFTNESS_PT_printing(Folded, Panel):
     bl_label = "3D Print"
+    bl_parent_id = "SOFTNESS_PT_make"
 
     def draw(self, context: Context) -> None:
         column = self.layout.column(align=True)
         column.prop(context.scene.softness, "firm_infill")
         column.prop(context.scene.softness, "soft_infill")
-        self.layout.operator("softness.export_print", icon="EXPORT")
 
 
 CLASSES = [
+    SOFTNESS_PT_make,
     SOFTNESS_PT_fabricate,
     SOFTNESS_PT_feel,
     SOFTNESS_PT_materials,

@@ -3,10 +3,15 @@
 from bpy.types import Context, Menu, Panel
 
 from ..core.geometry.appearance import CUES
+from ..core.maps.display import in_words
 from ..scene import measures
+from ..scene.blender.correction_layers import is_locked
 from ..scene.jobs.progress_bar import draw_progress_bar
-from ..scene.maps.pointed import Pointed, has_cues
-from .widgets import Folded, InSidebar, paragraph
+from ..scene.maps.maps import is_painted
+from ..scene.maps.pointed import Pointed
+from .swatches import draw_swatches
+from .visibility import opacity_setting, why_hidden
+from .widgets import Folded, InSidebar, big_row, paragraph
 
 
 class _MeasureMenu:
@@ -40,30 +45,51 @@ class SOFTNESS_PT_paint(InSidebar, Panel):
     bl_label = "Paint"
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.layout, context.scene.softness
-        layout.menu("SOFTNESS_MT_measure", text=measures.name_of(settings.measure))
+        layout, settings, obj = self.layout, context.scene.softness, context.active_object
+        if settings.measure:
+            layout.menu("SOFTNESS_MT_measure", text=measures.name_of(settings.measure))
         if measures.is_missing(settings.measure):
             box = layout.box()
             paragraph(box, context, "This measure's file is missing. Open it from the menu above, or:")
             box.operator("softness.use_measure", text="Use the Bundled Measure").bundled = True
-        row = layout.row(align=True)
-        row.scale_y = 1.3
+        row, locked = big_row(layout), bool(obj and obj.type == "MESH" and is_locked(obj.data))
         row.operator("softness.paint", icon="BRUSH_DATA")
         row.prop(settings, "show_map", text="", icon="HIDE_OFF" if settings.show_map else "HIDE_ON")
+        row.operator(f"softness.{'un' * locked}lock_map", text="", icon=f"{'UN' * (not locked)}LOCKED", depress=locked)
         row.operator("softness.remove_map", text="", icon="TRASH")
         draw_progress_bar(layout)
-        row = layout.row(align=True)
+        draw_swatches(layout, context)
+        if reason := why_hidden(context):
+            paragraph(box := layout.box(), context, reason)
+            if not context.space_data.overlay.show_overlays:
+                box.prop(context.space_data.overlay, "show_overlays", toggle=True)
+        elif settings.show_map and (
+            Pointed.softness is not None or (obj and obj.type == "MESH" and is_painted(obj.data))
+        ):
+            layout.prop(settings, opacity_setting(context))
+            # The lines stay while the pointer is beside the shape, or the panels below would jump.
+            if context.mode not in ("EDIT_MESH", "SCULPT"):
+                column = layout.column(align=True)
+                column.scale_y = 0.8
+                value = "Point at the map" if Pointed.softness is None else in_words(Pointed.softness)
+                column.label(text=value, icon="EYEDROPPER")
+                column.label(text=Pointed.words, icon="BLANK1")
+
+
+class SOFTNESS_PT_options(Folded, Panel):
+    bl_label = "Options"
+
+    def draw(self, context: Context) -> None:
+        settings = context.scene.softness
+        self.layout.menu("SOFTNESS_MT_measure", text=measures.name_of(settings.measure))
+        row = self.layout.row(align=True)
         for choice in ("SOFTNESS", "CONFIDENCE"):
             row.prop_enum(settings, "shows", choice)
-        layout.operator("softness.press", icon="VIEW_PAN")
-        # The line stays while the pointer is beside the shape, or the panels below would jump.
-        if settings.show_map and (Pointed.words or (context.active_object and has_cues(context.active_object))):
-            layout.label(text=Pointed.words or "Point at a part for its cue", icon="EYEDROPPER")
 
 
 class SOFTNESS_PT_cues(Folded, Panel):
     bl_label = "Cues"
-    bl_parent_id = "SOFTNESS_PT_paint"
+    bl_parent_id = "SOFTNESS_PT_options"
 
     def draw(self, context: Context) -> None:
         grid = self.layout.grid_flow(row_major=True, columns=2, align=True)
@@ -73,28 +99,12 @@ class SOFTNESS_PT_cues(Folded, Panel):
 
 class SOFTNESS_PT_colours(Folded, Panel):
     bl_label = "Scale and Colours"
-    bl_parent_id = "SOFTNESS_PT_paint"
+    bl_parent_id = "SOFTNESS_PT_options"
 
     def draw(self, context: Context) -> None:
         for setting in ("scale", "colormap", "classes"):
             self.layout.prop(context.scene.softness, setting)
 
 
-class SOFTNESS_PT_side_by_side(Folded, Panel):
-    bl_label = "Compare Measures"
-    bl_parent_id = "SOFTNESS_PT_paint"
-
-    def draw(self, context: Context) -> None:
-        name = measures.name_of(context.scene.softness.second_measure)
-        self.layout.menu("SOFTNESS_MT_second_measure", text=name)
-        self.layout.operator("softness.side_by_side")
-
-
-CLASSES = [
-    SOFTNESS_MT_measure,
-    SOFTNESS_MT_second_measure,
-    SOFTNESS_PT_paint,
-    SOFTNESS_PT_cues,
-    SOFTNESS_PT_colours,
-    SOFTNESS_PT_side_by_side,
-]
+CLASSES = [SOFTNESS_MT_measure, SOFTNESS_MT_second_measure, SOFTNESS_PT_paint]
+OPTIONS = [SOFTNESS_PT_options, SOFTNESS_PT_cues, SOFTNESS_PT_colours]

@@ -1,4 +1,4 @@
-"""The sidebar's panels for comparing, LODs and the study."""
+"""The sidebar's panels for comparing shapes, and the study."""
 
 from bpy.types import Context, Panel
 
@@ -8,7 +8,8 @@ from .widgets import Folded, paragraph
 
 
 class SOFTNESS_PT_distance(Folded, Panel):
-    bl_label = "Compare and Simplify"
+    bl_label = "Compare Shapes"
+    bl_parent_id = "SOFTNESS_PT_research"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness
@@ -21,16 +22,11 @@ class SOFTNESS_PT_distance(Folded, Panel):
                 row = column.split(factor=0.55)
                 row.label(text=metric.label)
                 row.label(text=distance_text(context.scene, name, getattr(settings.distances, name)))
-        column = layout.column(align=True)
-        column.operator("softness.make_lods", text="Make LODs...")
-        column.operator("softness.lightest_mesh", text="Lightest Mesh Within...")
-        if settings.lod_notes:
-            paragraph(layout.box(), context, settings.lod_notes)
 
 
 class SOFTNESS_PT_study(Folded, Panel):
     bl_label = "Bisection Study"
-    bl_parent_id = "SOFTNESS_PT_distance"
+    bl_parent_id = "SOFTNESS_PT_research"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness

@@ -20,7 +20,7 @@ class SOFTNESS_UL_ranking(UIList):
 
 class SOFTNESS_PT_rank(Folded, Panel):
     bl_label = "Rank"
-    bl_parent_id = "SOFTNESS_PT_use"
+    bl_parent_id = "SOFTNESS_PT_more_uses"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness

@@ -10,6 +10,7 @@ _MOST_LISTED = 8
 
 class SOFTNESS_PT_shape(Folded, Panel):
     bl_label = "Shape"
+    bl_parent_id = "SOFTNESS_PT_options"
 
     def draw(self, context: Context) -> None:
         if group := active_group(context):
@@ -27,6 +28,7 @@ class SOFTNESS_PT_shape(Folded, Panel):
 
 class SOFTNESS_PT_remove(Folded, Panel):
     bl_label = "Clean Up"
+    bl_parent_id = "SOFTNESS_PT_options"
 
     def draw(self, _context: Context) -> None:
         self.layout.operator("softness.remove_all", icon="TRASH")

@@ -7,6 +7,7 @@ from .widgets import Folded, paragraph
 
 class SOFTNESS_PT_survey(Folded, Panel):
     bl_label = "Ask Other People"
+    bl_parent_id = "SOFTNESS_PT_research"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness

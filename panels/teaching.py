@@ -1,4 +1,4 @@
-"""The sidebar's panels for teaching and labels."""
+"""The sidebar's panel for a shape's labels."""
 
 import math
 
@@ -8,41 +8,16 @@ from ..core.errors import count_of
 from ..core.labels.label import Label
 from ..core.labels.pairs import Answer
 from ..scene.labels import labels
-from ..scene.labels.notices import lost_notice, parted_notice
 from ..scene.teaching.conflicts import conflicts_of
-from ..scene.teaching.session import TeachingSession
-from .widgets import Folded, InSidebar, active_group, paragraph
+from .widgets import Folded, active_group, paragraph
 
 _ROWS_A_PAGE = 8
 _SIGNS = {Answer.A: "softer than", Answer.B: "harder than", Answer.SAME: "as soft as"}
 
 
-class SOFTNESS_PT_label(InSidebar, Panel):
-    bl_label = "Teach"
-
-    def draw(self, context: Context) -> None:
-        for notice in lost_notice():
-            box = self.layout.box()
-            paragraph(box, context, f"{notice}. Undo brings both back.")
-            box.operator("softness.dismiss_lost")
-        for notice in parted_notice():
-            paragraph(self.layout.box(), context, f"{notice}. Select them, and press Join under Shape.")
-        row = self.layout.row()
-        row.scale_y = 1.3
-        row.operator("softness.teach", icon="GREASEPENCIL")
-        if TeachingSession.active:
-            paragraph(self.layout, context, "Which looks softer, A or B? The keys are in the status bar.")
-            return
-        where = "" if context.mode == "EDIT_MESH" else " in Edit Mode"
-        paragraph(self.layout, context, f"Or select two vertices{where}. Which looks softer?")
-        row = self.layout.row(align=True)
-        for answer in Answer:
-            row.operator("softness.label", text=answer.name.title()).answer = answer.name
-
-
 class SOFTNESS_PT_label_list(Folded, Panel):
     bl_label = ""
-    bl_parent_id = "SOFTNESS_PT_label"
+    bl_parent_id = "SOFTNESS_PT_fix"
 
     @staticmethod
     def _labels(context: Context) -> tuple[list[Label], dict[int, str]]:
@@ -62,6 +37,12 @@ class SOFTNESS_PT_label_list(Folded, Panel):
         listed = sorted(found, key=lambda label: label.id in conflicts)[::-1]  # Conflicts first, then the newest.
         pages = max(1, math.ceil(len(listed) / _ROWS_A_PAGE))
         start = (min(settings.label_page, pages) - 1) * _ROWS_A_PAGE
+        if not found and context.mode != "EDIT_MESH":
+            paragraph(layout, context, "Press Teach, or select two vertices in Edit Mode.")
+        if (group := active_group(context)) and (graded := labels.graded_ids(group)):
+            row = layout.row(align=True)
+            row.label(text=count_of(len(graded), "absolute answer"))
+            row.operator("softness.delete_grades", text="", icon="X")
         column = layout.column(align=True)
         for label in listed[start : start + _ROWS_A_PAGE]:
             row = column.row(align=True)
@@ -76,8 +57,13 @@ class SOFTNESS_PT_label_list(Folded, Panel):
         row.operator("softness.import_labels", text="Import", icon="IMPORT")
         row.operator("softness.export_labels", text="Export", icon="EXPORT")
         row.operator("softness.delete_labels", text="", icon="TRASH")
+        row = layout.row(align=True)
+        row.prop(settings, "personal_name", text="")
+        row.operator("softness.train", text="Learn").measure = "PERSONAL"
+        if settings.report:
+            paragraph(layout, context, settings.report)
         layout.prop(settings, "show_labels")
         layout.prop(settings, "rater")
 
 
-CLASSES = [SOFTNESS_PT_label, SOFTNESS_PT_label_list]
+CLASSES = [SOFTNESS_PT_label_list]

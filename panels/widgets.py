@@ -31,6 +31,12 @@ class InSidebar:
     bl_category = "Softness"
 
 
+def big_row(layout: UILayout) -> UILayout:
+    row = layout.row(align=True)
+    row.scale_y = 1.3
+    return row
+
+
 class Folded(InSidebar):
     """A panel that starts closed."""
 

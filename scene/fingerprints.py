@@ -21,7 +21,7 @@ from .blender.correction_layers import LOCKED_LAYER, layer_of, read_layer
 from .blender.meshes import as_shown, outside_edit_mode, surface_of
 from .blender.parts import world_matrix
 from .blender.units import mm_per_unit
-from .labels.labels import last_seen
+from .labels.labels import graded_ids, last_seen
 from .measures import cues_in, path_of
 from .shapes.appearance import AppearanceReader, artists_materials
 from .shapes.groups import Group, all_groups
@@ -95,7 +95,9 @@ def fingerprint(
             f"{np.linalg.norm(np.array(group.objects[0].matrix_world)[:3, :3]) * mm_per_unit(context.scene):.4g}"
         ),
         "place": lambda: _digest([(obj.name_full, [*map(tuple, obj.matrix_world)]) for obj in group.objects]),
-        "labels": lambda: _digest(sorted((label.id, int(label.answer)) for label in last_seen(group))),
+        "labels": lambda: _digest(
+            sorted((label.id, int(label.answer)) for label in last_seen(group)) + graded_ids(group)
+        ),
         "corrections": lambda: [
             _cached(obj, "corrections", partial(corrections_digest, obj)) + overrides_digest(obj)
             for obj in group.objects

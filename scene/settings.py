@@ -1,7 +1,7 @@
 """The add-on's settings, saved with each scene."""
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 from bpy.types import Context, PropertyGroup, Scene
 
 from ..core.labels.label import DEFAULT_RATER
@@ -10,11 +10,14 @@ from ..core.measures.settings import USE_CUE
 from .blender.paths import PATH_OPTIONS
 from .blender.properties import property_for
 from .felt.settings import FeltProperties, adapt_to_classes
+from .fixing.settings import FixProperties
 from .maps.difference import has_difference
 from .maps.maps import restyle, show_on_one_scale
 from .perception.settings import PerceptionProperties, SoftnessDistances
 from .ranking.settings import RankingProperties, SoftnessRanked
 from .surveys.settings import SurveyProperties
+
+_FACTOR = {"min": 0, "max": 1, "subtype": "FACTOR"}
 
 
 def _restyle(settings: "SoftnessSettings", context: Context) -> None:
@@ -41,7 +44,9 @@ def _change_classes(settings: "SoftnessSettings", context: Context) -> None:
     _restyle(settings, context)
 
 
-class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, RankingProperties, PropertyGroup):
+class SoftnessSettings(
+    FeltProperties, FixProperties, PerceptionProperties, SurveyProperties, RankingProperties, PropertyGroup
+):
     rater: StringProperty(name="Rater", description="The name recorded with new labels", default=DEFAULT_RATER)
     show_labels: BoolProperty(
         name="Show Labels", description="Draw the recorded pairs in Edit Mode and while teaching", default=True
@@ -81,8 +86,10 @@ class SoftnessSettings(FeltProperties, PerceptionProperties, SurveyProperties, R
     use_materials: property_for(USE_CUE["materials"])
     use_names: property_for(USE_CUE["names"])
     use_looks: property_for(USE_CUE["looks"])
-    show_map: BoolProperty(
-        name="Show Map", description="Draw the map over painted objects in Object Mode", default=True
+    show_map: BoolProperty(name="Show Map", description="Draw the map over painted objects", default=True)
+    opacity: FloatProperty(name="Opacity", description="Of the map in Object and Pose Mode", default=1, **_FACTOR)
+    working_opacity: FloatProperty(
+        name="Opacity", description="Of the map while you edit, paint, sculpt or teach", default=0.5, **_FACTOR
     )
     shows: EnumProperty(
         name="Show",

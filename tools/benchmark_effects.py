@@ -33,7 +33,7 @@ def main() -> None:
             bpy.context.scene.frame_set(frame)
         speed, shown = FRAMES / (time.perf_counter() - start), cushion.evaluated_get(bpy.context.view_layer.depsgraph)
         print(
-            f"{effect}: {len(cushion.data.vertices):,} vertices, {len(shown.data.vertices):,} shown, {speed:.0f} a second"
+            f"{effect}: {len(cushion.data.vertices):,} to {len(shown.data.vertices):,} vertices, {speed:.0f} a second"
         )
     softness.unregister()
 

@@ -9,12 +9,12 @@ import numpy as np
 from ..arrays import Floats
 from ..labels.spots import SNAP, Spot, as_position, spots_at
 from .edits import Edit, Moved
-from .record import CORRECTIONS, RANKED, ZONES, Annotations, Dab, End, EndKey, RankedPoint
+from .record import CORRECTIONS, GRADED, RANKED, ZONES, Annotations, Dab, End, EndKey, GradedPoint, RankedPoint
 from .relocating import seated
 from .snapshot import Snapshot
 from .zones import moved
 
-Pinned = TypeVar("Pinned", RankedPoint, Dab)
+Pinned = TypeVar("Pinned", RankedPoint, GradedPoint, Dab)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ def follow(before: Annotations, edits: Sequence[Edit], tokens: Sequence[Mapping[
     piece's tokens spell out.
     """
     missing_ends, missing_points, missing_dabs = set(before.ends), list(before.ranked), list(before.dabs)
-    pieces = []
+    missing_grades, pieces = list(before.graded), []
     for edit, spelled in zip(edits, tokens, strict=True):
         spelled = spelled if edit.keeps_vertices else {}
         hints = [spelled[key].spot if key in spelled else None for key in before.ends]
@@ -42,14 +42,21 @@ def follow(before: Annotations, edits: Sequence[Edit], tokens: Sequence[Mapping[
         ends = _without_collapsed(ends | {key: end for key, end in spelled.items() if key not in before.ends})
         missing_ends -= ends.keys()
         ranked, missing_points = _pinned_again(edit, missing_points)
+        graded, missing_grades = _pinned_again(edit, missing_grades)
         dabs, missing_dabs = _pinned_again(edit, missing_dabs)
         dabs = moved(dabs, edit.linear) if dabs else []
         if edit.before.topology != edit.after.topology:
             dabs = _under_their_centres(dabs, edit.after)
-        pieces.append(Followed(replace(before, ends=ends, ranked=(*ranked,), dabs=(*dabs,)), _corrections(edit)))
+        after = replace(before, ends=ends, ranked=(*ranked,), graded=(*graded,), dabs=(*dabs,))
+        pieces.append(Followed(after, _corrections(edit)))
 
     corrected = any(edit.after.corrections or piece.corrections for edit, piece in zip(edits, pieces, strict=True))
-    kinds = {RANKED: missing_points, ZONES: missing_dabs, CORRECTIONS: before.corrected and not corrected}
+    kinds = {
+        RANKED: missing_points,
+        GRADED: missing_grades,
+        ZONES: missing_dabs,
+        CORRECTIONS: before.corrected and not corrected,
+    }
     arrived = {pair for piece in pieces for pair, _ in piece.annotations.ends.keys() - before.ends.keys()}
     lost = {
         "lost_labels": before.lost_labels - arrived | {pair for pair, _ in missing_ends},
@@ -68,6 +75,7 @@ def merged(own: Followed, other: Followed, mesh: Snapshot) -> Followed:
         ends=ends,
         raters=second.raters | first.raters,
         ranked=_with_others(first.ranked, second.ranked, SNAP * mesh.diagonal),
+        graded=_with_others(first.graded, second.graded, SNAP * mesh.diagonal),
         dabs=_with_others(first.dabs, second.dabs, SNAP * mesh.diagonal),
         lost_labels=(first.lost_labels | second.lost_labels) - whole,
         lost_kinds=first.lost_kinds | second.lost_kinds,

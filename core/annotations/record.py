@@ -10,7 +10,7 @@ from ..labels.spots import Anchor, Position, Spot
 
 VERSION = 2
 # The kinds other than labels, as a notice names them.
-RANKED, ZONES, CORRECTIONS = "ranked points", "zones", "corrections"
+RANKED, GRADED, ZONES, CORRECTIONS = "ranked points", "absolute answers", "zones", "corrections"
 
 EndKey = tuple[int, int]  # the pair's id, and the side
 
@@ -30,6 +30,14 @@ class RankedPoint(NamedTuple):
     rank: int  # from 1, the softest. Points that tie share one
 
 
+class GradedPoint(NamedTuple):
+    """An absolute answer: how soft a place is."""
+
+    spot: Spot
+    softness: float  # from 0 to 1
+    id: int
+
+
 class Dab(NamedTuple):
     """One disc of a felt zone, in the mesh's own space."""
 
@@ -43,7 +51,7 @@ class Dab(NamedTuple):
 
 @dataclass(frozen=True)
 class Annotations:
-    """A mesh's label ends, ranked points and dabs.
+    """A mesh's label ends, ranked and graded points, and dabs.
 
     Corrections have a value at every vertex, so they are not here but in an attribute.
     """
@@ -58,11 +66,12 @@ class Annotations:
     # What edits took, until the artist has seen the notice: labels by their ids, and the other kinds by name.
     lost_labels: frozenset[int] = frozenset()
     lost_kinds: frozenset[str] = frozenset()
+    graded: tuple[GradedPoint, ...] = ()
 
     @property
     def are_on_surface(self) -> bool:
         """Whether there is anything that must follow the surface through an edit."""
-        return bool(self.ends or self.ranked or self.dabs or self.corrected)
+        return bool(self.ends or self.ranked or self.graded or self.dabs or self.corrected)
 
     @cached_property
     def sides(self) -> tuple[frozenset[int], ...]:
@@ -71,8 +80,8 @@ class Annotations:
 
     @property
     def spots(self) -> list[Spot]:
-        """The spots of the ends, the ranked points and the dabs, in that order."""
-        return [each.spot for kind in (self.ends.values(), self.ranked, self.dabs) for each in kind]
+        """The spots of the ends, the ranked points, the dabs and the graded points, in that order."""
+        return [each.spot for kind in (self.ends.values(), self.ranked, self.dabs, self.graded) for each in kind]
 
     def to_bytes(self) -> bytes:
         record = {
@@ -84,6 +93,7 @@ class Annotations:
             "corrected": self.corrected,
             "lost_labels": sorted(self.lost_labels),
             "lost_kinds": sorted(self.lost_kinds),
+            "graded": [[each.spot.anchors, *each[1:]] for each in self.graded],
         }
         return json.dumps(record, separators=(",", ":")).encode()
 
@@ -99,6 +109,7 @@ class Annotations:
             record["corrected"],
             frozenset(record["lost_labels"]),
             frozenset(record["lost_kinds"]),
+            tuple(GradedPoint(_spot(anchors), *rest) for anchors, *rest in record.get("graded", ())),
         )
 
 

@@ -27,8 +27,10 @@ def tokens_for(ends: Mapping[EndKey, End]) -> set[tuple[int, Token]]:
 
 
 def stamp_for(annotations: Annotations) -> Token:
-    """The token that records the revision, and whether it has ranked points and zones."""
-    return Token(annotations.revision, 0, _STAMP, bool(annotations.ranked) + 2 * bool(annotations.dabs), 0)
+    """The token that records the revision, and whether it has ranked or graded points, and zones."""
+    return Token(
+        annotations.revision, 0, _STAMP, bool(annotations.ranked or annotations.graded) + 2 * bool(annotations.dabs), 0
+    )
 
 
 def stamps_in(tokens: Iterable[tuple[int, Token]]) -> dict[int, set[str]]:

@@ -1,6 +1,6 @@
 """A shape: the objects that a person sees as one thing."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -48,6 +48,7 @@ class Part:
     shown_corrections: Floats | None = None
     rounding: float = 0.0  # in world units: to what Blender has kept its place among the other parts
     appearance: ObjectAppearance | None = None  # of the surface that is shown
+    graded: Floats = field(default_factory=lambda: np.empty((0, 4)))  # absolute answers: a position, and its softness
 
     @property
     def shown(self) -> Surface:
@@ -141,6 +142,13 @@ class Shape:
     def unmodified_vertices(self) -> Floats:
         """Where the meshes' own vertices end up, for the parts where they are not among those shown."""
         return np.concatenate([np.empty((0, 3)), *(part.places for part in self.parts if part.origins is not None)])
+
+    @property
+    def graded(self) -> Floats:
+        """(G, 4): its parts' absolute answers, in the world."""
+        return np.concatenate(
+            [np.c_[transformed(each.graded[:, :3], each.matrix), each.graded[:, 3]] for each in self.parts]
+        )
 
     def check_precision(self) -> None:
         """Raise if single precision has made a mesh far from its origin into steps, which a measure takes for form."""

@@ -26,9 +26,9 @@ GRADES = {
 GIVING = 0.05, 0.9  # the softness up to which a place does not give at all, and from which it gives entirely
 
 DEFAULT_COLORMAP = "turbo"
-# What the colours and classes span: a description, and the legend's words for the low end, the middle and the high end.
-SCALES = {
-    "absolute": ("From rigid to a pillow, the same on every shape", "Rigid", "absolute scale", "Pillow"),
+# What the colours and classes span: a description, and any words of the legend's for its ends and its middle.
+SCALES: dict[str, tuple[str, ...]] = {
+    "absolute": ("From rigid to a pillow, the same on every shape",),
     "selection": (
         "From the hardest to the softest point of the shapes painted together",
         "Hardest",
@@ -73,6 +73,11 @@ class ScaleRanges:
         if scale == "absolute" and self.absolute:
             return scale, ScoreRange(0, 1)
         return ("selection", self.selection) if scale == "selection" or self.ranked else ("shape", self.shape)
+
+
+def in_words(softness: float) -> str:
+    """Its value and the nearest grade: "0.72, soft"."""
+    return f"{softness:.2f}, {[*GRADES][round(min(max(softness, 0), 1) * (len(GRADES) - 1))].lower()}"
 
 
 def classes_of(softness: Floats, count: int) -> Ints:

@@ -58,13 +58,13 @@ def scores_at(
 def _following(
     measure: Measure[Any], shape: Shape, others: Floats, labels: LabelSet, progress: Progress, cache: Path | None
 ) -> tuple[Scores, list[int]]:
-    """`measure.sample`, bent to follow the labels, and the ids of those that it still contradicts."""
+    """`measure.sample`, bent to follow the answers, and the ids of the labels that it still contradicts."""
     shape.check_precision()
-    if not len(labels.answers):
+    if not len(labels.answers) and not len(shape.graded):
         return measure.sample(shape.surface, others, progress, cache), []
     from ..teaching.preparing import base_map_for
 
     base_map, scores = base_map_for(measure, shape.surface, others, progress, cache)
-    posterior = base_map.fit(labels.ends, labels.answers)
+    posterior = base_map.graded(shape.graded).fit(labels.ends, labels.answers)
     values = posterior.whole(base_map.cloud.to_positions(others), scores.values)
     return replace(scores, values=values), labels.ids[posterior.contradicted].tolist()

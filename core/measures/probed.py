@@ -71,15 +71,16 @@ class ProbedMeasure(Measure[Probed]):
         deciding = np.argmax(votes, axis=0).astype(np.int8) if votes else None
         return Scores(values.clip(0, 1) if self.absolute else values, confidence.clip(0, 1), deciding)
 
-    def analysis_of(self, surface: Surface, progress: Progress, cache: Path | None) -> Analysed:
+    @classmethod
+    def analysis_of(cls, surface: Surface, progress: Progress, cache: Path | None) -> Analysed:
         """From the `cache` folder if it is there. The latest are kept, by the surface's digest."""
         if cache is None:
-            return self.analyse(surface, progress)
+            return cls.analyse(surface, progress)
         # The digest alone is of single precision, in which a small edit far from the origin is none.
         offset = surface.vertices[:1]
-        facts = Surface(surface.vertices - offset, surface.triangles).digest, offset.tolist(), self.version
+        facts = Surface(surface.vertices - offset, surface.triangles).digest, offset.tolist(), cls.version
         name = checksum(repr((facts, surface.appearance and surface.appearance.digest)).encode())
-        return _cached(cache / f"{name}.npz", lambda: self.analyse(surface, progress))
+        return _cached(cache / f"{name}.npz", lambda: cls.analyse(surface, progress))
 
     @classmethod
     def examine(cls, surface: Surface, positions: Floats) -> Probed:

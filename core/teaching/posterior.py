@@ -7,7 +7,7 @@ each of several priors over artists, and the prior that best explains the labels
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +27,7 @@ RANK = 128
 # How far a change reaches: in the spread of the embeddings, and in shape radii.
 _ALIKE_REACH, _PLACE_REACH = 1.5, 1.2
 _WHOLE_PART, _WITHIN_PART = 0.3, 0.7  # shares of each kernel
+_SCORED_ALIKE, _SHARPNESS = 0.9, 12  # in margins; the power of the likeness by which absolute answers compete
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,26 @@ class BaseMap:
     probe_scores: Floats  # (N,)
     vertex_scores: Floats  # (V,)
     absolute: bool
+    things: Ints  # (N,): equal for the probes of one thing
+    shift: Floats | float = 0.0  # (N,): how far absolute answers have moved the probes' scores
+
+    def graded(self, answers: Floats) -> "BaseMap":
+        """The map after (G, 4) absolute answers, each a position and its softness from 0 to 1.
+
+        An answer holds for all of its thing that is scored about as its place is. Where several do, the likest wins.
+        """
+        if not len(answers):
+            return self
+        nearest, blend = self.cloud.around(answers[:, :3])
+        probes, scores = nearest[np.arange(len(answers)), blend.argmax(axis=1)], self.probe_scores
+        wanted = answers[:, 3] if self.absolute else scores.min() + answers[:, 3] * np.ptp(scores)
+        gaps = (scores[:, None] - scores[probes]) / (_SCORED_ALIKE * self.margin)
+        holds = np.exp(-(gaps.clip(-5, 5) ** 4)) * (self.things[:, None] == self.things[probes])
+        weights = holds * (1e-12 + (self.by_kind @ self.by_kind[probes].T).clip(min=0) ** _SHARPNESS) + 1e-300
+        shift = holds.max(axis=1) * (weights @ wanted / weights.sum(axis=1) - scores)
+        at_vertices = self.vertex_scores + self.cloud.at_vertices(shift)
+        at_vertices = at_vertices.clip(0, 1) if self.absolute else at_vertices
+        return replace(self, probe_scores=scores + shift, vertex_scores=at_vertices, shift=shift)
 
     @cached_property
     def margin(self) -> float:
@@ -139,7 +160,8 @@ class Posterior:
 
     def whole(self, to_others: csr_array, scores: Floats) -> Floats:
         """Adapt the scores of the vertices and then of other positions, given their `Cloud.to_positions`."""
-        others = self._adapted(scores[len(self.base_map.vertex_scores) :], to_others @ self._bend)
+        shift = to_others @ np.broadcast_to(self.base_map.shift, len(self._bend))
+        others = self._adapted(scores[len(self.base_map.vertex_scores) :] + shift, to_others @ self._bend)
         return self._in_range(np.concatenate([self._vertex_scores, others]))
 
     @cached_property

@@ -12,6 +12,7 @@ from ..geometry.rays import RayCaster
 from ..geometry.surface import Surface
 from ..jobs.progress import SILENT, Progress
 from ..measures.cloud import Cloud
+from ..measures.field.analysis import Analysis
 from ..measures.field.measure import FieldMeasure
 from ..measures.kinds import BUNDLED
 from ..measures.measure import Measure, Scores
@@ -37,7 +38,9 @@ def base_map_for(
         scores = measure.sample(surface, np.concatenate([others, analysis.cloud.places]), progress, cache)
     cloud, count = analysis.cloud, len(surface.vertices) + len(others)
     bases = by_kind(cloud.probes, field.embeddings(analysis)), by_place(cloud.probes)
-    base_map = BaseMap(cloud, *bases, scores.values[count:], scores.values[: len(surface.vertices)], measure.absolute)
+    sizes = [len(each.slots) for each in analysis.things] if isinstance(analysis, Analysis) else [len(cloud.places)]
+    things, at_vertices = np.repeat(np.arange(len(sizes)), sizes), scores.values[: len(surface.vertices)]
+    base_map = BaseMap(cloud, *bases, scores.values[count:], at_vertices, measure.absolute, things)
     return base_map, scores.first(count)
 
 

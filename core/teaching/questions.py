@@ -10,7 +10,7 @@ from ..arrays import Bools, Floats, Ints, unit
 from ..geometry.views import sphere_directions
 from .posterior import BaseMap, Posterior
 
-# The directions from which a pair may be shown. Few people look at furniture from below.
+# The directions from which a pair may be shown. Those from below are used only where no other shows a pair.
 VIEWS = sphere_directions(48)[:34]
 _CANDIDATES, _REFERENCE_PAIRS = 1000, 300
 _LEAST_APART = 0.15  # on screen, in shape radii
@@ -117,6 +117,8 @@ class Questioner:
         # Square on, a line along the normal would shrink to a dot. A little from above is the familiar view.
         merit = np.minimum(np.minimum(facing[a], facing[b]), 0.6) - 0.3 * np.abs(VIEWS[:, 2] - 0.45)
         usable = self._seen[a] & self._seen[b] & apart
+        if (from_above := usable & (VIEWS[:, 2] > -0.05)).any():
+            usable = from_above
         kept = np.flatnonzero(usable.any(axis=1))[:_CANDIDATES]
         return a[kept], b[kept], np.where(usable, merit, -np.inf).argmax(axis=1)[kept]
 

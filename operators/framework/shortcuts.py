@@ -5,7 +5,7 @@ import sys
 import bpy
 from bpy.types import Context, Event, KeyMap, KeyMapItem
 
-from ...scene.teaching.keys import TEACH_KEY, TEACH_KEYMAP
+from ...scene.teaching.keys import GRADE_ACTIONS, TEACH_KEY, TEACH_KEYMAP
 
 # The keymap, the operator, its one property, and for each value of that the key with its modifiers.
 _DEFAULTS = (
@@ -18,6 +18,7 @@ _DEFAULTS = (
             ("A", "A"),
             ("B", "B"),
             ("SAME", "S"),
+            *zip(GRADE_ACTIONS, ("ONE", "TWO", "THREE", "FOUR", "FIVE"), strict=True),
             ("SKIP", "SPACE"),
             ("BACK", "BACK_SPACE"),
             ("BACK", "oskey Z" if sys.platform == "darwin" else "ctrl Z"),
@@ -38,8 +39,9 @@ def register() -> None:
             item = keymap.keymap_items.new(operator, key, "PRESS", **dict.fromkeys(modifiers, True))
             setattr(item.properties, option, value)
             _added.append((keymap, item))
-    keymap = keys.keymaps.new(name="Object Mode")
-    _added.append((keymap, keymap.keymap_items.new("softness.point", "MOUSEMOVE", "ANY")))
+    for name in ("Object Mode", "Pose", "Vertex Paint", "Weight Paint"):
+        keymap = keys.keymaps.new(name=name)
+        _added.append((keymap, keymap.keymap_items.new("softness.point", "MOUSEMOVE", "ANY")))
 
 
 def unregister() -> None:

@@ -41,7 +41,7 @@ class SOFTNESS_OT_label(Action, Operator):
         groups = groups_of(context, [picked.obj for picked in pair])
         if len(groups) > 1:
             names = " and ".join(picked.obj.name for picked in pair)
-            raise SoftnessError(f"{names} are separate shapes. To compare them, press Join under Shape")
+            raise SoftnessError(f"{names} are separate shapes. To compare them, press Join under Options > Shape")
         owners = groups[0].meshes
         a, b = (Place(owners[end.obj.data].name_full, Spot.at_vertex(end.vertex, end.position)) for end in pair)
         label = Label(a, b, Answer[self.answer], context.scene.softness.rater.strip() or DEFAULT_RATER)
@@ -106,6 +106,16 @@ class SOFTNESS_OT_delete_labels(_OnActiveShape, Operator):
         groups, found = self.refreshed(context)
         labels.change(groups, delete={label.id for label in found.values()})
         return [f"Deleted {count_of(len(found), 'label')}"]
+
+
+class SOFTNESS_OT_delete_grades(_OnActiveShape, Operator):
+    bl_label = "Delete Absolute Answers"
+    bl_description = "Delete the active shape's answers of how soft a place is. Its pairs stay"
+
+    def act(self, context: Context) -> Sequence[str]:
+        for group in self.refreshed(context)[0]:
+            labels.change_grades(group, delete={each for each, _ in labels.graded_ids(group)})
+        return []
 
 
 class SOFTNESS_OT_dismiss_lost(Action, Operator):

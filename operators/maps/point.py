@@ -4,15 +4,15 @@ import numpy as np
 from bpy.types import Context, Event, Operator
 
 from ...scene.blender.side_by_side import box_corners
-from ...scene.maps.pointed import Pointed, deciding_cue, has_cues
+from ...scene.maps.pointed import Pointed, can_be_pointed_at, deciding_cue, softness_at
 from ..framework.base import redraw
 from ..framework.modal import PASSED
 from ..framework.mouse import point_under
 
 
 class SOFTNESS_OT_point(Operator):
-    bl_label = "Tell the Deciding Cue"
-    bl_description = "Say in the Softness tab which cue decided the map of the part under the pointer"
+    bl_label = "Tell the Softness Under the Pointer"
+    bl_description = "Say in the Softness tab how soft the place under the pointer is, and which cue decided that"
     bl_options = {"INTERNAL"}
 
     @classmethod
@@ -24,11 +24,12 @@ class SOFTNESS_OT_point(Operator):
         return "Softness" in tabs and context.scene.softness.show_map
 
     def invoke(self, context: Context, event: Event) -> set[str]:
-        words, painted = "", [obj for obj in context.visible_objects if has_cues(obj)]
+        words, softness, painted = "", None, [*filter(can_be_pointed_at, context.visible_objects)]
         size = float(np.ptp(box_corners(painted), axis=0).max()) if painted else 0
         if hit := painted and point_under(context, event, painted, size):
             words = deciding_cue(hit.obj, context.evaluated_depsgraph_get(), hit.face)
-        if words != Pointed.words:
-            Pointed.words = words
+            softness = softness_at(hit.obj, context.evaluated_depsgraph_get(), hit.face, hit.position)
+        if (pointed := (words, softness and round(softness, 2))) != (Pointed.words, Pointed.softness):
+            Pointed.words, Pointed.softness = pointed
             redraw(context, only="UI")
         return PASSED

@@ -30,7 +30,7 @@ class SOFTNESS_OT_compare(ShapeJob, Operator):
     async def run(self, context: Context) -> Sequence[str]:
         if len(groups := selected_surfaces(context)) != 2:
             raise SoftnessError(
-                f"The selection is {count_of(len(groups), 'shape')}. Select two, or press Split under Shape"
+                f"The selection is {count_of(len(groups), 'shape')}. Select two, or press Split under Options > Shape"
             )
         enter_object_mode(context)
         first, second = shapes = [each.as_posed for each in read_shapes(context, groups)]

@@ -7,11 +7,12 @@ from ...scene import fingerprints
 from ...scene.blender.handlers import Handlers
 from ...scene.felt.live_grid import LiveGrid
 from .felt import GridOverlay
+from .fixing import FixOverlay
 from .kiosk import KioskOverlay
 from .labels import LabelOverlay
 from .maps import MapOverlay
 
-_labels, _maps, _grid, _kiosk = LabelOverlay(), MapOverlay(), GridOverlay(), KioskOverlay()
+_labels, _maps, _grid, _kiosk, _fix = LabelOverlay(), MapOverlay(), GridOverlay(), KioskOverlay(), FixOverlay()
 _draw_handles: list[object] = []
 
 
@@ -19,6 +20,7 @@ def _draw_in_scene() -> None:
     if bpy.context.space_data.overlay.show_overlays:
         _grid.draw_grid(bpy.context)
         _maps.draw_maps(bpy.context)
+        _fix.draw_maps(bpy.context)
 
 
 def _draw_on_top() -> None:
@@ -26,16 +28,32 @@ def _draw_on_top() -> None:
         _grid.draw_words(bpy.context)
         _maps.draw_words(bpy.context)
         _labels.draw(bpy.context)
+        _fix.draw_words(bpy.context)
     _kiosk.draw(bpy.context)
 
 
 def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
     _labels.forget()
     _maps.reconsider()
-    for update in depsgraph.updates:
-        if update.is_updated_geometry and isinstance(update.id, Object):
-            _maps.forget(update.id.original)
-            fingerprints.forget(update.id.original)
+    for obj in _reshaped(depsgraph):
+        _maps.forget(obj)
+
+
+def _on_frame(_scene: Scene, depsgraph: Depsgraph) -> None:
+    _labels.forget()
+    for obj in _reshaped(depsgraph):
+        _maps.note_moved(obj)
+
+
+def _reshaped(depsgraph: Depsgraph) -> list[Object]:
+    """The objects whose geometry was updated, with their digests forgotten. Sculpting tells only of shading."""
+    updates = [
+        (each.id.original, each.is_updated_geometry) for each in depsgraph.updates if isinstance(each.id, Object)
+    ]
+    reshaped = [obj for obj, is_updated in updates if is_updated or obj.mode == "SCULPT"]
+    for obj in reshaped:
+        fingerprints.forget(obj)
+    return reshaped
 
 
 def _forget_all(*_: object) -> None:
@@ -46,7 +64,7 @@ def _forget_all(*_: object) -> None:
 
 _handlers = Handlers(
     depsgraph_update_post=_on_update,
-    frame_change_post=_on_update,
+    frame_change_post=_on_frame,
     undo_post=_forget_all,
     redo_post=_forget_all,
     load_post=_forget_all,

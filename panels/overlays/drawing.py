@@ -16,6 +16,7 @@ Colour = Sequence[float]
 WHITE, DARK = (1.0, 1.0, 1.0, 1.0), (0.08, 0.08, 0.08, 0.8)
 _MARKER, _OUTLINE = (1.0, 0.85, 0.2, 1.0), (0.0, 0.0, 0.0, 1.0)
 _RIM = np.column_stack([np.cos(np.linspace(0, 2 * np.pi, 17)), np.sin(np.linspace(0, 2 * np.pi, 17))])
+CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 49)).view(float).reshape(-1, 2)
 _DISC = np.stack([np.zeros((16, 2)), _RIM[:-1], _RIM[1:]], axis=1).reshape(-1, 2)
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]])
 
@@ -46,6 +47,12 @@ def lines(starts: Floats, ends: Floats, width: float, colours: Floats | Colour) 
     along = ends - starts
     across = along[:, ::-1] * [-1, 1] * width / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-6)
     _triangles(starts[:, None] + _SQUARE[:, :1] * along[:, None] + (_SQUARE[:, 1:] - 0.5) * across[:, None], colours)
+
+
+def ring(rim: Floats, colour: Floats | Colour, width: float) -> None:
+    """Draw a brush's outline through (N, 2) points, so that it shows on any ground."""
+    lines(rim[:-1], rim[1:], 5 * width, DARK)
+    lines(rim[:-1], rim[1:], 2.5 * width, colour)
 
 
 def text(words: str, x: float, y: float, size: float, align: float = 0.0, colour: Colour = WHITE) -> None:

@@ -15,7 +15,6 @@ from .legend import corner_of
 
 # In cells: how far the grid floats above the shape, and the step in height at which it tears.
 _LIFT, _CLIFF = 0.7, 6
-_CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 49)).view(float).reshape(-1, 2)
 
 
 class GridOverlay:
@@ -60,11 +59,10 @@ class GridOverlay:
             drawing.text(f"{number}  {name.title()}{end}", left + 2 * size, y, size)
         if live.brush and live.brush.centre is not None:
             rim = drawing.on_screen(
-                context, live.brush.centre + live.brush.radius * _CIRCLE @ live.grid.from_shape[:2, :3]
+                context, live.brush.centre + live.brush.radius * drawing.CIRCLE @ live.grid.from_shape[:2, :3]
             )
             colour = [drawing.WHITE, *colours][min(live.brush.felt_class, settings.classes)]
-            drawing.lines(rim[:-1], rim[1:], 5 * scale, drawing.DARK)
-            drawing.lines(rim[:-1], rim[1:], 2.5 * scale, colour)
+            drawing.ring(rim, colour, scale)
 
 
 def _colours(count: int) -> Floats:

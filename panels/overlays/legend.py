@@ -3,7 +3,7 @@
 import numpy as np
 from bpy.types import Context
 
-from ...core.maps.display import SCALES, colours_of
+from ...core.maps.display import GRADES, SCALES, colours_of
 from ...scene.blender.units import in_scene_units
 from . import drawing
 
@@ -14,14 +14,14 @@ def corner_of(context: Context, row: int = 0) -> tuple[float, float]:
     """The lower left pixel of a row of the legend, above Blender's own panel for the last operation."""
     scale = drawing.ui_scale(context)
     toolbar = sum(region.width for region in context.area.regions if region.type == "TOOLS")
-    return toolbar + 20 * scale, (62 + 70 * row) * scale
+    return toolbar + 20 * scale, (76 + 84 * row) * scale
 
 
 def draw_legend(context: Context, row: int, title: str, spanned: str) -> None:
     """Draw one colour bar. `spanned` is one of SCALES, "confidence" or "difference". Rows count from the bottom."""
     settings, scale = context.scene.softness, drawing.ui_scale(context)
-    (left, bottom), width, size = corner_of(context, row), 220 * scale, 11 * scale
-    drawing.boxes(np.array([[left - size, bottom - 2 * size]]), (width + 2 * size, 5.8 * size), drawing.DARK)
+    (left, bottom), width, size = corner_of(context, row), 260 * scale, 11 * scale
+    drawing.boxes(np.array([[left - size, bottom - 3.3 * size]]), (width + 2 * size, 7.1 * size), drawing.DARK)
 
     steps = np.arange(_STEPS) / _STEPS
     colours = np.c_[colours_of(steps, settings.colormap.lower()), np.ones(_STEPS)]
@@ -35,5 +35,10 @@ def draw_legend(context: Context, row: int, title: str, spanned: str) -> None:
         "confidence": ("Unsure", "confidence", "Sure"),
         "difference": ("0", "distance", in_scene_units(context.scene, settings.distances.mhaus)),
     }
-    for words, along in zip(others.get(spanned) or SCALES[spanned][1:], (0, 0.5, 1), strict=True):
-        drawing.text(words, left + along * width, bottom - 1.3 * size, size, along)
+    names = [*GRADES] if spanned == "absolute" else others.get(spanned) or SCALES[spanned][1:]
+    numbers = () if spanned == "difference" else [f"{each:g}" for each in np.linspace(0, 1, 5)]
+    for line, words in enumerate(filter(None, (numbers, names)), 1):
+        for word, along in zip(words, np.linspace(0, 1, len(words)), strict=True):
+            drawing.text(
+                word, left + along * width, bottom - 1.3 * line * size, size, along if along in (0, 1) else 0.5
+            )

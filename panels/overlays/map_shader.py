@@ -1,5 +1,7 @@
 """Drawing triangles in the colours of their softness."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 import gpu
@@ -7,7 +9,7 @@ import numpy as np
 from gpu.types import GPUBatch, GPUIndexBuf, GPUShader, GPUTexture, GPUVertBuf
 
 from ...core.arrays import Floats
-from ...core.maps.display import linear_rgba
+from ...core.maps.display import DEFAULT_COLORMAP, linear_rgba
 from . import drawing
 
 _RAMP_STEPS = 256
@@ -20,7 +22,7 @@ void main() {
     bool flat_view = ProjectionMatrix[3][3] == 1.0;
     inView = seen.xyz;
     value = softness;
-    seen.xyz += flat_view ? vec3(0.0, 0.0, 0.008 / ProjectionMatrix[0][0]) : -0.003 * seen.xyz;
+    seen.xyz += lift * (flat_view ? vec3(0.0, 0.0, 0.008 / ProjectionMatrix[0][0]) : -0.003 * seen.xyz);
     gl_Position = ProjectionMatrix * seen;
 }
 """
@@ -30,7 +32,10 @@ void main() {
     vec3 normal = normalize(cross(normalize(dFdx(inView)), normalize(dFdy(inView))));
     float light = 0.3 + 0.7 * abs(dot(normal, normalize(vec3(-0.3, 0.5, 0.8))));
     int steps = textureSize(ramp, 0).x - 1;
-    colour = vec4(light * texelFetch(ramp, ivec2(int(clamp(value, 0.0, 1.0) * float(steps)), 0), 0).rgb, 1.0);
+    colour = vec4(light * texelFetch(ramp, ivec2(int(clamp(value, 0.0, 1.0) * float(steps)), 0), 0).rgb, opacity);
+    if (hatched > 0.5) {
+        colour = vec4(1.0, 1.0, 1.0, mod(gl_FragCoord.x + gl_FragCoord.y, 10.0) < 3.0 ? 0.6 : 0.08);
+    }
 }
 """
 
@@ -40,10 +45,37 @@ class MapShader:
 
     def __init__(self) -> None:
         self._ramps: dict[tuple[str, bool], GPUTexture] = {}
+        self._opacity = 1.0
 
-    def draw(self, batch: GPUBatch, colormap: str, faded: bool = False) -> None:
+    @contextmanager
+    def drawing(self, opacity: float) -> Iterator[None]:
+        """Set the graphics card up for `draw`."""
+        self._opacity = opacity
+        gpu.state.depth_test_set("LESS_EQUAL")
+        gpu.state.depth_mask_set(True)
+        gpu.state.blend_set("ALPHA")
+        yield
+        gpu.state.blend_set("NONE")
+        gpu.state.depth_mask_set(False)
+        gpu.state.depth_test_set("NONE")
+
+    def draw(self, batch: GPUBatch, colormap: str, faded: bool = False, lift: float = 1.0) -> None:
+        """A `lift` of under 1 lays it closer to the object, and so under what Edit Mode draws."""
+        self._draw(batch, self._ramp(colormap, faded), lift, hatched=False)
+
+    def draw_hatching(self, batch: GPUBatch) -> None:
+        """Mark triangles whose map has just been drawn."""
+        self._draw(batch, self._ramp(DEFAULT_COLORMAP, False), 1.0, hatched=True)
+
+    def _draw(self, batch: GPUBatch, ramp: GPUTexture, lift: float, hatched: bool) -> None:
         self._shader.bind()
-        self._shader.uniform_sampler("ramp", self._ramp(colormap, faded))
+        self._shader.uniform_sampler("ramp", ramp)
+        for name, value in (("opacity", self._opacity), ("lift", lift), ("hatched", float(hatched))):
+            self._shader.uniform_float(name, value)
+        if self._opacity < 1 and not hatched:  # Depth first, or what lies just behind would be blended in too.
+            gpu.state.color_mask_set(False, False, False, False)
+            batch.draw(self._shader)
+            gpu.state.color_mask_set(True, True, True, True)
         batch.draw(self._shader)
 
     def _ramp(self, colormap: str, faded: bool) -> GPUTexture:
@@ -62,6 +94,8 @@ class MapShader:
         info = gpu.types.GPUShaderCreateInfo()
         info.push_constant("MAT4", "ModelViewMatrix")
         info.push_constant("MAT4", "ProjectionMatrix")
+        for name in ("opacity", "lift", "hatched"):
+            info.push_constant("FLOAT", name)
         info.sampler(0, "FLOAT_2D", "ramp")
         info.vertex_in(0, "VEC3", "position")
         info.vertex_in(1, "FLOAT", "softness")

@@ -1,4 +1,4 @@
-"""In Object Mode: the map over each painted object, and its legend."""
+"""The map over each painted object, and its legend."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -9,20 +9,25 @@ from bpy.types import Context, Object
 from gpu.types import GPUBatch, GPUIndexBuf, GPUVertBuf
 from mathutils import Matrix
 
+from ...core.arrays import Floats
 from ...core.fingerprint import MEASURE_MISSING, MESH_CHANGED
 from ...core.maps.painting import Painting
 from ...scene.blender import side_by_side
-from ...scene.blender.meshes import is_being_changed
+from ...scene.blender.meshes import is_being_changed, positions_of
 from ...scene.felt.live_grid import LiveGrid
+from ...scene.fixing.session import FixSession
 from ...scene.maps import maps
 from ...scene.maps.difference import has_difference, shown_difference
 from ...scene.maps.pressing import Press
 from ...scene.maps.shown import shown_map, staleness
 from ...scene.shapes.groups import groups_of
 from ...scene.teaching.session import TeachingSession
+from ..visibility import opacity_setting, why_hidden_while_sculpting
 from . import drawing
 from .legend import draw_legend
 from .map_shader import MapShader, indexed_triangles, loose_triangles, vertex_buffer
+
+_EDIT_LIFT, _MOST_FOLLOWED = 0.02, 100_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class _Drawn:
     measures: list[str]
     scales: list[str]
     outdated: bool
+    values: list[Floats]
     live: Painting | None = None  # the session's painting that the batch has
 
 
@@ -43,6 +49,7 @@ class MapOverlay:
         self._by_object: dict[int, _Drawn | None] = {}
         self._shader = MapShader()
         self._changes: dict[int, str] | None = None  # by object: what has made its shape's map stale
+        self._moved: set[int] = set()
         self._unpressed: tuple[Press, GPUBatch] | None = None
 
     def reconsider(self) -> None:
@@ -60,6 +67,10 @@ class MapOverlay:
         else:
             self._by_object.clear()
 
+    def note_moved(self, obj: Object) -> None:
+        """A frame or a pose has moved its vertices, and left its map as it was."""
+        self._moved.add(obj.session_uid)
+
     def draw_maps(self, context: Context) -> None:
         """Draw the maps and any dent, in the 3D pass."""
         if not (painted := self._painted(context)) and not Press.active:
@@ -67,16 +78,19 @@ class MapOverlay:
         beside, changes = _with_second_measure(painted), self._stale(context, painted)
         shift = Matrix.Translation(side_by_side.offset(beside, context.region_data)) if beside else None
         colormap = context.scene.softness.colormap.lower()
-        gpu.state.depth_test_set("LESS_EQUAL")
-        gpu.state.depth_mask_set(True)
-        for obj, drawn in painted.items():
-            for index, batch in enumerate(drawn.batches):
-                with gpu.matrix.push_pop():
-                    gpu.matrix.multiply_matrix(shift @ obj.matrix_world if index else obj.matrix_world)
-                    self._shader.draw(batch, colormap, faded=obj.session_uid in changes)
-        self._draw_press(colormap)
-        gpu.state.depth_mask_set(False)
-        gpu.state.depth_test_set("NONE")
+        fixed = (
+            {part.name for each in FixSession.active.subjects for part in each.shape.parts} if FixSession.active else ()
+        )
+        with self._shader.drawing(getattr(context.scene.softness, opacity_setting(context))):
+            for obj, drawn in painted.items():
+                for index, batch in enumerate(drawn.batches if obj.name_full not in fixed else ()):
+                    with gpu.matrix.push_pop():
+                        gpu.matrix.multiply_matrix(shift @ obj.matrix_world if index else obj.matrix_world)
+                        self._shader.draw(
+                            batch, colormap, obj.session_uid in changes, _EDIT_LIFT if obj.mode == "EDIT" else 1
+                        )
+        with self._shader.drawing(1):
+            self._draw_press(colormap)
 
     def draw_words(self, context: Context) -> None:
         """Draw the legends, and the names of measures that stand side by side, in the 2D pass."""
@@ -116,7 +130,8 @@ class MapOverlay:
             self._changes = {obj.session_uid: MESH_CHANGED for obj, drawn in painted.items() if drawn.outdated}
             for group in groups_of(context, painted):
                 taught = TeachingSession.active and TeachingSession.active.group.name == group.name
-                if change := not taught and staleness(context, group, while_drawing=True):
+                is_edited = any(obj.mode == "EDIT" for obj in group.objects)
+                if change := not (taught or is_edited) and staleness(context, group, while_drawing=True):
                     self._changes |= {obj.session_uid: change for obj in group.objects if obj in painted}
         return self._changes
 
@@ -125,12 +140,23 @@ class MapOverlay:
             return {}
         painted, has_values = {}, has_difference if _shows_difference(context) else maps.is_painted
         for obj in context.visible_objects:
-            if obj.type == "MESH" and obj.mode == "OBJECT" and has_values(obj.data):
+            if obj.type == "MESH" and has_values(obj.data) and not _is_hidden_by_its_mode(obj, context):
+                if obj.session_uid in self._moved:
+                    self._move(obj, context)
                 if obj.session_uid not in self._by_object:
                     self._by_object[obj.session_uid], self._changes = self._prepare(obj, context), None
                 if drawn := self._by_object[obj.session_uid]:
                     painted[obj] = self._by_object[obj.session_uid] = _following_session(drawn, obj, context)
         return painted
+
+    def _move(self, obj: Object, context: Context) -> None:
+        """Only the positions go to the graphics card again, so that an animation keeps its speed."""
+        self._moved.discard(obj.session_uid)
+        drawn, mesh = self._by_object.pop(obj.session_uid, None), obj.evaluated_get(context.view_layer.depsgraph).data
+        if drawn and obj.mode != "EDIT" and len(places := positions_of(mesh)) == len(drawn.values[0]):
+            positions = vertex_buffer("position", places)
+            batches = [indexed_triangles(positions, drawn.triangles, values) for values in drawn.values]
+            self._by_object[obj.session_uid] = replace(drawn, positions=positions, batches=batches, live=None)
 
     def _prepare(self, obj: Object, context: Context) -> _Drawn | None:
         read = shown_difference if _shows_difference(context) else shown_map
@@ -139,7 +165,16 @@ class MapOverlay:
         positions = vertex_buffer("position", shown.surface.vertices)
         triangles = GPUIndexBuf(type="TRIS", seq=shown.surface.triangles)
         batches = [indexed_triangles(positions, triangles, values) for values in shown.values]
-        return _Drawn(positions, triangles, batches, shown.measures, shown.scales, shown.outdated)
+        return _Drawn(positions, triangles, batches, shown.measures, shown.scales, shown.outdated, shown.values)
+
+
+def _is_hidden_by_its_mode(obj: Object, context: Context) -> bool:
+    """Blender does not tell where a sculpted surface is during a stroke, and a dense mesh is slow to follow."""
+    if obj.mode == "OBJECT":
+        return False
+    is_dense = len(obj.data.vertices) > _MOST_FOLLOWED
+    is_late = (obj.mode == "SCULPT" or is_dense) and is_being_changed()
+    return is_late or _shows_difference(context) or bool(why_hidden_while_sculpting(obj))
 
 
 def _shows_difference(context: Context) -> bool:

@@ -126,7 +126,8 @@ def _with_joined(reading: Reading, followed: Followed, sources: Sequence[Seen], 
     for part in (each for each in gone if each.seen.annotations.revision in stamps):
         memory.raters.update((seen := part.seen).annotations.raters)
         edit = join_of(replace(seen.snapshot, corrections={}), reading.snapshot)
-        (joined,) = follow(Annotations(ranked=seen.annotations.ranked, dabs=seen.annotations.dabs), [edit], [{}])
+        pinned = Annotations(ranked=seen.annotations.ranked, graded=seen.annotations.graded, dabs=seen.annotations.dabs)
+        (joined,) = follow(pinned, [edit], [{}])
         if _has_found_anything(joined):  # Otherwise it was a duplicate, and has only been deleted.
             followed = merged(followed, joined, reading.snapshot)
         if part.layer != layer:

@@ -7,7 +7,7 @@ from ..shapes.groups import Group
 
 
 def asset_name(group: Group) -> str:
-    """The shape's name or, where only a rig heads it, that of a collection that it has to itself or its largest mesh."""
+    """The shape's name or, where only a rig heads it, that of its own collection or its largest mesh."""
     root = root_of(group.objects[0])
     if root.type != "ARMATURE":
         return group.name

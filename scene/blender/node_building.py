@@ -69,7 +69,8 @@ class Outputs:
 
     def feed(self, *values: Any, **named: Any) -> "Outputs":
         """Link or set the node's inputs, by place and by name. None leaves one as it is."""
-        for key, value in (*enumerate(values), *named.items()):
+        given: list[tuple[int | str, Any]] = [*enumerate(values), *named.items()]
+        for key, value in given:
             if isinstance(value, Field):
                 self.group.tree.links.new(value.socket, _socket(self.node.inputs, key))
             elif value is not None:

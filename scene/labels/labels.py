@@ -8,12 +8,13 @@ from itertools import product
 
 import bpy
 
-from ...core.annotations.record import End
+from ...core.annotations.record import End, GradedPoint
 from ...core.annotations.tracking import tokens_for
 from ...core.errors import SoftnessError
 from ...core.geometry.shape import Shape
 from ...core.labels.label import Label, Place, label_set
 from ...core.labels.pairs import Answer, LabelSet
+from ...core.labels.tokens import new_pair_id
 from ..annotations import upkeep
 from ..annotations.reading import mesh_owners
 from ..annotations.record import read_annotations
@@ -91,6 +92,26 @@ def change(
         raters = before.raters | {label.id: label.rater for label in add}
         upkeep.store(mesh, replace(before, ends=wanted, raters=raters), quietly)
     _note_deleted(delete)
+
+
+def graded_ids(group: Group) -> list[tuple[int, float]]:
+    """The id and softness of each of the shape's absolute answers, as of the last refresh."""
+    return sorted((each.id, each.softness) for mesh in group.meshes for each in read_annotations(mesh).graded)
+
+
+def change_grades(
+    group: Group, add: tuple[Place, float] | None = None, delete: Collection[int] = (), quietly: bool = False
+) -> int:
+    """Add an absolute answer to a refreshed shape, and delete those with the given ids. Returns the new one's id."""
+    new, holder = new_pair_id(), next((obj.data for obj in group.objects if add and obj.name_full == add[0].part), None)
+    for mesh in (mesh for mesh in group.meshes if not mesh.library):
+        before = read_annotations(mesh)
+        graded = [each for each in before.graded if each.id not in delete]
+        if add and mesh == holder:
+            graded = [*(each for each in graded if each.spot != add[0].spot), GradedPoint(add[0].spot, add[1], new)]
+        if (*graded,) != before.graded:
+            upkeep.store(mesh, replace(before, graded=(*graded,)), quietly)
+    return new
 
 
 def revise(pair: int, answer: Answer | None) -> None:

@@ -1,4 +1,4 @@
-"""What overrules the measure beside a mesh's corrections: its materials' own softness under them, and a lock over."""
+"""What overrules the measure beside labels and corrections: absolute answers, materials' own softness, a lock."""
 
 from dataclasses import replace
 
@@ -9,7 +9,9 @@ from ...core.arrays import Floats
 from ...core.fingerprint import checksum
 from ...core.geometry.shape import Part
 from ...core.geometry.surface import Surface
+from ...core.labels.spots import points_of
 from ...core.maps.corrections import laid_over, of_materials
+from ..annotations.record import read_annotations
 from ..blender.correction_layers import LOCKED_LAYER, is_locked, read_layer
 from ..blender.meshes import as_shown, read_ints
 from .appearance import artists_materials, triangle_slots
@@ -39,6 +41,13 @@ def with_overrides(part: Part, obj: Object, depsgraph: Depsgraph) -> Part:
         return replace(
             part, corrections=corrections, shown_corrections=_layered(mesh, part.shown, shown, part.shown_corrections)
         )
+
+
+def with_grades(part: Part, obj: Object) -> Part:
+    """The object's part, with the absolute answers that its mesh had when last refreshed."""
+    points = read_annotations(obj.data).graded
+    places = part.carry(points_of([each.spot for each in points])) if points else np.empty((0, 3))
+    return replace(part, graded=np.c_[places, [each.softness for each in points]])
 
 
 def overrides_digest(obj: Object) -> str:

@@ -17,7 +17,7 @@ from ..blender.parts import read_part, scratch_copies, world_matrix
 from .appearance import AppearanceReader
 from .groups import Group
 from .motion import deforms, put_at_rest, rest_matrix
-from .overrides import with_overrides
+from .overrides import with_grades, with_overrides
 
 MOST_VERTICES = 10_000_000
 
@@ -52,7 +52,7 @@ def _read_shape(context: Context, group: Group, reader: AppearanceReader | None)
     shared = set.intersection(*lineages.values())
 
     def read(obj: Object, stand_in: Object, graph: Depsgraph, seen_by: AppearanceReader | None) -> Part:
-        part = with_overrides(read_part(context, stand_in, graph), stand_in, graph)
+        part = with_grades(with_overrides(read_part(context, stand_in, graph), stand_in, graph), obj)
         appearance = replace(seen_by(stand_in, graph), names=seen_by.names(obj)) if seen_by else None
         rounding = _rounding(lineages[obj] - shared)
         return replace(part, name=obj.name_full, matrix=world_matrix(obj), rounding=rounding, appearance=appearance)

@@ -59,7 +59,7 @@ def _has_faces(context: Context, group: Group) -> bool:
 def one_selected_group(context: Context) -> Group:
     """The selected shape that has faces. Raises unless there is exactly one."""
     if len(groups := selected_surfaces(context)) > 1:
-        raise SoftnessError(f"{len(groups)} shapes are selected. Select one, or press Join under Shape")
+        raise SoftnessError(f"{len(groups)} shapes are selected. Select one, or press Join under Options > Shape")
     return groups[0]
 
 

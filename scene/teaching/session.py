@@ -31,6 +31,7 @@ from ..maps import maps
 from ..maps.paint import write_paintings
 from ..measures import analysis_cache, chosen_cues, name_of, path_of
 from ..shapes.groups import Group
+from ..shapes.overrides import with_grades
 from ..shapes.reading import read_shapes
 
 if TYPE_CHECKING:
@@ -62,8 +63,7 @@ class TeachingSession:
     active: ClassVar["TeachingSession | None"] = None
 
     def __init__(self, context: Context, group: Group, shape: Shape, measure: str, prepared: Prepared) -> None:
-        from ...core.teaching.placing import Placer  # These two bring scipy, which Blender's start-up should not.
-        from ...core.teaching.questions import Questioner
+        from ...core.teaching.placing import Placer  # It brings scipy, which Blender's start-up should not.
 
         settings, (base_map, scores, seen) = context.scene.softness, prepared
         measured = Painting.of(shape, scores, base_map.absolute, [])
@@ -71,13 +71,13 @@ class TeachingSession:
         self.to_world = np.array(TO_Z_UP[settings.up_axis], float).T
         self.points: list[Point] = []
         self.towards_camera: Floats | None = None  # from where an offered pair is seen
-        self._upright, self._measured, self._base_map = shape.upright(settings.up_axis), measured, base_map
+        self._upright, self._measured, self._plain_map = shape.upright(settings.up_axis), measured, base_map
         self._rater = settings.rater.strip() or DEFAULT_RATER
         self._unmodified = base_map.cloud.to_positions(self._upright.unmodified_vertices)
         self._placer = Placer(self._upright)
         places = base_map.cloud.places
         at_home = np.linalg.norm(self._placer.homes(places) - places, axis=1) < _AT_HOME * shape.surface.diagonal
-        self._questioner = Questioner(base_map, seen & at_home[:, None], len(labels.last_seen(group)))
+        self._seen = seen & at_home[:, None]
         self._made_from = fingerprint(context, group, {*MAP, *_SHAPE}, shape)
         # Teaching one shape leaves the scale that it shares with those it was painted with.
         self._selection = maps.selection_span(group.objects[0].data, measure)
@@ -85,6 +85,7 @@ class TeachingSession:
         self._unanswered: Question | None = None
         self._unstored: Label | None = None
         base_map.cloud.prepare()
+        self._follow_grades()
         self._follow(labels.last_seen(group))
 
     @property
@@ -130,6 +131,16 @@ class TeachingSession:
         self.points = []
         self._follow([*self.labels, self._unstored])
 
+    def grade(self, softness: float) -> None:
+        """Say how soft the one clicked point is, and so all that the measure sees as like it."""
+        if len(self.points) != 1:
+            raise SoftnessError("Click the place that you mean first")
+        self.store_answer()
+        place = self._placer.place(self._at_rest(self.points[0]))
+        self._answered.append((labels.change_grades(self.group, (place, softness), quietly=True), self.points, None))
+        self._unanswered, self.points = None, []
+        self.follow_labels()
+
     def store_answer(self) -> None:
         """Store the last answer on the mesh. That is slower than fitting, so a window draws the new map first."""
         label, self._unstored = self._unstored, None
@@ -144,13 +155,16 @@ class TeachingSession:
         pair, self.points, self.towards_camera = self._answered.pop()
         self._unanswered = None
         labels.change([self.group], delete={pair}, quietly=True)
+        labels.change_grades(self.group, delete={pair}, quietly=True)
         self.follow_labels()
 
     def follow_labels(self) -> bool:
         """Fit the map again if the labels have changed, as from the sidebar's list. Returns whether they had."""
         self.store_answer()
         present = labels.last_seen(self.group)
-        if present == self.labels:
+        if labels.graded_ids(self.group) != self._graded:
+            self._follow_grades()
+        elif present == self.labels:
             return False
         self._follow(present)
         return True
@@ -186,11 +200,18 @@ class TeachingSession:
             if obj.name_full in names and obj.type == "MESH":
                 obj.data.update_tag()
 
+    def _follow_grades(self) -> None:
+        from ...core.teaching.questions import Questioner
+
+        parts = [*map(with_grades, self._upright.parts, self.group.objects)]
+        self._graded, self._base_map = labels.graded_ids(self.group), self._plain_map.graded(Shape("", parts).graded)
+        self._questioner = Questioner(self._base_map, self._seen, len(labels.last_seen(self.group)))
+
     def _follow(self, present: list[Label]) -> None:
         self.labels, self._given = present, label_set(self._upright, present)
         self._posterior = self._base_map.fit(self._given.ends, self._given.answers)
         painting = self._measured
-        if present:
+        if present or self._graded:
             scores, confidence = painting.whole
             whole = np.array([self._posterior.whole(self._unmodified, scores), confidence], np.float32)
             painting = replace(

@@ -21,7 +21,7 @@ RUNGS = {
         "measures surveys",
         "teaching",
         "maps",
-        "felt ranking",
+        "felt ranking fixing",
         "annotations assets",
     ],
     "scene": [
@@ -35,7 +35,7 @@ RUNGS = {
         "assets ranking",
     ],
     "operators": ["framework", "maps"],
-    "panels": ["widgets"],
+    "panels": ["widgets visibility swatches"],
 }
 
 

@@ -33,7 +33,7 @@ def soft_heel(window, sole):
     """The heel is drawn soft, and the brush for the firmest class is in hand."""
     shutil.copy(forms.STORED / "field_1.safetensors", window.folder)  # By which the sole is of the middle class.
     window.ask(f"setattr(bpy.context.scene.softness, 'measure', '{FOLDER}/field_1.safetensors')")
-    window.toggle_panels("Paint", "Teach", "Feel")
+    window.toggle_panels("Paint", "Fix", "Use", "Felt", "Feel")
     run_job(window, "softness.show_classes")
     window.press("draw_zones(felt_class=3)")
     draw(window, HEEL)
@@ -82,7 +82,7 @@ def test_the_predicted_feel_stands_beside_the_map(window, screenshot):
     window.ask("setattr(area().spaces.active.region_3d, 'view_location', (1.5, 0.5, 0.3))")
     window.ask("setattr(bpy.context.scene.softness, 'use_real_size', False)")
     run_job(window, "softness.paint")
-    window.toggle_panels("Paint", "Teach", "Materials")
+    window.toggle_panels("Paint", "Fix", "Use", "Felt", "Materials")
 
     def warm_share(picture):
         return np.mean((view := window.viewport_in(picture))[..., 0] > view[..., 2] + 60)

@@ -60,7 +60,7 @@ def three_shapes(window):
 
 
 def test_shapes_are_ranked_and_lined_up(window, three_shapes, screenshot):
-    window.toggle_panels("Paint", "Teach", "Fabricate", "Use the Map", "Rank")
+    window.toggle_panels("Paint", "Fix", "Make", "More", "Rank")
     run_job(window, "softness.rank")
     window.press("softness.line_up")
     screenshot("rank")

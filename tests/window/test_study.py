@@ -65,7 +65,7 @@ def folder(made_study, window):
         settings.study_folder, settings.participant = "{FOLDER}/study", "Test"
         0
     """)
-    window.toggle_panels("Paint", "Teach", "Fabricate", "Compare and Simplify", "Bisection Study")
+    window.toggle_panels("Paint", "Fix", "Use", "Make", "Research", "Bisection Study")
     window.press("softness.sit_study")
     return folder
 
@@ -104,7 +104,7 @@ def test_a_study_takes_only_touched_trials_and_is_resumed_where_it_was_paused(wi
 def test_lods_are_made_behind_the_window_and_compared(window, screenshot):
     bring_in(window, forms.SOFA, 6.0)
     window.ask("setattr(area().spaces.active.region_3d, 'view_location', (1.7, 0.5, 0.4))")
-    window.toggle_panels("Paint", "Teach", "Fabricate", "Compare and Simplify")
+    window.toggle_panels("Paint", "Fix", "Use", "Make", "Research", "Compare Shapes")
     window.press("softness.lightest_mesh")
     window.key("Return")
     wait_for_job(window, seconds=200)

@@ -131,7 +131,7 @@ def test_the_selected_pair_is_marked_over_the_map(window, sofa, screenshot):
 
 def test_the_window_answers_during_training_and_cancel_stops_it(window, sofa, screenshot):
     enter_edit_mode_with_labels(window, PAIRS[:2])
-    window.toggle_panels("Teach", "Fabricate", "Train")
+    window.toggle_panels("Fix", "Use", "Make", "Research", "Train")
     window.ask(f"""
         job_class = {ADD_ON}.scene.jobs.job.Job
         start_job = job_class.__init__
@@ -151,7 +151,7 @@ def test_the_window_answers_during_training_and_cancel_stops_it(window, sofa, sc
 
 def test_a_measure_trained_on_the_labels_paints_red_cushions(window, sofa, screenshot):
     enter_edit_mode_with_labels(window, PAIRS)
-    window.toggle_panels("Teach", "Fabricate", "Train")
+    window.toggle_panels("Fix", "Use", "Make", "Research", "Train")
     run_job(window, "measure='LINEAR'")
     assert "that it did not train on" in window.ask("bpy.context.scene.softness.report")
     run_job(window, "softness.paint")

@@ -1,0 +1,1 @@
+"""Correcting a map by pointing at it: its parts, and a brush."""
