@@ -13,7 +13,7 @@ from ..jobs.progress import SILENT, Progress
 from ..labels.pairs import LabelSet
 from ..maps.jobs import measure_following_labels
 from ..maps.painting import Painting
-from .parts import Parts
+from .parts import Parts, images_in, traits_of
 from .strokes import Links
 
 
@@ -49,15 +49,14 @@ def parts_of(shape: Shape, is_analysed: bool, cache: Path | None) -> Parts:
         appearance = replace(appearance, cues=tuple(cue for cue in appearance.cues if cue != LOOKS))
     analysis: Any = FieldMeasure.analysis_of(replace(surface, appearance=appearance), SILENT, cache)
     cloud = analysis.cloud
-    # A segment that no probe is on has no twin.
-    twins = analysis.twins.max() + 1 + np.arange(max(cloud.vertex_parts.max(), cloud.probes.parts.max()) + 1)
-    twins[cloud.probes.parts] = analysis.twins
+    segments = cloud.vertex_parts if cloud.merged is None else cloud.vertex_parts[cloud.merged]
     # Single vertices would speckle a region wherever the texture has a pattern.
     colours = cloud.at_vertices(np.sqrt(np.concatenate([thing.channels[:, :3] for thing in analysis.things])))
     materials = np.unique([material.identity for _, material in appearance.slots], return_inverse=True)[1]
     return Parts(
-        cloud.vertex_parts if cloud.merged is None else cloud.vertex_parts[cloud.merged],
-        twins,
+        segments,
+        traits_of(surface, segments, materials[appearance.face_slots], colours),
+        images_in(surface, analysis.things[0].frame),
         colours.astype(np.float32),
         loose_parts(surface),
         np.repeat(np.arange(len(shape.parts)), [len(part.shown.vertices) for part in shape.parts]),

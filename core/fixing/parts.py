@@ -17,6 +17,8 @@ REACHES = {
 }
 # Within one segment, places are of one region if their scores and colours are no further apart than these.
 _LIKE_SCORE, _LIKE_COLOUR = 0.15, 0.3
+_LIKE_SIZE = 0.06  # the share by which twins may differ in any direction
+_MIRRORED, _NEAR_ITS_IMAGE = 0.7, 0.025  # of a segment's vertices, and of the diagonal
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,8 @@ class Parts:
     """A shape's surface, divided in several ways. Arrays are by vertex unless they say otherwise."""
 
     segments: Ints  # one material on one loose part
-    twins: Ints  # by segment: equal for those of one size, shape and material
+    traits: Floats  # (segment, K): twins differ by under 1 in each
+    images: Ints  # (2, V): the vertex at its mirror image across each of the shape's own level axes, or -1
     colours: Floats  # (V, 3), about as they are seen
     pieces: Ints
     objects: Ints
@@ -49,20 +52,65 @@ class Parts:
             worn = surface.triangles[self.face_materials == self.face_materials[face]]
             return np.bincount(worn.ravel(), minlength=len(scores)) > 0
         if reach == "region":
-            kinds = self.twins[self.segments] if twins else self.segments
+            own = self._like(self.segments[[vertex]]) if twins else self.segments == self.segments[vertex]
             is_like = np.abs(scores - scores[vertex]) < _LIKE_SCORE
-            return (
-                (kinds == kinds[vertex])
-                & is_like
-                & (np.abs(self.colours - self.colours[vertex]).max(axis=1) < _LIKE_COLOUR)
-            )
+            return own & is_like & (np.abs(self.colours - self.colours[vertex]).max(axis=1) < _LIKE_COLOUR)
         wholes = self.pieces if reach == "piece" else self.objects
         own = wholes == wholes[vertex]
         if not twins:
             return own
         # Another is its twin if all of that is twin to some of this.
-        is_foreign = ~np.isin(self.twins[self.segments], self.twins[self.segments[own]])
-        return np.bincount(wholes, is_foreign)[wholes] == 0
+        return np.bincount(wholes, ~self._like(np.unique(self.segments[own])))[wholes] == 0
+
+    def _like(self, segments: Ints) -> Bools:
+        """The vertices of those segments and of their twins."""
+        from scipy.spatial import KDTree  # Blender imports this module at start-up.
+
+        is_twin, sizes = KDTree(self.traits[segments]).query(self.traits, p=np.inf)[0] < 1, np.bincount(self.segments)
+        # A mirror image is a twin too, though it may be cut into other segments.
+        for images in self.images:
+            lands = np.isin(self.segments[images], segments) & (images >= 0)
+            is_twin |= (np.bincount(self.segments, lands) > _MIRRORED * sizes) & np.isin(
+                self.traits[:, 4], self.traits[segments, 4]
+            )
+        return is_twin[self.segments]
+
+
+def traits_of(surface: Surface, segments: Ints, materials: Ints, colours: Floats) -> Floats:
+    """(segment, K): area, three extents, material and colour. Two cushions that are creased differently are still twins."""
+    owners, count = segments[surface.triangles[:, 0]], segments.max() + 1
+    areas = np.bincount(owners, surface.face_areas, count) + 1e-30
+
+    def means(by_face: Floats) -> Floats:
+        return (
+            np.column_stack([np.bincount(owners, surface.face_areas * each, count) for each in by_face.T])
+            / areas[:, None]
+        )
+
+    corners = surface.vertices[surface.triangles] - means(surface.face_centres)[owners, None]
+    # Exact for triangles, so that it does not depend on how a part is divided.
+    moments = np.einsum("fci,fcj->fij", corners, corners) + np.einsum("fi,fj->fij", *[corners.sum(axis=1)] * 2)
+    spreads = np.linalg.eigvalsh(means(moments.reshape(-1, 9) / 12).reshape(-1, 3, 3)).clip(min=0)
+    sizes = np.c_[np.sqrt(areas), np.sqrt(spreads + 0.01 * spreads[:, -1:] + 1e-30)]
+    traits = np.c_[np.log(sizes) / _LIKE_SIZE, means(np.c_[9.0 * materials, colours[surface.triangles[:, 0]] / 0.15])]
+    # One that no triangle starts on has no twin.
+    return np.c_[traits, 2 * np.arange(count) * (areas < 1e-20)]
+
+
+def images_in(surface: Surface, frame: Floats) -> Ints:
+    """For `Parts.images`. `frame` has the shape's own axes as rows."""
+    from scipy.spatial import KDTree
+
+    places = surface.vertices @ frame.T
+    places -= (places.min(axis=0) + places.max(axis=0)) / 2
+    tree, reach = KDTree(places, balanced_tree=False), _NEAR_ITS_IMAGE * surface.diagonal
+    found = np.array(
+        [
+            tree.query(places * flip, eps=0.5, distance_upper_bound=reach, workers=-1)[1]
+            for flip in ([-1, 1, 1], [1, -1, 1])
+        ]
+    )
+    return np.where(found < len(places), found, -1)
 
 
 @lru_cache(maxsize=1)

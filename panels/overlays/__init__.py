@@ -6,6 +6,7 @@ from bpy.types import Depsgraph, Object, Scene, SpaceView3D
 from ...scene import fingerprints
 from ...scene.blender.handlers import Handlers
 from ...scene.felt.live_grid import LiveGrid
+from ...scene.maps.pointed import Pointed
 from .felt import GridOverlay
 from .fixing import FixOverlay
 from .kiosk import KioskOverlay
@@ -57,6 +58,7 @@ def _reshaped(depsgraph: Depsgraph) -> list[Object]:
 
 
 def _forget_all(*_: object) -> None:
+    Pointed.words, Pointed.softness = "", None
     _labels.forget()
     _maps.forget()
     fingerprints.forget()

@@ -14,7 +14,8 @@ def corner_of(context: Context, row: int = 0) -> tuple[float, float]:
     """The lower left pixel of a row of the legend, above Blender's own panel for the last operation."""
     scale = drawing.ui_scale(context)
     toolbar = sum(region.width for region in context.area.regions if region.type == "TOOLS")
-    return toolbar + 20 * scale, (76 + 84 * row) * scale
+    shelf = sum(region.height for region in context.area.regions if region.type.startswith("ASSET_SHELF"))
+    return toolbar + 20 * scale, shelf + (76 + 84 * row) * scale
 
 
 def draw_legend(context: Context, row: int, title: str, spanned: str) -> None:

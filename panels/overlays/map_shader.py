@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import gpu
 import numpy as np
@@ -22,6 +22,7 @@ void main() {
     bool flat_view = ProjectionMatrix[3][3] == 1.0;
     inView = seen.xyz;
     value = softness;
+    float lift = texelFetch(ramp, ivec2(0, 1), 0).y;
     seen.xyz += lift * (flat_view ? vec3(0.0, 0.0, 0.008 / ProjectionMatrix[0][0]) : -0.003 * seen.xyz);
     gl_Position = ProjectionMatrix * seen;
 }
@@ -31,9 +32,10 @@ _FRAGMENT = """
 void main() {
     vec3 normal = normalize(cross(normalize(dFdx(inView)), normalize(dFdy(inView))));
     float light = 0.3 + 0.7 * abs(dot(normal, normalize(vec3(-0.3, 0.5, 0.8))));
+    vec4 style = texelFetch(ramp, ivec2(0, 1), 0);
     int steps = textureSize(ramp, 0).x - 1;
-    colour = vec4(light * texelFetch(ramp, ivec2(int(clamp(value, 0.0, 1.0) * float(steps)), 0), 0).rgb, opacity);
-    if (hatched > 0.5) {
+    colour = vec4(light * texelFetch(ramp, ivec2(int(clamp(value, 0.0, 1.0) * float(steps)), 0), 0).rgb, style.x);
+    if (style.z > 0.5) {
         colour = vec4(1.0, 1.0, 1.0, mod(gl_FragCoord.x + gl_FragCoord.y, 10.0) < 3.0 ? 0.6 : 0.08);
     }
 }
@@ -44,8 +46,7 @@ class MapShader:
     """Draws batches whose vertices have a softness from 0 to 1, through a colour map."""
 
     def __init__(self) -> None:
-        self._ramps: dict[tuple[str, bool], GPUTexture] = {}
-        self._opacity = 1.0
+        self._ramp, self._opacity = lru_cache(maxsize=8)(_ramp), 1.0
 
     @contextmanager
     def drawing(self, opacity: float) -> Iterator[None]:
@@ -61,30 +62,19 @@ class MapShader:
 
     def draw(self, batch: GPUBatch, colormap: str, faded: bool = False, lift: float = 1.0) -> None:
         """A `lift` of under 1 lays it closer to the object, and so under what Edit Mode draws."""
-        self._draw(batch, self._ramp(colormap, faded), lift, hatched=False)
-
-    def draw_hatching(self, batch: GPUBatch) -> None:
-        """Mark triangles whose map has just been drawn."""
-        self._draw(batch, self._ramp(DEFAULT_COLORMAP, False), 1.0, hatched=True)
-
-    def _draw(self, batch: GPUBatch, ramp: GPUTexture, lift: float, hatched: bool) -> None:
         self._shader.bind()
-        self._shader.uniform_sampler("ramp", ramp)
-        for name, value in (("opacity", self._opacity), ("lift", lift), ("hatched", float(hatched))):
-            self._shader.uniform_float(name, value)
-        if self._opacity < 1 and not hatched:  # Depth first, or what lies just behind would be blended in too.
+        self._shader.uniform_sampler("ramp", self._ramp(colormap, faded, self._opacity, lift, False))
+        if self._opacity < 1:  # Depth first, or what lies just behind would be blended in too.
             gpu.state.color_mask_set(False, False, False, False)
             batch.draw(self._shader)
             gpu.state.color_mask_set(True, True, True, True)
         batch.draw(self._shader)
 
-    def _ramp(self, colormap: str, faded: bool) -> GPUTexture:
-        if (colormap, faded) not in self._ramps:
-            colours = linear_rgba(np.linspace(0, 1, _RAMP_STEPS), colormap)
-            colours[:, :3] += _STALE_FADE * faded * (0.35 - colours[:, :3])
-            data = gpu.types.Buffer("FLOAT", colours.size, colours.ravel().tolist())
-            self._ramps[colormap, faded] = GPUTexture((_RAMP_STEPS, 1), format="RGBA16F", data=data)
-        return self._ramps[colormap, faded]
+    def draw_hatching(self, batch: GPUBatch) -> None:
+        """Mark triangles whose map has just been drawn."""
+        self._shader.bind()
+        self._shader.uniform_sampler("ramp", self._ramp(DEFAULT_COLORMAP, False, 1.0, 1.0, True))
+        batch.draw(self._shader)
 
     @cached_property
     def _shader(self) -> GPUShader:
@@ -94,12 +84,20 @@ class MapShader:
         info = gpu.types.GPUShaderCreateInfo()
         info.push_constant("MAT4", "ModelViewMatrix")
         info.push_constant("MAT4", "ProjectionMatrix")
-        for name in ("opacity", "lift", "hatched"):
-            info.push_constant("FLOAT", name)
         info.sampler(0, "FLOAT_2D", "ramp")
         info.vertex_in(0, "VEC3", "position")
         info.vertex_in(1, "FLOAT", "softness")
         return drawing.shader_from(info, between, _VERTEX, _FRAGMENT)
+
+
+def _ramp(colormap: str, faded: bool, opacity: float, lift: float, hatched: bool) -> GPUTexture:
+    """A row of colours, and one of the style: the two matrices take all the constants that Vulkan promises."""
+    colours = linear_rgba(np.linspace(0, 1, _RAMP_STEPS), colormap)
+    colours[:, :3] += _STALE_FADE * faded * (0.35 - colours[:, :3])
+    rows = np.r_[colours, np.tile([opacity, lift, hatched, 0], (_RAMP_STEPS, 1))]
+    return GPUTexture(
+        (_RAMP_STEPS, 2), format="RGBA16F", data=gpu.types.Buffer("FLOAT", rows.size, rows.ravel().tolist())
+    )
 
 
 def indexed_triangles(positions: GPUVertBuf, triangles: GPUIndexBuf, values: Floats) -> GPUBatch:

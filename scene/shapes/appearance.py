@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
-from bpy.types import Depsgraph, Mesh, Object
+from bpy.types import Attribute, Depsgraph, Mesh, Object
 from bpy.types import Material as BlenderMaterial
 
 from ...core.arrays import Floats, Ints
@@ -99,9 +99,17 @@ def triangle_slots(mesh: Mesh, count: int) -> Ints:
 
 def _colours_name(obj: Object, mesh: Mesh) -> str:
     """The artist's rendered vertex colours. A map's own are never a cue."""
-    names = [each.name for each in mesh.color_attributes if not each.name.startswith(COLOR)]
+    names = [each.name for each in mesh.color_attributes if not each.name.startswith(COLOR) and not _is_blank(each)]
     rendered = obj.data.get(COLOURS_BEFORE, {}).get("rendered", mesh.attributes.default_color_name)
     return rendered if rendered in names else next(iter(names), "")
+
+
+def _is_blank(colours: Attribute) -> bool:
+    """Merely entering Vertex Paint Mode gives a mesh white ones."""
+    some = range(0, len(colours.data), 1 + len(colours.data) // 16)
+    return (
+        all(min(colours.data[each].color) == 1 for each in some) and (read_floats(colours.data, "color", 4) == 1).all()
+    )
 
 
 def _layer(obj: Object, mesh: Mesh, name: str) -> Floats | None:

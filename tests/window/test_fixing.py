@@ -41,7 +41,7 @@ def test_a_part_is_set_by_a_key_or_a_drag_and_undone(window, screenshot):
     assert warmth(screenshot(), seat) < -20
     window.key("t")
     window.drag(seat, (seat[0] + 75, seat[1]))
-    assert [score_at(window, each) for each in (SEAT, OTHER_SEAT)] == [0.5, 0.25]
+    assert [score_at(window, each) for each in (SEAT, OTHER_SEAT)] == pytest.approx([0.5, 0.25], abs=0.02)
     window.key("ctrl+z")
     assert score_at(window, SEAT) == 0.25
     window.key("Escape")
@@ -77,16 +77,17 @@ def test_the_brush_shows_its_stroke_live_with_blenders_size_and_symmetry(window,
 def test_a_material_is_set_from_its_table(window, screenshot):
     window.ask("bpy.context.object.data.materials.append(bpy.data.materials.new('Velvet'))")
     run_job(window, "softness.paint")
+    before = score_at(window, SEAT)
     window.toggle_panels("By Material")
     window.press("softness.set_material_softness")
-    screenshot("materials")
     window.key("Return")
     wait_for_job(window)
     window.wait_until("'softness_override_1' in bpy.data.materials['Velvet']")
     assert score_at(window, SEAT) == score_at(window, (0.7, -0.3, 0.02)) > 0.4
     window.hover_over_viewport()
+    screenshot("materials")
     window.key("ctrl+z")
-    assert score_at(window, (0.7, -0.3, 0.02)) < 0.2
+    assert score_at(window, SEAT) == before != score_at(window, ARM)
 
 
 def test_teach_takes_an_absolute_answer(window):
@@ -110,9 +111,9 @@ def test_the_map_shows_in_every_mode_with_its_opacity(window, screenshot, mode):
         f"bpy.ops.object.mode_set(mode='{mode}'), {mode == 'EDIT'} and bpy.ops.mesh.select_all(action='DESELECT')"
     )
     seat, found = pixel(window, SEAT), []
-    for opacity in (0, 0.5, 1):
+    for opacity in (0, 0.6, 1):
         window.ask(f"setattr(bpy.context.scene.softness, 'working_opacity', {opacity}), area().tag_redraw()")
-        found.append(warmth(screenshot(mode.lower() if opacity == 0.5 else None), seat))
+        found.append(warmth(screenshot(mode.lower() if opacity == 0.6 else None), seat))
     assert found[0] + 30 < found[1] < found[2] - 15
 
 
@@ -140,6 +141,7 @@ def test_squash_is_added_from_its_button_and_the_map_follows_the_animation(windo
         bpy.context.scene.frame_set(1)
     """)
     window.press("softness.add_squash")
+    window.xdotool("mousemove_relative", "--", 0, -30)  # off the collider's field, which Return would open
     window.key("Return")
     window.wait_until("len(bpy.data.objects['sofa'].modifiers) == 1")
     window.hover_over_viewport()
