@@ -5,10 +5,8 @@ The artist points at the middle of the largest wrong area, and knows only its gr
 
 import argparse
 import csv
-import os
 import runpy
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -26,7 +24,6 @@ from softness.core.geometry.rays import RayCaster
 from softness.core.geometry.shape import Shape
 from softness.core.measures.model_file import read_model
 from softness.core.teaching.preparing import base_map_for
-from softness.scene.io.mesh_files import read_mesh_file
 
 ACTIONS = 3
 # What the artist does each time in turn: an absolute answer, or a click that reaches so far.
@@ -47,8 +44,8 @@ def main() -> None:
     options = parser.parse_args()
     with (options.bench / "assets.csv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if row["fold"] in options.folds]
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        is_good = np.array([*pool.map(partial(fixed, options.bench, options.models), rows)])
+    with get_context("spawn").Pool() as pool:
+        is_good = np.array(pool.map(partial(fixed, options.bench, options.models), rows, 1))
     groups = np.array([row["group"] for row in rows])
     good = np.mean([is_good[groups == each].mean(axis=0) for each in {*groups}], axis=0)
     for way, by_actions in zip(WAYS, good, strict=True):
@@ -57,6 +54,8 @@ def main() -> None:
 
 def fixed(bench: Path, models: str, row: dict[str, str]) -> list[list[bool]]:
     """By way, and by the number of actions: whether the map is good."""
+    from softness.scene.io.mesh_files import read_mesh_file  # A process that has bpy cannot start others that have.
+
     scorer, path = runpy.run_path(str(bench / "score.py")), bench / "assets" / f"{row['asset']}.glb"
     points, faces, towards = scorer["visible_points"](scorer["read_asset"](path))
     low, high = np.load(bench / "grades" / f"{row['asset']}.npy")[faces].T.astype(int)
@@ -110,5 +109,3 @@ def _largest_area(points: Floats, grades: np.ndarray, shape: Shape) -> int:
 
 if __name__ == "__main__":
     main()
-    print(end="", flush=True)
-    os._exit(0)  # bpy 4.5 can hang on its way out once trimesh has been used.
