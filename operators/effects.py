@@ -93,6 +93,7 @@ class SOFTNESS_OT_add_simulation(_OnParts, Operator):
 
     kind: EnumProperty(
         name="Kind",
+        description="Which of Blender's simulations",
         items=[
             ("CLOTH", "Cloth", "For what hangs, such as a flag or a cape"),
             ("SOFT_BODY", "Soft Body", "For a solid"),

@@ -199,18 +199,21 @@ def _worn(obj: Object, reader: AppearanceReader, depsgraph: Depsgraph) -> tuple[
 
     It goes by the mesh's own faces, which no pose changes. A modifier may use any slot.
     """
-    materials = reader.materials(obj, depsgraph)
+    shown = obj.evaluated_get(depsgraph)
+    wearer = obj if obj.data.polygons else shown
+    materials = reader.materials(wearer)
 
     def read() -> tuple[dict[int, str], str]:
-        own = reader(obj, depsgraph, obj.data if obj.data.polygons else None)
+        own = reader(wearer)
         used = np.flatnonzero(np.bincount(own.face_materials)).tolist()
         return {slot: checksum(np.packbits(own.face_materials == slot).data) for slot in used}, own.layers_digest
 
     key = repr([[node.setting for node in each.nodes if node.operation == "layer"] for each in materials])
     faces, layers = _cached(obj, key, read)
+    worn = [(faces[slot], materials[slot]) for slot in sorted(faces, key=faces.__getitem__)]
     if any(each.show_viewport and not poses(each) for each in obj.modifiers):
-        faces = dict.fromkeys(range(len(materials)), "") | faces
-    return [(faces[slot], materials[slot]) for slot in sorted(faces, key=faces.__getitem__)], layers
+        worn += [("", each) for each in dict.fromkeys(reader.materials(shown)) if each.name or each.identity]
+    return worn, layers
 
 
 def _materials_digest(obj: Object, reader: AppearanceReader, depsgraph: Depsgraph) -> str:

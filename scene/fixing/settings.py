@@ -16,7 +16,11 @@ class FixProperties:
         name="Twins", description="Parts of the same size, shape and material follow the one that you set", default=True
     )
     material_page: IntProperty(name="Page", description="Which page of the materials to show", default=1, min=1)
-    brush: EnumProperty(name="Brush", items=[(name.upper(), name.title(), words) for name, words in BRUSHES.items()])
+    brush: EnumProperty(
+        name="Brush",
+        description="What a stroke does",
+        items=[(name.upper(), name.title(), words) for name, words in BRUSHES.items()],
+    )
 
 
 def paint_settings_path() -> str:

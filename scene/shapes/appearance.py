@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
-from bpy.types import Attribute, Depsgraph, Mesh, Object
+from bpy.types import Attribute, Mesh, Object
 from bpy.types import Material as BlenderMaterial
 
 from ...core.arrays import Floats, Ints
@@ -34,9 +34,9 @@ class AppearanceReader:
         self._materials: dict[BlenderMaterial, Material] = {}
         self._textures: dict[Tile, Texture] = {}
 
-    def __call__(self, obj: Object, depsgraph: Depsgraph, mesh: Mesh | None = None) -> ObjectAppearance:
-        """That of its mesh as it is shown, or of another `mesh` that wears its materials. Not in Edit Mode."""
-        mesh, materials = mesh or obj.evaluated_get(depsgraph).data, self.materials(obj, depsgraph)
+    def __call__(self, shown: Object) -> ObjectAppearance:
+        """That of an evaluated object, or of an original without its modifiers. Not in Edit Mode."""
+        obj, mesh, materials = shown.original, shown.data, self.materials(shown)
         face_materials = triangle_slots(mesh, len(materials))
         wanted = {
             node.setting
@@ -53,13 +53,12 @@ class AppearanceReader:
             names.append(obj.name)
         return names if NAMES in self._cues else []
 
-    def materials(self, obj: Object, depsgraph: Depsgraph) -> list[Material]:
+    def materials(self, shown: Object) -> list[Material]:
         """One for each slot, and at least one. Where there is none, vertex colours stand for it."""
         if not {MATERIALS, NAMES} & {*self._cues}:
             return [Material()]
-        shown = obj.evaluated_get(depsgraph)
         worn = artists_materials(shown)
-        has_colours = MATERIALS in self._cues and _colours_name(obj, shown.data)
+        has_colours = MATERIALS in self._cues and _colours_name(shown.original, shown.data)
         plain = Material(COLOURS, _PLAIN_COLOURS) if has_colours else Material()
         return [self._material(each) if each else plain for each in worn or [None]]
 

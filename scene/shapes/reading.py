@@ -53,7 +53,7 @@ def _read_shape(context: Context, group: Group, reader: AppearanceReader | None)
 
     def read(obj: Object, stand_in: Object, graph: Depsgraph, seen_by: AppearanceReader | None) -> Part:
         part = with_grades(with_overrides(read_part(context, stand_in, graph), stand_in, graph), obj)
-        appearance = replace(seen_by(stand_in, graph), names=seen_by.names(obj)) if seen_by else None
+        appearance = replace(seen_by(stand_in.evaluated_get(graph)), names=seen_by.names(obj)) if seen_by else None
         rounding = _rounding(lineages[obj] - shared)
         return replace(part, name=obj.name_full, matrix=world_matrix(obj), rounding=rounding, appearance=appearance)
 

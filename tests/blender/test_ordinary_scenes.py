@@ -177,7 +177,7 @@ def test_a_rigged_mesh_is_cut_as_posed_and_exported_with_its_rig_and_keys(tmp_pa
     bpy.ops.softness.export_felt(directory=str(tmp_path))
     assert json.loads((tmp_path / "plan.json").read_text())["size_mm"] == [50, 100, 60]
     bpy.ops.softness.export_assets(directory=str(tmp_path))
-    data = (tmp_path / "Armature.glb").read_bytes()
+    data = (tmp_path / "Thing.glb").read_bytes()
     assert all(word in data for word in (b'"skins"', b'"targetNames":["Tall"]', b'"COLOR_0"'))
 
 

@@ -104,12 +104,13 @@ def test_a_study_takes_only_touched_trials_and_is_resumed_where_it_was_paused(wi
 def test_lods_are_made_behind_the_window_and_compared(window, screenshot):
     bring_in(window, forms.SOFA, 6.0)
     window.ask("setattr(area().spaces.active.region_3d, 'view_location', (1.7, 0.5, 0.4))")
-    window.toggle_panels("Paint", "Fix", "Use", "Make", "Research", "Compare Shapes")
+    window.toggle_panels("Paint", "Fix", "Make", "More")
     window.press("softness.lightest_mesh")
     window.key("Return")
     wait_for_job(window, seconds=200)
     window.wait_until("'sofa_LOD1' in bpy.data.objects", seconds=200)
     window.ask("bpy.ops.object.select_all(action='SELECT')")
+    window.toggle_panels("Use", "Research", "Compare Shapes")
     run_job(window, "softness.compare")
     assert 0.015 < window.ask("bpy.context.scene.softness.distances.ssim") <= 0.0205
     red, _, blue = window.viewport_in(screenshot("compare")).T

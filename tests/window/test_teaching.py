@@ -105,6 +105,7 @@ def test_each_pair_is_in_sight_and_the_map_follows_the_answers(window, screensho
             assert np.allclose(hit, point, atol=5e-3)
         answer_lower_is_softer(window)
         assert len(recorded(window)) == count
+    window.ask("setattr(bpy.context.scene.softness, 'working_opacity', 1), area().tag_redraw()")
     assert_the_live_map_is_on_screen(window, screenshot("taught"))
 
 
