@@ -12,6 +12,7 @@ from ..scene.blender.stand_ins import STAND_IN
 from ..scene.effects.modifiers import add_jiggle, add_squash, collider_named
 from ..scene.effects.simulations import add_simulation
 from ..scene.maps import maps
+from ..scene.maps.effects import note_what_holds
 from ..scene.maps.vertex_groups import PINNED, make_groups
 from ..scene.shapes.groups import Group
 from ..scene.shapes.selected import selected_parts
@@ -84,6 +85,8 @@ class SOFTNESS_OT_add_jiggle(_OnParts, Operator):
     def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
         for obj in (parts := self.parts(context, groups)):
             add_jiggle(obj)
+        for group in (group for group in groups if not any(mesh.library for mesh in group.meshes)):
+            note_what_holds(group, anew=True)
         return [f"{count_of(len(parts), 'object')} will jiggle. Play the animation from its start"]
 
 
@@ -103,6 +106,7 @@ class SOFTNESS_OT_add_simulation(_OnParts, Operator):
     def use(self, context: Context, groups: list[Group]) -> Sequence[str]:
         for group in groups:
             maps.check_local(group, "simulate it")
+            note_what_holds(group, anew=True)
         for obj in (parts := self.parts(context, groups)):
             (pinned,) = (name for name in make_groups(context, [obj], [PINNED]) if name.startswith(PINNED))
             add_simulation(obj, self.kind, pinned)

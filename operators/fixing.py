@@ -104,7 +104,7 @@ class _Fixing(Mode):
         elif is_pressed and event.type == "Z" and (event.ctrl or event.oskey) and not event.shift:
             self._session.back(context)
             bpy.ops.ed.undo_push(message="Softness: Taken Back")
-        elif not is_over:
+        elif not is_over and event.type not in _NUMBERS:
             return PASSED
         elif is_pressed and event.type == "LEFTMOUSE" and not event.alt:
             self._is_down = True
@@ -154,15 +154,12 @@ class SOFTNESS_OT_parts_mode(_Fixing, Operator):
         hit = self.hit(context, event)
         self._place = hit and self._session.pointed_at(hit.obj.name_full, hit.position)
         if not self._place:
-            cursor.part, cursor.words = None, ""
+            cursor.part, cursor.words = {}, ""
             return
-        subject, chosen = (
-            self._place.subject,
-            self._session.part_at(self._place, settings.part_reach.lower(), settings.use_twins),
-        )
-        if not cursor.part or cursor.part[0] is not subject or not np.array_equal(cursor.part[1], chosen):
-            cursor.part = subject, chosen
-        cursor.words = f"{settings.part_reach.title()}: {in_words(subject.softness[self._place.vertex])}"
+        part = self._session.part_at(self._place, settings.part_reach.lower(), settings.use_twins)
+        if part.keys() != cursor.part.keys() or not all(np.array_equal(part[each], cursor.part[each]) for each in part):
+            cursor.part = part
+        cursor.words = f"{settings.part_reach.title()}: {in_words(self._place.subject.softness[self._place.vertex])}"
 
     def press(self, context: Context, event: Event) -> None:
         self._is_down = False
@@ -172,7 +169,7 @@ class SOFTNESS_OT_parts_mode(_Fixing, Operator):
     def on_key(self, context: Context, event: Event) -> bool:
         settings, part = context.scene.softness, self._session.cursor.part
         if (number := _NUMBERS.get(event.type)) is not None and part:
-            self._session.set_part(*part, (number - 1) / (len(GRADES) - 1) if number else None)
+            self._session.set_part(part, (number - 1) / (len(GRADES) - 1) if number else None)
             self.store(context)
         elif event.type == "TAB":
             reaches = [name.upper() for name in REACHES]
@@ -187,9 +184,9 @@ class SOFTNESS_OT_parts_mode(_Fixing, Operator):
 
     def _drag(self, context: Context, event: Event) -> None:
         moved, part = (event.mouse_x - self._from) / context.preferences.system.ui_scale, self._session.cursor.part
-        if part and self._place and (part[0].stroke or abs(moved) > _DRAG_STARTS):
-            softness = float(np.clip(part[0].softness[self._place.vertex] + moved / _DRAG_SPAN, 0, 1))
-            self._session.set_part(*part, softness)
+        if part and self._place and (self._place.subject.stroke or abs(moved) > _DRAG_STARTS):
+            softness = float(np.clip(self._place.subject.softness[self._place.vertex] + moved / _DRAG_SPAN, 0, 1))
+            self._session.set_part(part, softness)
             self._session.cursor.words = in_words(softness)
 
 

@@ -43,7 +43,7 @@ class SOFTNESS_OT_teach_mode(Mode, Operator):
 
     bl_label = "Teach"
 
-    tick = 0.02
+    tick, _has_stored_map = 0.02, False
     when_interrupted = "Teaching has ended. Your answers are kept"
     requires = [needs.that(lambda _: TeachingSession.active, "Press Teach")]
 
@@ -94,7 +94,8 @@ class SOFTNESS_OT_teach_mode(Mode, Operator):
     def _finish(self, context: Context) -> set[str]:
         stored = self._session.store_map(context)
         self.cleanup.close()  # Before the undo step, which must hold what ending stores.
-        bpy.ops.ed.undo_push(message="Teach")
+        if not self._has_stored_map:
+            bpy.ops.ed.undo_push(message="Teach")
         self.report({"INFO"}, f"Recorded {count_of(self._session.answer_count, 'answer')}")
         if not stored:
             self.report({"WARNING"}, "The shape has changed. Press Paint for a map that follows your answers")
@@ -105,10 +106,12 @@ class SOFTNESS_OT_teach_mode(Mode, Operator):
             self._session.grade(GRADE_ACTIONS[action]) if action in GRADE_ACTIONS else self._session.answer(
                 Answer[action]
             )
+            self._has_stored_map = action in GRADE_ACTIONS  # One is often all there is, and must undo with its map.
             self._ticks_to_next = 2  # Blender draws between two ticks.
             return
         if action == "BACK":
             self._session.back()
+            self._has_stored_map = False
             bpy.ops.ed.undo_push(message="Softness: Answer Taken Back")
         else:
             self._session.offer()
@@ -120,6 +123,8 @@ class SOFTNESS_OT_teach_mode(Mode, Operator):
         if waiting := bool(self._ticks_to_next):
             self._ticks_to_next = 0
             self._session.store_answer()
+            if self._has_stored_map:
+                self._session.store_map(bpy.context)
             bpy.ops.ed.undo_push(message="Softness Answer")
             self._do("SKIP")
         return waiting

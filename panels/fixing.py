@@ -74,7 +74,7 @@ class SOFTNESS_PT_by_material(Folded, Panel):
         pages, column = -(-len(rows) // _MOST_MATERIALS), layout.column(align=True)
         start = max(min(settings.material_page, pages) - 1, 0) * _MOST_MATERIALS
         for material, measured, override in rows[start : start + _MOST_MATERIALS]:
-            left = (split := column.split(factor=0.62, align=True)).split(factor=0.7, align=True)
+            left = (split := column.split(factor=0.72, align=True)).split(factor=0.76, align=True)
             shown = measured if override is None else override
             left.label(text=material.name, icon_value=0 if shown is None else swatch(context, shown))
             (cell := left.row()).label(text="" if measured is None else f"{measured:.2f}")

@@ -6,9 +6,11 @@ from ..core.geometry.appearance import CUES
 from ..core.maps.display import in_words
 from ..scene import measures
 from ..scene.blender.correction_layers import is_locked
+from ..scene.fixing.session import FixSession
 from ..scene.jobs.progress_bar import draw_progress_bar
 from ..scene.maps.maps import is_painted
 from ..scene.maps.pointed import Pointed
+from ..scene.teaching.session import TeachingSession
 from .swatches import draw_swatches
 from .visibility import opacity_setting, why_hidden
 from .widgets import Folded, InSidebar, big_row, paragraph
@@ -68,7 +70,7 @@ class SOFTNESS_PT_paint(InSidebar, Panel):
         ):
             layout.prop(settings, opacity_setting(context))
             # The lines stay while the pointer is beside the shape, or the panels below would jump.
-            if context.mode not in ("EDIT_MESH", "SCULPT"):
+            if context.mode not in ("EDIT_MESH", "SCULPT") and not (TeachingSession.active or FixSession.active):
                 column = layout.column(align=True)
                 column.scale_y = 0.8
                 value = "Point at the map" if Pointed.softness is None else in_words(Pointed.softness)

@@ -28,8 +28,9 @@ class SOFTNESS_PT_label_list(Folded, Panel):
 
     def draw_header(self, context: Context) -> None:
         found, conflicts = self._labels(context)
+        graded = len(labels.graded_ids(group)) if (group := active_group(context)) else 0
         to_check = sum(label.id in conflicts for label in found)
-        self.layout.label(text=count_of(len(found), "label") + (f", {to_check} to check" if to_check else ""))
+        self.layout.label(text=count_of(len(found) + graded, "label") + (f", {to_check} to check" if to_check else ""))
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness

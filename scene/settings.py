@@ -89,7 +89,7 @@ class SoftnessSettings(
     show_map: BoolProperty(name="Show Map", description="Draw the map over painted objects", default=True)
     opacity: FloatProperty(name="Opacity", description="Of the map in Object and Pose Mode", default=1, **_FACTOR)
     working_opacity: FloatProperty(
-        name="Opacity", description="Of the map while you edit, paint, sculpt or teach", default=0.6, **_FACTOR
+        name="Opacity", description="Of the map while you edit, paint, sculpt or teach", default=0.5, **_FACTOR
     )
     shows: EnumProperty(
         name="Show",

@@ -71,7 +71,7 @@ def fixed(bench: Path, models: str, row: dict[str, str]) -> list[list[bool]]:
     first, act = _tools(shape, Path(models.format(fold=row["fold"])))
     outcomes = []
     for way in WAYS.values():
-        scores, answers, is_good = first, [], []
+        scores, answers, is_good = first, list[Floats](), []
         for action in (*way, None):
             is_good.append((is_wrong := wrong(scores)).mean() <= 1 - scorer["GOOD_SHARE"])
             if action and is_wrong.any() and not is_good[-1]:

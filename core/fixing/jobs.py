@@ -1,5 +1,6 @@
 """The job that gets shapes ready to be fixed by pointing."""
 
+import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -52,7 +53,7 @@ def parts_of(shape: Shape, is_analysed: bool, cache: Path | None) -> Parts:
     segments = cloud.vertex_parts if cloud.merged is None else cloud.vertex_parts[cloud.merged]
     # Single vertices would speckle a region wherever the texture has a pattern.
     colours = cloud.at_vertices(np.sqrt(np.concatenate([thing.channels[:, :3] for thing in analysis.things])))
-    materials = np.unique([material.identity for _, material in appearance.slots], return_inverse=True)[1]
+    materials = np.array([zlib.crc32(material.identity.encode()) for _, material in appearance.slots], np.int64)
     return Parts(
         segments,
         traits_of(surface, segments, materials[appearance.face_slots], colours),

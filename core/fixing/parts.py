@@ -31,7 +31,7 @@ class Parts:
     colours: Floats  # (V, 3), about as they are seen
     pieces: Ints
     objects: Ints
-    face_materials: Ints  # by triangle
+    face_materials: Ints  # by triangle: the same on every shape, and 0 for none
 
     def nearest(self, surface: Surface, number: int, position: Floats) -> tuple[int, int]:
         """The triangle of that object which a position on it lies in, and its nearest corner that is of its segment."""
@@ -49,8 +49,7 @@ class Parts:
     def at(self, surface: Surface, scores: Floats, face: int, vertex: int, reach: str, twins: bool) -> Bools:
         """The vertices of the part that has that triangle and that corner of it. `scores` are from 0 to 1."""
         if reach == "material":
-            worn = surface.triangles[self.face_materials == self.face_materials[face]]
-            return np.bincount(worn.ravel(), minlength=len(scores)) > 0
+            return self._wearing(surface, self.face_materials[face])
         if reach == "region":
             own = self._like(self.segments[[vertex]]) if twins else self.segments == self.segments[vertex]
             is_like = np.abs(scores - scores[vertex]) < _LIKE_SCORE
@@ -62,11 +61,25 @@ class Parts:
         # Another is its twin if all of that is twin to some of this.
         return np.bincount(wholes, ~self._like(np.unique(self.segments[own])))[wholes] == 0
 
-    def _like(self, segments: Ints) -> Bools:
-        """The vertices of those segments and of their twins."""
+    def like(self, surface: Surface, other: "Parts", chosen: Bools, face: int, reach: str, twins: bool) -> Bools:
+        """The vertices that go with a part of another shape, given by its vertices and the triangle pointed at."""
+        if reach == "material":
+            # A mesh without one shares it with no other shape.
+            return self._wearing(surface, other.face_materials[face] or -1)
+        return (twins & self._twins_of(other.traits[np.unique(other.segments[chosen])]))[self.segments]
+
+    def _wearing(self, surface: Surface, material: int) -> Bools:
+        return np.bincount(surface.triangles[self.face_materials == material].ravel(), minlength=len(self.segments)) > 0
+
+    def _twins_of(self, traits: Floats) -> Bools:
+        """By segment."""
         from scipy.spatial import KDTree  # Blender imports this module at start-up.
 
-        is_twin, sizes = KDTree(self.traits[segments]).query(self.traits, p=np.inf)[0] < 1, np.bincount(self.segments)
+        return KDTree(traits).query(self.traits, p=np.inf)[0] < 1
+
+    def _like(self, segments: Ints) -> Bools:
+        """The vertices of those segments and of their twins."""
+        is_twin, sizes = self._twins_of(self.traits[segments]), np.bincount(self.segments)
         # A mirror image is a twin too, though it may be cut into other segments.
         for images in self.images:
             lands = np.isin(self.segments[images], segments) & (images >= 0)
@@ -77,7 +90,7 @@ class Parts:
 
 
 def traits_of(surface: Surface, segments: Ints, materials: Ints, colours: Floats) -> Floats:
-    """(segment, K): area, three extents, material and colour. Two cushions that are creased differently are still twins."""
+    """(segment, K): area, three extents, material and colour. Cushions that are creased unalike are still twins."""
     owners, count = segments[surface.triangles[:, 0]], segments.max() + 1
     areas = np.bincount(owners, surface.face_areas, count) + 1e-30
 
@@ -93,6 +106,7 @@ def traits_of(surface: Surface, segments: Ints, materials: Ints, colours: Floats
     spreads = np.linalg.eigvalsh(means(moments.reshape(-1, 9) / 12).reshape(-1, 3, 3)).clip(min=0)
     sizes = np.c_[np.sqrt(areas), np.sqrt(spreads + 0.01 * spreads[:, -1:] + 1e-30)]
     traits = np.c_[np.log(sizes) / _LIKE_SIZE, means(np.c_[9.0 * materials, colours[surface.triangles[:, 0]] / 0.15])]
+    traits[:, 4] = traits[:, 4].round()
     # One that no triangle starts on has no twin.
     return np.c_[traits, 2 * np.arange(count) * (areas < 1e-20)]
 

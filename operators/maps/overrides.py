@@ -11,7 +11,7 @@ from ...core.errors import SoftnessError, count_of
 from ...core.maps.display import GRADES
 from ...core.maps.settings import CORRECTION
 from ...scene.blender.properties import property_for
-from ...scene.maps.maps import has_map
+from ...scene.maps.maps import has_map, on_locked
 from ...scene.maps.material_table import worn_by
 from ...scene.maps.paint import paint
 from ...scene.shapes.groups import Group, all_groups, groups_of
@@ -37,12 +37,12 @@ class _Overriding(JobAction):
             material.update_tag()
 
         if groups := _to_paint(context, _material_named(name)):
-            await paint(context, groups, [context.scene.softness.measure], override)
+            groups = await paint(context, groups, [context.scene.softness.measure], override)
             show_the_map(context)
         else:
             override()
         outcome = "goes by the measure" if softness is None else f"has a softness of {softness:.2f}"
-        return [f"{name} {outcome}" + f". Painted {count_of(len(groups), 'shape')}" * bool(groups)]
+        return [f"{name} {outcome}" + f". Painted {count_of(len(groups), 'shape')}" * bool(groups), *on_locked(groups)]
 
 
 def _set_grade(operator: Any, grade: int) -> None:

@@ -1,15 +1,16 @@
 """Painting the map."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
+import bpy
 from bpy.types import Context, Operator
 
 from ...core.errors import count_of
 from ...scene.blender import side_by_side
 from ...scene.blender.attributes import public_name
-from ...scene.blender.correction_layers import is_locked
 from ...scene.blender.meshes import enter_object_mode
-from ...scene.maps.maps import ATTRIBUTES
+from ...scene.maps.maps import ATTRIBUTES, on_locked
 from ...scene.maps.paint import paint
 from ...scene.shapes.groups import Group
 from ...scene.shapes.selected import selected_surfaces
@@ -24,13 +25,18 @@ class _Painting(ShapeJob):
     async def run(self, context: Context) -> Sequence[str]:
         measures = [getattr(context.scene.softness, setting) for setting in self.measure_settings]
         groups = selected_surfaces(context)
-        enter_object_mode(context)  # That is where the map shows.
+        # A script reads the attributes next, which Edit Mode hides. The artist goes on in the mode that they were in.
+        left = context.object.mode if self.is_from_window and context.object and len(measures) == 1 else "OBJECT"
+        if left != "EDIT":
+            enter_object_mode(context)
         groups = await paint(context, groups, measures)
+        if left not in ("OBJECT", "EDIT") and context.mode == "OBJECT":
+            with suppress(RuntimeError, TypeError):  # Another kind of object has become the active one.
+                bpy.ops.object.mode_set(mode=left)
         show_the_map(context)
         if len(measures) > 1:
             side_by_side.frame_both(context, [obj for group in groups for obj in group.objects])
-        locked = [f"The map of {group.name} is locked" for group in groups if any(map(is_locked, group.meshes))]
-        return [f"Painted {count_of(len(groups), 'shape')}", *locked, *_renamed(groups)]
+        return [f"Painted {count_of(len(groups), 'shape')}", *on_locked(groups), *_renamed(groups)]
 
 
 def _renamed(groups: list[Group]) -> list[str]:

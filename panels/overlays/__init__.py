@@ -38,6 +38,7 @@ def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
     _maps.reconsider()
     for obj in _reshaped(depsgraph):
         _maps.forget(obj)
+        Pointed.words, Pointed.softness = "", None
 
 
 def _on_frame(_scene: Scene, depsgraph: Depsgraph) -> None:

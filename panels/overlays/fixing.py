@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Context
 from gpu.types import GPUBatch, GPUIndexBuf, GPUVertBuf
 
+from ...core.arrays import Bools
 from ...scene.fixing.session import FixSession, Subject
 from ...scene.maps.maps import scale_ranges_of
 from . import drawing
@@ -25,26 +26,23 @@ class FixOverlay:
 
     def __init__(self) -> None:
         self._by_subject: dict[Subject, _Drawn] = {}
-        self._lit: tuple[object, GPUBatch | None] = None, None
+        self._lit: tuple[object, list[GPUBatch]] = None, []
         self._shader = MapShader()
 
     def draw_maps(self, context: Context) -> None:
         """In the 3D pass."""
         if not (session := FixSession.active):
-            self._by_subject, self._lit = {}, (None, None)
+            self._by_subject, self._lit = {}, (None, [])
             return
         settings = context.scene.softness
         with self._shader.drawing(settings.opacity):
             for subject in session.subjects:
                 if any(obj.visible_get() for obj in subject.group.objects):
                     self._shader.draw(self._batch(subject, session, context), settings.colormap.lower())
-            if (part := session.cursor.part) and not part[0].stroke and (drawn := self._by_subject.get(part[0])):
-                if self._lit[0] is not part:
-                    faces = part[0].surface.triangles[part[1][part[0].surface.triangles].sum(axis=1) > 1]
-                    lit = GPUIndexBuf(type="TRIS", seq=faces.astype(np.int32)) if len(faces) else None
-                    self._lit = part, lit and indexed_triangles(drawn.positions, lit, part[0].softness)
-                if self._lit[1]:
-                    self._shader.draw_hatching(self._lit[1])
+            if self._lit[0] is not (part := session.cursor.part):
+                self._lit = part, [batch for each in part.items() if (batch := self._hatching(*each))]
+            for batch in self._lit[1] if not any(each.stroke for each in part) else ():
+                self._shader.draw_hatching(batch)
 
     def draw_words(self, context: Context) -> None:
         """In the 2D pass."""
@@ -55,6 +53,12 @@ class FixOverlay:
             drawing.ring(at + cursor.radius * drawing.CIRCLE, drawing.WHITE, 0.6 * scale)
         if cursor.words:
             drawing.caption(cursor.words, at[0], at[1] - cursor.radius - 34 * scale, 12 * scale)
+
+    def _hatching(self, subject: Subject, chosen: Bools) -> GPUBatch | None:
+        faces = subject.surface.triangles[chosen[subject.surface.triangles].sum(axis=1) > 1].astype(np.int32)
+        if not len(faces) or not (drawn := self._by_subject.get(subject)):
+            return None
+        return indexed_triangles(drawn.positions, GPUIndexBuf(type="TRIS", seq=faces), subject.softness)
 
     def _batch(self, subject: Subject, session: FixSession, context: Context) -> GPUBatch:
         if subject not in self._by_subject:

@@ -13,7 +13,6 @@ from ...core.maps.display import DEFAULT_COLORMAP, linear_rgba
 from . import drawing
 
 _RAMP_STEPS = 256
-_STALE_FADE = 0.85
 
 # The map is drawn a few pixels' worth nearer than the object, or the two would flicker through each other.
 _VERTEX = """
@@ -25,6 +24,7 @@ void main() {
     float lift = texelFetch(ramp, ivec2(0, 1), 0).y;
     seen.xyz += lift * (flat_view ? vec3(0.0, 0.0, 0.008 / ProjectionMatrix[0][0]) : -0.003 * seen.xyz);
     gl_Position = ProjectionMatrix * seen;
+    gl_Position.z -= lift * 6e-7 * gl_Position.w;  // Far from the near plane, that is under one step of depth.
 }
 """
 # Normals come from the screen, so flipped faces and negative scale are lit like any other.
@@ -60,10 +60,10 @@ class MapShader:
         gpu.state.depth_mask_set(False)
         gpu.state.depth_test_set("NONE")
 
-    def draw(self, batch: GPUBatch, colormap: str, faded: bool = False, lift: float = 1.0) -> None:
+    def draw(self, batch: GPUBatch, colormap: str, fade: float = 0.0, lift: float = 1.0) -> None:
         """A `lift` of under 1 lays it closer to the object, and so under what Edit Mode draws."""
         self._shader.bind()
-        self._shader.uniform_sampler("ramp", self._ramp(colormap, faded, self._opacity, lift, False))
+        self._shader.uniform_sampler("ramp", self._ramp(colormap, fade, self._opacity, lift, False))
         if self._opacity < 1:  # Depth first, or what lies just behind would be blended in too.
             gpu.state.color_mask_set(False, False, False, False)
             batch.draw(self._shader)
@@ -73,7 +73,7 @@ class MapShader:
     def draw_hatching(self, batch: GPUBatch) -> None:
         """Mark triangles whose map has just been drawn."""
         self._shader.bind()
-        self._shader.uniform_sampler("ramp", self._ramp(DEFAULT_COLORMAP, False, 1.0, 1.0, True))
+        self._shader.uniform_sampler("ramp", self._ramp(DEFAULT_COLORMAP, 0.0, 1.0, 1.0, True))
         batch.draw(self._shader)
 
     @cached_property
@@ -90,10 +90,10 @@ class MapShader:
         return drawing.shader_from(info, between, _VERTEX, _FRAGMENT)
 
 
-def _ramp(colormap: str, faded: bool, opacity: float, lift: float, hatched: bool) -> GPUTexture:
+def _ramp(colormap: str, fade: float, opacity: float, lift: float, hatched: bool) -> GPUTexture:
     """A row of colours, and one of the style: the two matrices take all the constants that Vulkan promises."""
     colours = linear_rgba(np.linspace(0, 1, _RAMP_STEPS), colormap)
-    colours[:, :3] += _STALE_FADE * faded * (0.35 - colours[:, :3])
+    colours[:, :3] += fade * (0.35 - colours[:, :3])
     rows = np.r_[colours, np.tile([opacity, lift, hatched, 0], (_RAMP_STEPS, 1))]
     return GPUTexture(
         (_RAMP_STEPS, 2), format="RGBA16F", data=gpu.types.Buffer("FLOAT", rows.size, rows.ravel().tolist())

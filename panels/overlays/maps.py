@@ -28,6 +28,7 @@ from .legend import draw_legend
 from .map_shader import MapShader, indexed_triangles, loose_triangles, vertex_buffer
 
 _EDIT_LIFT, _MOST_FOLLOWED = 0.02, 100_000
+_FADES = 0.85, 0.4  # of a stale map: in Object Mode, and where every edit makes it stale
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,10 @@ class MapOverlay:
                     with gpu.matrix.push_pop():
                         gpu.matrix.multiply_matrix(shift @ obj.matrix_world if index else obj.matrix_world)
                         self._shader.draw(
-                            batch, colormap, obj.session_uid in changes, _EDIT_LIFT if obj.mode == "EDIT" else 1
+                            batch,
+                            colormap,
+                            _FADES[obj.mode != "OBJECT"] * (obj.session_uid in changes),
+                            _EDIT_LIFT if obj.mode == "EDIT" else 1,
                         )
         with self._shader.drawing(1):
             self._draw_press(colormap)
@@ -140,7 +144,10 @@ class MapOverlay:
             return {}
         painted, has_values = {}, has_difference if _shows_difference(context) else maps.is_painted
         for obj in context.visible_objects:
-            if obj.type == "MESH" and has_values(obj.data) and not _is_hidden_by_its_mode(obj, context):
+            if obj.type == "MESH" and has_values(obj.data):
+                if _is_hidden_by_its_mode(obj, context):
+                    self.forget(obj)
+                    continue
                 if obj.session_uid in self._moved:
                     self._move(obj, context)
                 if obj.session_uid not in self._by_object:

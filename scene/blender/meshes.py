@@ -80,6 +80,9 @@ def readable(mesh: Mesh) -> Iterator[Mesh]:
 @contextmanager
 def as_shown(obj: Object, depsgraph: Depsgraph) -> Iterator[Mesh]:
     """The object's mesh after shape keys and modifiers."""
+    if obj.mode == "SCULPT" and not (obj.modifiers or obj.data.shape_keys):
+        yield obj.data  # A stroke changes only this, and Blender evaluates nothing.
+        return
     evaluated = obj.evaluated_get(depsgraph)
     try:
         yield evaluated.to_mesh()

@@ -8,6 +8,7 @@ import math
 from bpy.types import NodeTree
 
 from ..blender.node_building import Field, Group
+from ..maps.maps import FROM_RIGID
 from .giving import diagonal, giving
 
 # Of the shape's diagonal: the most that anything lags, and how far from a rigid part it is still held back.
@@ -31,17 +32,17 @@ def jiggle_group() -> NodeTree:
     def at_each(geometry: Field, field: Field, kind: str = "FLOAT_VECTOR") -> Field:
         return group.node("SampleIndex", geometry, field, index, data_type=kind)[0]
 
-    def stored(name: str, kind: str = "FLOAT_VECTOR") -> Field:
-        return group.node("InputNamedAttribute", name, data_type=kind)[0]
+    def stored(name: str) -> Field:
+        return group.node("InputNamedAttribute", name, data_type="FLOAT_VECTOR")[0]
 
-    def storing(points: Field, name: str, field: Field, kind: str = "FLOAT_VECTOR") -> Field:
-        return group.node("StoreNamedAttribute", points, Name=name, Value=field, data_type=kind)[0]
+    def storing(points: Field, name: str, field: Field) -> Field:
+        return group.node("StoreNamedAttribute", points, Name=name, Value=field, data_type="FLOAT_VECTOR")[0]
 
     # The state is bare points, which keeps the cache small. Their positions are the vertices' in the world.
     place = at_each(group.geometry, in_world)
     points = group.node("Points", group.node("AttributeDomainSize", group.geometry)[0], place)[0]
     start, end = group.zone("Simulation")
-    start.feed(Geometry=storing(points, "free", at_each(group.geometry, _free(group, gives, size), "FLOAT"), "FLOAT"))
+    start.feed(Geometry=points)
 
     seconds = start["Delta_Time"]
     velocity = (place - position) / seconds
@@ -56,15 +57,11 @@ def jiggle_group() -> NodeTree:
     to_own = group.node("FunctionNodeInvertMatrix", to_world)[0]
     behind = group.node("FunctionNodeTransformDirection", at_each(end["Geometry"], stored("lag")), to_own)[0]
     far = behind.math("LENGTH") / (size * _FURTHEST) + 1e-6
-    share = far.math("TANH") / far * at_each(end["Geometry"], stored("free", "FLOAT"), "FLOAT") * gives * amount
+    # A cushion stays on its frame.
+    held = group.node("InputNamedAttribute", FROM_RIGID, data_type="FLOAT")
+    free = held[0].between(0, _HELD).math("MAXIMUM", 1 - held["Exists"])
+    share = far.math("TANH") / far * free * gives * amount
     return group.finish(group.node("SetPosition", group.geometry, Offset=behind * share)[0])
-
-
-def _free(group: Group, gives: Field, size: Field) -> Field:
-    """From 0 on a rigid part to 1 away from any, so that a cushion stays on its frame."""
-    is_rigid = group.node("FieldOnDomain", gives, domain="FACE")[0] < 0.05
-    nearest = group.node("Proximity", group.node("SeparateGeometry", group.geometry, is_rigid, domain="FACE")[0])
-    return (nearest["Distance"].between(0, size * _HELD).math("SQRT")).math("MAXIMUM", 1 - nearest["Is_Valid"])
 
 
 def _swung(lag: Field, velocity: Field, rate: Field, damping: Field, seconds: Field) -> tuple[Field, Field]:

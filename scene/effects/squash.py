@@ -93,6 +93,15 @@ def _dented(group: Group, shape: Field, collider: Field, whole: _Whole) -> Field
     own_normal = group.node("InputNamedAttribute", _NORMAL, data_type="FLOAT_VECTOR")[0]
     # A solid gives inwards, however deep the collider is. A sheet can be pressed from either side.
     lean = _mean(group, contact, nearest.normal * 0.5 - own_normal * solidity)
+    # One that takes in a part's top and its underside alike has most likely been dropped.
+    to_own = group.node("FunctionNodeInvertMatrix", group.node("ObjectInfo", group.node("SelfObject")[0])["Transform"])[
+        0
+    ]
+    down = group.node("FunctionNodeTransformDirection", (0, 0, -1), to_own)[0].math("NORMALIZE")
+    is_buried = _mean(group, contact, nearest.normal).math("LENGTH").between(0.6, 0.35) * lean.math("LENGTH").between(
+        0.9, 0.5
+    )
+    lean = lean + down * is_buried
     way, ahead = (lean * 12 + nearest.normal).math("NORMALIZE"), lean.math("NORMALIZE")
     ray = group.node("Raycast", collider, Ray_Direction=way, Ray_Length=size * 0.6)
     is_clear = ray["Is_Hit"] * (ray["Hit_Normal"].dot(way) > 0)

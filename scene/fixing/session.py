@@ -1,7 +1,7 @@
 """Fixing the maps of some shapes by pointing. It knows nothing of windows or keys."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple
 
 import bpy
@@ -70,7 +70,7 @@ class Cursor:
     pixel: tuple[int, int] | None = None  # in the window
     radius: float = 0.0  # of the brush, in pixels
     words: str = ""
-    part: tuple[Subject, Bools] | None = None
+    part: dict[Subject, Bools] = field(default_factory=dict)
 
 
 class FixSession:
@@ -92,13 +92,18 @@ class FixSession:
                 return Pointed(subject, *subject.parts.nearest(subject.surface, names.index(object_name), position))
         return None
 
-    def part_at(self, place: Pointed, reach: str, twins: bool) -> Bools:
-        subject = place.subject
-        return subject.parts.at(subject.surface, subject.softness, place.face, place.vertex, reach, twins)
+    def part_at(self, place: Pointed, reach: str, twins: bool) -> dict[Subject, Bools]:
+        """The vertices that a click there takes, on each shape that has any."""
+        own, face, vertex = place
+        chosen = own.parts.at(own.surface, own.softness, face, vertex, reach, twins)
+        others = (each for each in self.subjects if each is not own)
+        found = {each: each.parts.like(each.surface, own.parts, chosen, face, reach, twins) for each in others}
+        return {own: chosen} | {subject: each for subject, each in found.items() if each.any()}
 
-    def set_part(self, subject: Subject, chosen: Bools, softness: float | None) -> None:
+    def set_part(self, part: dict[Subject, Bools], softness: float | None) -> None:
         """Start a stroke that sets those vertices, or with None erases them."""
-        subject.stroke = Stroke(1.0 * chosen, None if softness is None else np.full(len(chosen), softness))
+        for subject, chosen in part.items():
+            subject.stroke = Stroke(1.0 * chosen, None if softness is None else np.full(len(chosen), softness))
         self.revision += 1
 
     def dab(self, brush: str, start: Floats, end: Floats, radius: float, strength: float) -> None:

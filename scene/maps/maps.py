@@ -21,7 +21,7 @@ from ...core.geometry.shape import Shape
 from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, ScaleRanges, classes_of, linear_rgba
 from ...core.maps.painting import Painting, range_of
 from ...core.measures.score_range import ScoreRange
-from ..blender.attributes import has_own, public_name, read_own, remove_own, write_own
+from ..blender.attributes import has_own, public_name, read_own, remove_attributes, remove_own, write_own
 from ..blender.correction_layers import is_locked
 from ..blender.meshes import read_floats
 from ..shapes.appearance import COLOURS_BEFORE
@@ -29,6 +29,8 @@ from ..shapes.groups import Group
 
 RECORD = "softness_map"
 VERSION = 2
+# For a mesh that jiggles or is simulated: how far each vertex is from a rigid part of its shape.
+FROM_RIGID = ".softness_from_rigid"
 ATTRIBUTES = (SOFTNESS, SCORE, CONFIDENCE, CLASS, COLOR)
 
 
@@ -44,10 +46,15 @@ def check_local(group: Group, purpose: str) -> None:
             raise SoftnessError(f"{obj.name} is linked from another file. Make it local to {purpose}")
 
 
+def on_locked(groups: Sequence[Group]) -> list[str]:
+    """A notice for each shape whose map is locked."""
+    locked = [group.name for group in groups if any(map(is_locked, group.meshes))]
+    return [f"The map of {name} is locked. Unlock it with the padlock beside Paint" for name in locked]
+
+
 def check_unlocked(groups: Sequence[Group]) -> None:
-    """Raise if a shape's map is locked."""
-    if locked := [group.name for group in groups if any(map(is_locked, group.meshes))]:
-        raise SoftnessError(f"The map of {locked[0]} is locked. Unlock it with the padlock beside Paint")
+    for notice in on_locked(groups):
+        raise SoftnessError(notice)
 
 
 def write_maps(
@@ -150,6 +157,7 @@ def restore_colours(mesh: Mesh) -> None:
 def remove_map(mesh: Mesh) -> None:
     _give_colours_back(mesh)
     remove_own(mesh, ATTRIBUTES)
+    remove_attributes(mesh, [FROM_RIGID])
     mesh.pop(RECORD, None)
 
 

@@ -20,7 +20,7 @@ from ..measures import analysis_cache, chosen_cues, name_of, path_of
 from ..shapes.groups import Group
 from ..shapes.reading import read_shapes
 from . import maps, material, vertex_groups
-from .effects import point_effects_at_map
+from .effects import note_what_holds, point_effects_at_map
 
 # Changes the corrections of the shapes, given each as it was and its painting.
 Correct = Callable[[list[Group], list[Shape], list[Painting]], None]
@@ -81,6 +81,8 @@ def write_paintings(
     touched = vertex_groups.touch_ups(context, owners)
     fingerprints = [each.only(MAP) for each in fingerprints]
     maps.write_maps(groups, shapes, paintings, measures, fingerprints, context.scene.softness, shared)
+    for group in groups:
+        note_what_holds(group)
     for obj, kept in touched.items():
         vertex_groups.update_groups(context, obj, kept)
     for group in groups:

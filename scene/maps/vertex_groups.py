@@ -18,10 +18,11 @@ from ..blender.attributes import active_attributes_kept, on_points, read_own, re
 from ..blender.meshes import as_shown, positions_of, read_floats
 from ..blender.parts import scratch_copies
 from ..shapes.motion import MAP_GROUPS
-from .maps import has_map, scale_ranges_of
+from .maps import FROM_RIGID, has_map, scale_ranges_of
 
 SOFT, FIRM, PINNED = "Softness", "Firmness", "Pinned"
 _STEPS = 4096
+_TOUCHING = 0.01  # of the diagonal: what is this near to a rigid part hangs from it
 _TOUCHED = 2e-3
 # By name: the scores that each of our groups spans. Softness 0.1.0 had a checksum of its weights there.
 _RECORD = MAP_GROUPS
@@ -138,7 +139,10 @@ def _weights(mesh: Mesh, name: str, score_range: ScoreRange) -> Floats:
     softness = score_range(read_own(mesh, SCORE))
     if name.startswith(PINNED):
         # A simulation holds a vertex fast only at a weight of 1, which no rigid part's firmness quite is.
-        return np.interp(softness, GIVING, (1, 0))
+        held = on_points(mesh, FROM_RIGID)
+        return np.maximum(
+            np.interp(softness, GIVING, (1, 0)), read_floats(held.data, "value") < _TOUCHING if held else 0
+        )
     return 1 - softness if name.startswith(FIRM) else softness
 
 

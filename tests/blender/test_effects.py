@@ -149,6 +149,21 @@ def test_soft_parts_swing_as_a_damped_spring_and_rigid_ones_stay(by_rig):
     assert moved[:, rest[:, 1].argmax()] == pytest.approx(expected, abs=2e-3)
 
 
+def test_a_rigid_object_holds_the_soft_ones_of_its_shape():
+    rod = scenes.add(forms.box([3, 0.05, 0.05], [0, 1, 0]), "Rod")
+    scenes.correct(rod, np.ones(8, bool), 0)
+    cloth = slab(1, cuts=3)
+    cloth.parent, rest = rod, places(cloth)
+    on_the_rod = (rest[:, 1] == 1) & (rest[:, 2] == 0)
+    shaken(rod)
+    bpy.ops.softness.add_jiggle()
+    lag = np.abs(played(cloth, 4)[-1] - rest - places(rod).mean(axis=0) * [1, 0, 0])[:, 0]
+    assert lag[on_the_rod].max() < 0.15 * lag.max()
+    assert lag.max() > 0.01
+    bpy.ops.softness.add_simulation(kind="CLOTH")
+    assert [vertex.groups[0].weight for vertex in cloth.data.vertices] == (1.0 * on_the_rod).tolist()
+
+
 def test_both_bake_and_work_in_a_file_that_is_opened_without_the_add_on(tmp_path):
     ball(x=0.6)
     squashed(obj := slab(1, cuts=2))

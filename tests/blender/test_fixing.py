@@ -48,7 +48,7 @@ def bench():
 
 def click(session, name, position, softness, reach="region", twins=True):
     place = session.pointed_at(name, np.array(position, float))
-    session.set_part(place.subject, session.part_at(place, reach, twins), softness)
+    session.set_part(session.part_at(place, reach, twins), softness)
     assert session.finish_stroke(bpy.context)
 
 
@@ -72,6 +72,16 @@ def test_a_click_sets_a_part_and_its_twins_for_good(bench, reach, twins, taken):
     assert session.is_on_same_shapes()
     bpy.ops.softness.paint()
     assert scores(obj) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("reach", "taken"), [("region", "AB"), ("material", "ABC")])
+def test_twins_and_materials_reach_the_other_shapes(reach, taken):
+    wool, objects = bpy.data.materials.new("Wool"), {}
+    for x, (name, radius) in enumerate(zip("ABCD", (0.3, 0.3, 0.2, 0.3), strict=True)):
+        objects[name] = scenes.add(trimesh.creation.icosphere(2, radius).apply_translation([x, 0, 0]), name)
+        objects[name].data.materials.append(wool.copy() if name == "D" else wool)
+    click(fixing(), "A", (0, 0, 0.3), 0.125, reach)
+    assert "".join(name for name, obj in objects.items() if (scores(obj) == 0.125).any()) == taken
 
 
 def test_a_click_beside_a_small_part_takes_the_large_face_that_it_is_on(bench):

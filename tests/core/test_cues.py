@@ -47,6 +47,7 @@ from softness.core.measures.cues.things import MOST_THINGS, things_of
         ("Plastic_Matte", "plastic"),
         ("Velvet_Gold", "fabric"),
         ("Gold", "metal"),
+        ("beige-fabric-base", "fabric"),
         ("Plush_Toy", "plush"),
         ("Tank_Top", "clothes"),
     ],

@@ -78,7 +78,7 @@ def test_blender_outlives_a_killed_idle_worker(window):
     (worker,) = window.ask(f"[idle.worker.process.pid for idle in {ADD_ON}.scene.jobs.worker._idle.values()]")
     os.kill(worker, signal.SIGKILL)
     wait_for(lambda: not is_running(worker), "the worker to end")
-    wait_for(lambda: len(os.listdir(f"/proc/{worker}/task")) == 1, "its other threads to end")
+    wait_for(lambda: len([*Path(f"/proc/{worker}/task").iterdir()]) == 1, "its other threads to end")
     assert window.ask("list(bpy.ops.softness.paint())") == ["FINISHED"]
 
 

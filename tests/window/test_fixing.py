@@ -102,6 +102,34 @@ def test_teach_takes_an_absolute_answer(window):
     window.key("Escape")
     assert max(score_at(window, SEAT), score_at(window, OTHER_SEAT)) < 0.1
     assert window.ask("area().spaces.active.shading.color_type") == "MATERIAL"
+    window.key("ctrl+z")
+    assert (
+        window.ask(f"{ADD_ON}.scene.labels.labels.graded_ids({ADD_ON}.scene.shapes.groups.all_groups(bpy.context)[0])")
+        == []
+    )
+
+
+def test_the_map_follows_sculpting_and_paint_keeps_the_mode(window, screenshot):
+    run_job(window, "softness.paint")
+    window.ask("""
+        brush = bpy.data.brushes.new("Draw", mode="SCULPT")
+        brush.strength = 1
+        brush.asset_mark(), bpy.ops.object.mode_set(mode="SCULPT")
+    """)
+    window.hover_over_viewport()
+    window.wait_until(
+        "bpy.ops.brush.asset_activate(asset_library_type='LOCAL', relative_asset_identifier='Brush/Draw')"
+    )
+    seat = pixel(window, SEAT)
+    place = "max(v.co.z for v in bpy.context.object.data.vertices if v.co.y < -0.05 and abs(v.co.x) < 0.5)"
+    height = window.ask(place)
+    for _ in range(3):
+        window.drag((seat[0] - 40, seat[1]), (seat[0] + 40, seat[1]))
+    assert window.ask(place) > height + 0.01
+    assert warmth(screenshot("sculpted"), seat) > 25
+    run_job(window, "softness.paint")
+    assert window.ask("bpy.context.mode") == "SCULPT"
+    assert warmth(screenshot(), seat) > 45
 
 
 @pytest.mark.parametrize("mode", ["EDIT", "VERTEX_PAINT", "WEIGHT_PAINT", "SCULPT"])
@@ -111,9 +139,9 @@ def test_the_map_shows_in_every_mode_with_its_opacity(window, screenshot, mode):
         f"bpy.ops.object.mode_set(mode='{mode}'), {mode == 'EDIT'} and bpy.ops.mesh.select_all(action='DESELECT')"
     )
     seat, found = pixel(window, SEAT), []
-    for opacity in (0, 0.6, 1):
+    for opacity in (0, 0.5, 1):
         window.ask(f"setattr(bpy.context.scene.softness, 'working_opacity', {opacity}), area().tag_redraw()")
-        found.append(warmth(screenshot(mode.lower() if opacity == 0.6 else None), seat))
+        found.append(warmth(screenshot(mode.lower() if opacity == 0.5 else None), seat))
     assert found[0] + 30 < found[1] < found[2] - 15
 
 

@@ -155,6 +155,9 @@ def test_a_measure_trained_on_the_labels_paints_red_cushions(window, sofa, scree
     run_job(window, "measure='LINEAR'")
     assert "that it did not train on" in window.ask("bpy.context.scene.softness.report")
     run_job(window, "softness.paint")
+    assert window.ask("bpy.context.mode") == "EDIT_MESH"
+    window.hover_over_viewport()
+    window.key("Tab")
     picture = screenshot("paint")
     assert min(warmth(window, picture, CUSHIONS)) > 60
     assert np.mean(warmth(window, picture, LEGS)) < 30
