@@ -1,6 +1,7 @@
 """A simulated artist fixes each asset's map in three actions, starting from the field that has not seen its fold.
 
-The artist points at the middle of the largest wrong area, and knows only its grade.
+The artist points at the middle of the largest wrong area, and knows only its grade. They go on while anything is
+wrong, and never undo.
 """
 
 import argparse
@@ -26,12 +27,12 @@ from softness.core.measures.model_file import read_model
 from softness.core.teaching.preparing import base_map_for
 
 ACTIONS = 3
-# What the artist does each time in turn: an absolute answer, or a click that reaches so far.
+# What the artist does if most of the map is wrong, and if not: an absolute answer, or a click that reaches so far.
 WAYS = {
-    "region": ["region"] * ACTIONS,
-    "material": ["material"] * ACTIONS,
-    "answer": ["answer"] * ACTIONS,
-    "answer, then regions": ["answer", "region", "region"],
+    "regions": ("region", "region"),
+    "materials": ("material", "material"),
+    "answers": ("answer", "answer"),
+    "an answer, or else regions": ("answer", "region"),
 }
 _ONE_AREA = 0.15  # of the diagonal: wrong points of one grade that are this near are one area
 
@@ -72,9 +73,10 @@ def fixed(bench: Path, models: str, row: dict[str, str]) -> list[list[bool]]:
     outcomes = []
     for way in WAYS.values():
         scores, answers, is_good = first, list[Floats](), []
-        for action in (*way, None):
+        for done in range(ACTIONS + 1):
             is_good.append((is_wrong := wrong(scores)).mean() <= 1 - scorer["GOOD_SHARE"])
-            if action and is_wrong.any() and not is_good[-1]:
+            if done < ACTIONS and is_wrong.any():
+                action = way[0] if is_wrong.mean() > 0.5 else way[1]
                 at = np.flatnonzero(is_wrong)[_largest_area(points[is_wrong], (5 * low + high)[is_wrong], shape)]
                 scores = act(action, scores, answers, points[at], (low[at] + high[at]) / 2 / scorer["TOP_GRADE"])
         outcomes.append(is_good)
