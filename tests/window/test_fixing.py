@@ -175,7 +175,7 @@ def test_squash_is_added_from_its_button_and_the_map_follows_the_animation(windo
     window.hover_over_viewport()
     rest, seat = screenshot(), pixel(window, SEAT)
     window.ask("bpy.context.scene.frame_set(10)")
-    dented = screenshot("squash")
+    dented = screenshot("dented")
     assert (np.abs(dented - rest).max(axis=2) > 12)[
         seat[1] - 30 : seat[1] + 30, seat[0] - 50 : seat[0] + 50
     ].mean() > 0.15
