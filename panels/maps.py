@@ -8,7 +8,7 @@ from ..scene import measures
 from ..scene.blender.correction_layers import is_locked
 from ..scene.fixing.session import FixSession
 from ..scene.jobs.progress_bar import draw_progress_bar
-from ..scene.maps.maps import is_painted
+from ..scene.maps.maps import has_map, is_painted, scale_ranges_of
 from ..scene.maps.pointed import Pointed
 from ..scene.teaching.session import TeachingSession
 from .swatches import draw_swatches
@@ -60,7 +60,12 @@ class SOFTNESS_PT_paint(InSidebar, Panel):
         row.operator(f"softness.{'un' * locked}lock_map", text="", icon=f"{'UN' * (not locked)}LOCKED", depress=locked)
         row.operator("softness.remove_map", text="", icon="TRASH")
         draw_progress_bar(layout)
-        draw_swatches(layout, context)
+        # A measure that gives only an order has no grades.
+        if (
+            has_grades := not (obj and obj.type == "MESH" and has_map(obj.data))
+            or scale_ranges_of(obj.data)[0].absolute
+        ):
+            draw_swatches(layout, context)
         if reason := why_hidden(context):
             paragraph(box := layout.box(), context, reason)
             if not context.space_data.overlay.show_overlays:
@@ -74,7 +79,7 @@ class SOFTNESS_PT_paint(InSidebar, Panel):
                 column = layout.column(align=True)
                 column.scale_y = 0.8
                 value = "Point at the map" if Pointed.softness is None else in_words(Pointed.softness)
-                column.label(text=value, icon="EYEDROPPER")
+                column.label(text=value if has_grades else value.partition(",")[0], icon="EYEDROPPER")
                 column.label(text=Pointed.words, icon="BLANK1")
 
 
