@@ -12,7 +12,7 @@ from ..blender.meshes import surface_of
 from ..blender.node_inputs import inputs_of, set_inputs
 from ..shapes.groups import Group
 from ..shapes.motion import rest_matrix
-from .maps import FROM_RIGID, is_painted, scale_ranges_of
+from .maps import FROM_RIGID, absolute_range, is_painted, scale_ranges_of
 
 # On a node group of ours, which effect it is. Its input of this name has the attribute that it goes by.
 EFFECT, MAP_INPUT = "softness_effect", "Map"
@@ -36,7 +36,7 @@ def note_what_holds(group: Group, anew: bool = False) -> None:
         Surface(transformed(each.vertices, rest_matrix(obj)), each.triangles)
         for obj, each in zip(objects, own, strict=True)
     )
-    softness = [scale_ranges_of(obj.data)[0].on("absolute")[1](read_own(obj.data, SCORE)) for obj in objects]
+    softness = [absolute_range(obj.data)(read_own(obj.data, SCORE)) for obj in objects]
     distances = distances_from_rigid(Surface.joined([*placed]), np.concatenate(softness)).astype(np.float32)
     for obj, values in zip(objects, np.split(distances, np.cumsum([*map(len, softness)])), strict=False):
         with active_attributes_kept(obj.data):

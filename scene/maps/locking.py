@@ -9,14 +9,14 @@ from ...core.maps.display import SCORE
 from ..annotations import upkeep
 from ..blender.attributes import read_own, remove_attributes
 from ..blender.correction_layers import LOCKED_LAYER, is_locked, write_layer
-from .maps import scale_ranges_of
+from .maps import absolute_range
 
 
 def lock(meshes: Collection[Mesh]) -> None:
     """Lock the maps of painted and refreshed meshes."""
     with upkeep.changing_corrections(meshes):
         for mesh in meshes:
-            softness = scale_ranges_of(mesh)[0].on("absolute")[1](read_own(mesh, SCORE))
+            softness = absolute_range(mesh)(read_own(mesh, SCORE))
             write_layer(mesh, LOCKED_LAYER, np.c_[softness, np.ones(len(softness))])
 
 

@@ -194,6 +194,11 @@ def scale_ranges_of(mesh: Mesh) -> list[ScaleRanges]:
     ]
 
 
+def absolute_range(mesh: Mesh) -> ScoreRange:
+    """What turns the mesh's scores into softness, on the absolute scale."""
+    return scale_ranges_of(mesh)[0].on("absolute")[1]
+
+
 def scored_in(mesh: Mesh) -> Floats | None:
     """(2, V) scores and confidence from the mesh's attributes, or None if it has none."""
     names = SCORE, CONFIDENCE

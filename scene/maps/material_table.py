@@ -11,7 +11,7 @@ from bpy.types import Context, Material, Object
 from ..shapes.appearance import artists_materials
 from ..shapes.groups import Group
 from ..shapes.overrides import override_of
-from .maps import has_map, record_of, scale_ranges_of
+from .maps import absolute_range, has_map, record_of
 
 
 class Row(NamedTuple):
@@ -29,7 +29,7 @@ def material_rows(context: Context, groups: Sequence[Group]) -> list[Row]:
             sums[material] += 0
         for slot, area, score in json.loads(record_of(obj).get("materials", "[]")) if has_map(obj.data) else ():
             if slot < len(worn) and (material := worn[int(slot)]):
-                sums[material] += area, area * scale_ranges_of(obj.data)[0].on("absolute")[1](np.array(score))
+                sums[material] += area, area * absolute_range(obj.data)(np.array(score))
     ordered = sorted(sums.items(), key=lambda each: (-each[1][0], each[0].name_full))
     return [Row(material, total / area if area else None, override_of(material)) for material, (area, total) in ordered]
 

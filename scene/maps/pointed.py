@@ -12,7 +12,7 @@ from ...core.arrays import Floats
 from ...core.geometry.appearance import CUES
 from ...core.maps.display import SCORE
 from ..blender.attributes import on_points
-from .maps import has_map, record_of, scale_ranges_of
+from .maps import absolute_range, has_map, record_of, scale_ranges_of
 
 _WORDS = *(f"Decided by {cue}" for cue in CUES), "Set by hand"
 _unpacked = lru_cache(maxsize=8)(zlib.decompress)
@@ -43,7 +43,7 @@ def softness_at(obj: Object, depsgraph: Depsgraph, face: int, position: Floats) 
         return None
     own = obj.matrix_world.inverted_safe() @ Vector(position)
     weights = poly_3d_calc([mesh.vertices[each].co for each in corners], own)
-    return float(scale_ranges_of(obj.data)[0].on("absolute")[1](scores @ weights))
+    return float(absolute_range(obj.data)(scores @ weights))
 
 
 def deciding_cue(obj: Object, depsgraph: Depsgraph, face: int) -> str:

@@ -18,14 +18,12 @@ from ..blender.attributes import active_attributes_kept, on_points, read_own, re
 from ..blender.meshes import as_shown, positions_of, read_floats
 from ..blender.parts import scratch_copies
 from ..shapes.motion import MAP_GROUPS
-from .maps import FROM_RIGID, has_map, scale_ranges_of
+from .maps import FROM_RIGID, absolute_range, has_map, scale_ranges_of
 
 SOFT, FIRM, PINNED = "Softness", "Firmness", "Pinned"
 _STEPS = 4096
 _TOUCHING = 0.01  # of the diagonal: what is this near to a rigid part hangs from it
 _TOUCHED = 2e-3
-# By name: the scores that each of our groups spans. Softness 0.1.0 had a checksum of its weights there.
-_RECORD = MAP_GROUPS
 _WRITTEN = ".softness_weights_"
 
 
@@ -111,23 +109,22 @@ def softness_in(context: Context, obj: Object, name: str, weights: Floats, membe
     if name.startswith(PINNED):
         softness = np.interp(weights, (0, 1), GIVING[::-1])
     if has_map(mesh):
-        entry = mesh.get(_RECORD, {}).get(name, "")
+        entry = mesh.get(MAP_GROUPS, {}).get(name, "")
         score_range = _score_range(context, mesh) if isinstance(entry, str) else ScoreRange(**entry)
         scores = score_range.low + softness * (score_range.high - score_range.low)
-        _, absolute = scale_ranges_of(mesh)[0].on("absolute")
-        softness = absolute(scores)
+        softness = absolute_range(mesh)(scores)
     return softness, members & (np.abs(weights - written) > _TOUCHED)
 
 
 def forget_touch_ups(mesh: Mesh, name: str, weights: Floats) -> None:
     """Have the group, which has these weights, follow the map again where its touch-ups have become corrections."""
-    if _read_written(mesh, name) is not None or isinstance(mesh.get(_RECORD, {}).get(name), str):
+    if _read_written(mesh, name) is not None or isinstance(mesh.get(MAP_GROUPS, {}).get(name), str):
         _note(mesh, name, weights, ScoreRange(0, 1))
 
 
 def forget_groups(mesh: Mesh) -> None:
     """Stop the mesh's vertex groups from following the map. They stay as they are."""
-    mesh.pop(_RECORD, None)
+    mesh.pop(MAP_GROUPS, None)
     remove_attributes(mesh, [name for name in mesh.attributes.keys() if name.startswith(_WRITTEN)])  # noqa: SIM118
 
 
@@ -148,7 +145,7 @@ def _weights(mesh: Mesh, name: str, score_range: ScoreRange) -> Floats:
 
 def _is_ours(mesh: Mesh, name: str) -> bool:
     """A join keeps only the attribute, and a remesh only the record."""
-    return bool(mesh.vertices) and (name in mesh.get(_RECORD, {}) or _WRITTEN + name in mesh.attributes)
+    return bool(mesh.vertices) and (name in mesh.get(MAP_GROUPS, {}) or _WRITTEN + name in mesh.attributes)
 
 
 def _read_written(mesh: Mesh, name: str) -> Floats | None:
@@ -158,7 +155,7 @@ def _read_written(mesh: Mesh, name: str) -> Floats | None:
 
 def _written(context: Context, obj: Object, name: str, weights: Floats) -> Floats | None:
     """The weights that the group was given. None if it cannot be told from the artist's work."""
-    mesh, entry = obj.data, obj.data.get(_RECORD, {}).get(name)
+    mesh, entry = obj.data, obj.data.get(MAP_GROUPS, {}).get(name)
     if (written := _read_written(mesh, name)) is not None:
         return written
     # A remesh takes the attribute, and the weights with it. Any that it has now are the artist's.
@@ -170,7 +167,7 @@ def _written(context: Context, obj: Object, name: str, weights: Floats) -> Float
 def _note(mesh: Mesh, name: str, weights: Floats, score_range: ScoreRange) -> None:
     with active_attributes_kept(mesh):
         write_attribute(mesh, _WRITTEN + name, "FLOAT", weights.astype(np.float32))
-    if _RECORD not in mesh:
-        mesh[_RECORD] = {}
-    mesh[_RECORD].pop(name, None)
-    mesh[_RECORD][name] = asdict(score_range)
+    if MAP_GROUPS not in mesh:
+        mesh[MAP_GROUPS] = {}
+    mesh[MAP_GROUPS].pop(name, None)
+    mesh[MAP_GROUPS][name] = asdict(score_range)

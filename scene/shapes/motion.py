@@ -13,7 +13,8 @@ from ..blender.meshes import read_floats
 from ..blender.node_inputs import inputs_of, nodes_in
 from ..blender.parts import world_matrix
 
-# On a mesh, the names of the vertex groups that follow its map.
+# On a mesh, the vertex groups that follow its map: by name, the scores that each spans.
+# Softness 0.1.0 had a checksum of the group's weights there.
 MAP_GROUPS = "softness_groups"
 # The name of a modifier that is there only for a simulation begins so.
 FOR_A_SIMULATION = "Softness "
