@@ -7,9 +7,10 @@ from ..core.errors import SoftnessError, count_of
 from ..core.io.files import file_stems
 from ..core.io.manifest import read_manifest
 from ..core.measures.model_file import read_model
+from ..core.parallel import usable_cores
 from ..scene.assets.jobs import export_file
 from ..scene.io.jobs import FileWork
-from .batches import named_files, on_all_cores, usable_cores, with_progress
+from .batches import named_files, on_all_cores, with_progress
 from .options import destination, read_settings
 from .running import warn
 

@@ -54,10 +54,6 @@ def named_files(inputs: Sequence[Path], out: Path, results: Collection[Path] = (
     return [("/".join(long_names.get(path, [path.stem])), path) for path in paths]
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def on_all_cores(work: FileWork[Options, Result], files: Sequence[Named], cores: int) -> Iterator[FileOutcome[Result]]:
     """Each file's outcome, as it comes."""
     waiting, running = deque(files), list[_Batch[Result]]()

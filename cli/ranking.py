@@ -15,11 +15,12 @@ from ..core.io.tables import table_bytes
 from ..core.jobs.messages import message_bytes, read_message
 from ..core.measures.model_file import read_model
 from ..core.measures.score_range import ScoreRange
+from ..core.parallel import usable_cores
 from ..core.ranking.entry import Entry
 from ..core.ranking.pictures import A_SHEET, contact_sheet
 from ..scene.io.jobs import FileWork
 from ..scene.ranking.jobs import rank_file
-from .batches import named_files, on_all_cores, usable_cores, with_progress
+from .batches import named_files, on_all_cores, with_progress
 from .cluster import on_cluster
 from .options import destination
 

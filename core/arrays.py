@@ -1,6 +1,6 @@
 """Names for array types, and the few array operations that numpy lacks."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ Bools = NDArray[np.bool_]
 
 def unit(vectors: Floats) -> Floats:
     """Scale each row to length 1. A zero row stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
+    return vectors / np.maximum(np.sqrt(dot(vectors, vectors)), 1e-30)[..., None]
 
 
 def dot(first: Floats, second: Floats) -> Floats:
@@ -38,6 +38,14 @@ def linear_from_srgb(srgb: Floats) -> Floats:
 def transformed(positions: Floats, matrix: Floats) -> Floats:
     """Apply a 4 x 4 matrix to (N, 3) positions."""
     return positions @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def fitted(positions: Floats, origin: Floats, size: float, order: Literal["C", "F"] = "C") -> Floats:
+    """(..., 3) positions from that origin and in units of that size, in single precision."""
+    result = np.empty(positions.shape, np.float32, order)
+    for axis in range(3):  # numpy is several times slower along an axis of three.
+        np.divide(positions[..., axis] - origin[axis], size, out=result[..., axis])
+    return result
 
 
 def similarity(source: Floats, target: Floats) -> Floats:

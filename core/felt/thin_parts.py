@@ -9,9 +9,9 @@ from scipy.spatial import KDTree
 from shapely import Geometry, MultiPolygon, Polygon
 
 from ..arrays import Bools, Floats, Ints
-from ..geometry.connectivity import CHUNK, closed_parts, joined_parts
+from ..geometry.connectivity import closed_parts, joined_parts
 from ..geometry.sampling import sample_by_areas
-from ..geometry.surface import Surface
+from ..geometry.surface import CHUNK, Surface
 from ..geometry.tidy import tidy
 from .regions import NOTHING, TOLERANCE, covers, grown, mitred, polygons_of, wider_than
 from .slicing import cells_of, closed_loops, merged, slice_tidy, winding

@@ -7,12 +7,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Bools, Ints
-from .surface import Surface
+from .surface import CHUNK, Surface
 
 _WELD_STEPS = 2**20
-
-# Faces are taken this many at a time, which keeps the temporary arrays in the processor's cache.
-CHUNK = 1 << 14
 
 
 def cell_keys(surface: Surface, steps: int = _WELD_STEPS) -> Ints:

@@ -27,10 +27,10 @@ class Tracer:
     """Finds on a surface the point that came from a given point of the earlier mesh."""
 
     def __init__(self, surface: Surface, origins: Floats) -> None:
-        from .nearest import Locator  # scipy: Blender imports this module at start-up.
+        from .lifted import LiftedLocator  # scipy: Blender imports this module at start-up.
 
         self._vertices, self._origins, self._settled = surface.vertices, origins, _SETTLED * surface.diagonal
-        self._locator = Locator(Surface(origins, surface.triangles), _POSITION_WEIGHT * surface.vertices)
+        self._locator = LiftedLocator(Surface(origins, surface.triangles), _POSITION_WEIGHT * surface.vertices)
 
     def trace(self, origins: Floats, expected: Floats) -> SurfacePoints:
         """The point that came from each of (N, 3) origins: of a Mirror's or Array's copies, that nearest `expected`."""

@@ -19,9 +19,10 @@ def sample_by_areas(surface: Surface, count: int, areas: Floats) -> tuple[Surfac
     """`count` points spread in proportion to the (T,) `areas`, and the triangle that each lies on."""
     area_so_far = np.cumsum(areas, dtype=float)
     faces = np.searchsorted(area_so_far, (np.arange(count) + 0.5) / count * area_so_far[-1])
-    square = (0.5 + np.arange(count)[:, None] * _STEPS) % 1
-    folded = np.where(square.sum(axis=1, keepdims=True) > 1, 1 - square, square)
-    return SurfacePoints(surface.triangles[faces], np.column_stack([1 - folded.sum(axis=1), folded])), faces
+    square = 0.5 + _STEPS[:, None] * np.arange(count)
+    square -= np.floor(square)
+    u, v = np.abs((square[0] + square[1] > 1) - square)  # The far half is folded back.
+    return SurfacePoints(surface.triangles.take(faces, axis=0), np.column_stack([1 - (u + v), u, v])), faces
 
 
 def in_spatial_order(surface: Surface, groups: Ints) -> tuple[Surface, Ints]:

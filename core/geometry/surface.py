@@ -1,7 +1,7 @@
 """The one geometry type, and points on it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +10,9 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, dot, unit
 from ..errors import SoftnessError
 from .appearance import Appearance
+
+# Faces are taken this many at a time, which keeps the temporary arrays in the processor's cache.
+CHUNK = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +36,16 @@ class Surface:
     @cached_property
     def area_vectors(self) -> Floats:
         """(T, 3): each face's normal times its area."""
-        first, second, third = (self.vertices[corner] for corner in self.triangles.T)
-        return np.cross(second - first, third - first) / 2
+        vectors = np.empty((len(self.triangles), 3), np.result_type(self.vertices, np.float32))
+        for faces, (first, second, third) in self._corners():
+            (x, y, z), (u, v, w) = (second - first).T, (third - first).T
+            vectors[faces, 0], vectors[faces, 1], vectors[faces, 2] = y * w - z * v, z * u - x * w, x * v - y * u
+        vectors /= 2
+        return vectors
 
     @cached_property
     def face_areas(self) -> Floats:
-        return np.linalg.norm(self.area_vectors, axis=1)
+        return np.sqrt(dot(self.area_vectors, self.area_vectors))
 
     @cached_property
     def face_normals(self) -> Floats:
@@ -46,12 +53,15 @@ class Surface:
 
     @cached_property
     def face_centres(self) -> Floats:
-        return self.vertices[self.triangles].mean(axis=1)
+        centres = np.empty((len(self.triangles), 3), np.result_type(self.vertices, np.float32))
+        for faces, (first, second, third) in self._corners():
+            centres[faces] = (first + second + third) / 3
+        return centres
 
     @cached_property
     def corner_angles(self) -> Floats:
         """(T, 3): the angle at each corner, in radians."""
-        corners = self.vertices[self.triangles]
+        corners = self.vertices.take(self.triangles, axis=0)
         sides = np.roll(corners, -1, axis=1) - corners
         return np.arctan2(2 * self.face_areas[:, None], -dot(sides, np.roll(sides, 1, axis=1)))
 
@@ -93,8 +103,11 @@ class Surface:
 
     def part(self, faces: Bools | Ints | slice) -> tuple["Surface", Ints]:
         """Those faces with only their own vertices, and the number that each of these has here."""
-        used, corners = np.unique(self.triangles[faces].ravel(), return_inverse=True)
-        return Surface(self.vertices[used].astype(float), corners.reshape(-1, 3)), used
+        triangles, is_used = self.triangles[faces], np.zeros(len(self.vertices), bool)
+        is_used[triangles] = True
+        used, renumbered = np.flatnonzero(is_used), np.empty(len(is_used), np.intp)
+        renumbered[used] = np.arange(len(used))
+        return Surface(self.vertices.take(used, axis=0).astype(float), renumbered.take(triangles)), used
 
     def check_has_area(self) -> None:
         if not self.face_areas.any():
@@ -103,6 +116,11 @@ class Surface:
     def sum_at_vertices(self, by_corner: Floats) -> Floats:
         """Add up (T, 3) values at the vertex of each corner."""
         return np.bincount(self.triangles.ravel(), by_corner.ravel(), len(self.vertices)).astype(float)
+
+    def _corners(self) -> Iterator[tuple[slice, Floats]]:
+        """Some faces at a time, with their (3, F, 3) first, second and third corners."""
+        for start in range(0, len(self.triangles), CHUNK):
+            yield (faces := slice(start, start + CHUNK)), self.vertices.take(self.triangles[faces].T, axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,4 +142,4 @@ class SurfacePoints:
 
     def interpolate(self, by_vertex: Floats) -> Floats:
         """The value of a (V, ...) array at each point."""
-        return np.einsum("nc,nc...->n...", self.weights, by_vertex[self.corners])
+        return np.einsum("nc,nc...->n...", self.weights, by_vertex.take(self.corners, axis=0))

@@ -1,13 +1,13 @@
 """Directions to look from, and orthographic views of a surface."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Floats, unit
+from ..arrays import Floats, ranges, unit
 from .surface import Surface
 
 if TYPE_CHECKING:
@@ -67,5 +67,18 @@ class View:
         """Cast one ray a pixel, row by row. A hit's distance is its depth."""
         steps = (np.arange(self.pixels) - (self.pixels - 1) / 2) * self.pixel_size
         right, up, back = self.frame
-        origins = self.centre + self.radius * back + steps[:, None, None] * up + steps[None, :, None] * right
-        return rays.cast(origins.reshape(-1, 3), -back)
+        # Only within the octagon around the surface, which is often a third of the picture.
+        sides = np.array([up, right, right + up, right - up])
+        reaches = sides @ rays.surface.vertices.T
+        low, high = np.array([reaches.min(axis=1) - self.pixel_size, reaches.max(axis=1) + self.pixel_size])
+        rows, *others = np.c_[low, high] - (sides @ self.centre)[:, None]
+        spans = np.array(others)[..., None] + np.array([0, -1, 1])[:, None, None] * steps
+        first, last = np.searchsorted(steps, [spans[:, 0].max(axis=0), spans[:, 1].min(axis=0)])
+        counts = (last - first).clip(min=0) * ((steps > rows[0]) & (steps < rows[1]))
+        row, column = np.repeat(np.arange(self.pixels), counts), ranges(first, counts)
+
+        starts = self.centre + self.radius * back + steps[:, None] * up
+        hits = rays.cast(starts.take(row, axis=0) + (steps[:, None] * right).take(column, axis=0), -back)
+        found = np.zeros(self.pixels**2, bool)
+        found[row * self.pixels + column] = hits.found
+        return replace(hits, found=found)

@@ -11,11 +11,12 @@ from ..jobs.progress import Progress
 
 def compare_shapes(progress: Progress, first: Shape, second: Shape) -> tuple[dict[str, float], list[Floats]]:
     """The six distances, and for each shape how far its shown and then its unmodified vertices are from the other."""
-    from .distances import DistanceField, distances_between
+    from ..geometry.nearest import Locator
+    from .distances import distances_between
 
     distances = distances_between(first.surface, second.surface, progress=progress.part(0, 0.9))
     return distances, [
-        DistanceField(other.surface).distances(np.r_[shape.surface.vertices, shape.unmodified_vertices])
+        Locator(other.surface).distances(np.r_[shape.surface.vertices, shape.unmodified_vertices])
         for shape, other in ((first, second), (second, first))
     ]
 

@@ -14,7 +14,7 @@ from ...core.geometry.surface import Surface
 from ...core.labels.tokens import Token
 from ..blender.attributes import active_attributes_kept, on_points, write_attribute
 from ..blender.correction_layers import correction_layers
-from ..blender.meshes import corner_vertices_of, positions_of, read_floats, read_ints, readable
+from ..blender.meshes import corner_vertices_of, positions_of, read_floats, read_ints, readable, triangles_of
 from ..blender.parts import is_scratch_copy
 from .tokens import Cells, read_cells, slots_of
 
@@ -45,7 +45,7 @@ def read(mesh: Mesh, owners: list[Object], earlier: Snapshot | None) -> Reading:
         vertices = positions_of(data)
         topology = _digest(np.array(len(vertices)), corner_vertices_of(data), read_ints(data.polygons, "loop_start"))
         triangles = _known_triangles(earlier, topology, vertices)
-        triangles = read_ints(data.loop_triangles, "vertices", 3) if triangles is None else triangles
+        triangles = triangles_of(data) if triangles is None else triangles
         rest = read_floats(data.attributes[REST].data, "vector", 3) if on_points(data, REST) else None
         if rest is not None and np.array_equal(rest, vertices):
             rest = vertices

@@ -21,8 +21,11 @@ def read_floats(items: bpy_prop_collection, field: str, width: int = 1) -> Float
 
 def read_ints(items: bpy_prop_collection, field: str, width: int = 1) -> Ints:
     """One field of all the items, by `foreach_get`: (N,), or (N, width)."""
-    values = np.empty(len(items) * width, np.int32)
+    # With the wrong sign, Blender converts each number by itself, which takes a hundred times as long.
+    is_unsigned = len(items) and items[0].bl_rna.properties[field].subtype == "UNSIGNED"
+    values = np.empty(len(items) * width, np.uintc if is_unsigned else np.intc)
     items.foreach_get(field, values)
+    values = values.view(np.intc)
     return values.reshape(-1, width) if width > 1 else values
 
 
@@ -44,9 +47,14 @@ def selected_vertices(mesh: Mesh) -> Bools:
     return selected
 
 
+def triangles_of(mesh: Mesh) -> Ints:
+    """(T, 3): the vertices of each triangle."""
+    return corner_vertices_of(mesh).take(read_ints(mesh.loop_triangles, "loops", 3))
+
+
 def surface_of(mesh: Mesh) -> Surface:
     """The mesh's triangles, in its own space."""
-    return Surface(positions_of(mesh).astype(float), read_ints(mesh.loop_triangles, "vertices", 3))
+    return Surface(positions_of(mesh).astype(float), triangles_of(mesh))
 
 
 def mesh_from(surface: Surface, name: str) -> Mesh:
@@ -56,8 +64,8 @@ def mesh_from(surface: Surface, name: str) -> Mesh:
     mesh.loops.add(surface.triangles.size)
     mesh.polygons.add(len(surface.triangles))
     mesh.vertices.foreach_set("co", surface.vertices.astype(np.float32).ravel())
-    mesh.loops.foreach_set("vertex_index", surface.triangles.astype(np.int32).ravel())
-    mesh.polygons.foreach_set("loop_start", np.arange(0, surface.triangles.size, 3, dtype=np.int32))
+    mesh.loops.foreach_set("vertex_index", surface.triangles.astype(np.uintc).ravel())
+    mesh.polygons.foreach_set("loop_start", np.arange(0, surface.triangles.size, 3, dtype=np.uintc))
     mesh.update(calc_edges=True)
     mesh.shade_flat()
     return mesh

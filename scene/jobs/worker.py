@@ -18,6 +18,9 @@ IDLE_SECONDS = 300.0
 # Otherwise glibc hands back each large temporary array, and faults its pages in again for the next.
 _KEEP_FREED_MEMORY = {"MALLOC_TOP_PAD_": str(64 << 20)}
 
+# Work is shared out by `core/parallel.py`. Threads of BLAS's own would wait busily on the same cores.
+_ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+
 # Loads the package from its folder, whatever that is called, without putting its neighbours on the path.
 # It ends by _exit, since the bpy module can hang on its way out.
 _START = """
@@ -104,7 +107,13 @@ def start_work(request: Request, in_blender: bool, warm: bool, variables: Mappin
     """The worker that has taken the request: the idle one if `warm` allows and it is still fit, or else a new one."""
     # Blender's own path is the only one that has the extension's wheels. Its scripts would hide the bpy module.
     path = [entry for entry in sys.path if entry and not Path(entry, "bpy", "ops.py").exists()]
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(path), **_KEEP_FREED_MEMORY, **variables}
+    environment = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join(path),
+        **_KEEP_FREED_MEMORY,
+        **_ONE_BLAS_THREAD,
+        **variables,
+    }
     if warm and (idle := _idle.pop(os.getpid(), None)):
         same_setup = idle.worker.environment == environment and idle.worker.folder.parent == Path(tempfile.gettempdir())
         if same_setup and time.monotonic() < idle.until and idle.worker.process.poll() is None:

@@ -10,7 +10,7 @@ from bpy.types import Material as BlenderMaterial
 from ...core.arrays import Floats, Ints
 from ...core.geometry.appearance import MATERIALS, NAMES, Material, Node, ObjectAppearance, Texture
 from ...core.maps.display import COLOR
-from ..blender.meshes import read_floats, read_ints
+from ..blender.meshes import read_floats, read_ints, triangles_of
 from .shaders import COLOURS, UV, Compiler
 from .textures import Tile, read_texture, tile_key
 
@@ -116,9 +116,11 @@ def _layer(obj: Object, mesh: Mesh, name: str) -> Floats | None:
     if name.startswith(UV):
         rendered = next((each for each in mesh.uv_layers if each.active_render), None)
         uvs = mesh.uv_layers.get(name.removeprefix(UV), rendered)
-        return read_floats(uvs.uv, "vector", 2)[read_ints(mesh.loop_triangles, "loops", 3)] if uvs else None
+        return (
+            read_floats(uvs.uv, "vector", 2).take(read_ints(mesh.loop_triangles, "loops", 3), axis=0) if uvs else None
+        )
     colours = mesh.color_attributes.get(name.removeprefix(COLOURS) or _colours_name(obj, mesh))
     if not colours or colours.name.startswith(COLOR):
         return None
-    corners = read_ints(mesh.loop_triangles, "loops" if colours.domain == "CORNER" else "vertices", 3)
-    return read_floats(colours.data, "color", 4).astype(np.float16)[corners]
+    corners = read_ints(mesh.loop_triangles, "loops", 3) if colours.domain == "CORNER" else triangles_of(mesh)
+    return read_floats(colours.data, "color", 4).astype(np.float16).take(corners, axis=0)

@@ -8,16 +8,9 @@ from scipy.spatial.distance import pdist
 from skimage.metrics import structural_similarity
 
 from softness.core.errors import SoftnessError
-from softness.core.perception.distances import (
-    DIRECTIONS,
-    PhongRenderer,
-    ReferenceDistance,
-    distance_matrices,
-    distances_between,
-    picture_distances,
-    views_of,
-)
+from softness.core.perception.distances import ReferenceDistance, distance_matrices, distances_between
 from softness.core.perception.palette import evenly_spaced, fewest_within, target_counts
+from softness.core.perception.pictures import DIRECTIONS, PhongRenderer, picture_distances, views_of
 
 BALL = trimesh.creation.icosphere(4)
 

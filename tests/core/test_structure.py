@@ -14,7 +14,7 @@ BELOW = {"core": [], "scene": ["core"], **{floor: ["core", "scene"] for floor in
 # A floor's parts, from the lowest up. A part imports only from lower rungs. One that is not named stands on top.
 RUNGS = {
     "core": [
-        "arrays errors fingerprint",
+        "arrays errors fingerprint parallel",
         "geometry jobs settings",
         "io",
         "labels perception",
@@ -119,4 +119,4 @@ def test_painting_loads_neither_blender_nor_torch():
 
 def test_naming_a_job_loads_none_of_its_libraries():
     jobs = [name for name in MODULES if name.startswith("core.") and name.endswith(".jobs")]
-    assert not {"scipy", "shapely", "embreex", "igl", "torch", "PIL", "reportlab"} & loaded_by(*jobs)
+    assert not {"scipy", "shapely", "embreex", "fcpw", "torch", "PIL", "reportlab"} & loaded_by(*jobs)

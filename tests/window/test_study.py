@@ -9,7 +9,7 @@ from real_window import ADD_ON, FOLDER, bring_in, run_job, wait_for_job
 
 from softness.core.geometry.views import View, ball_around
 from softness.core.perception.answers import answer_files, read_answers
-from softness.core.perception.distances import PhongRenderer
+from softness.core.perception.pictures import PhongRenderer
 from softness.core.perception.study import read_study
 
 KIOSK = f"{ADD_ON}.scene.kiosk.Kiosk.active"

@@ -1,0 +1,75 @@
+"""The three distances between surfaces themselves, as Metro measures them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..geometry.nearest import Locator
+from ..geometry.sampling import sample_by_areas
+from ..geometry.surface import Surface
+
+_ALONG_EDGES = np.array([0.25, 0.5, 0.75])[:, None, None]
+
+
+class SurfaceSamples:
+    """About `count` points on each surface, spread by area, for the means.
+
+    The greatest distance also takes the corners, and a coarse mesh's edges. What several surfaces share is sampled
+    once: a palette's levels have four fifths of their triangles in common with the next.
+    """
+
+    def __init__(self, surfaces: Sequence[Surface], count: int) -> None:
+        faces, first_faces = _distinct([_keys(each.vertices)[each.triangles].sum(axis=1) for each in surfaces])
+        points, areas, on_faces = [], [], []
+        for surface, own, is_first in zip(surfaces, faces, first_faces, strict=True):
+            if area := (unsampled := surface.face_areas * is_first).sum():
+                samples, drawn = sample_by_areas(
+                    surface, max(round(count * area / surface.face_areas.sum()), 1), unsampled
+                )
+                points.append(samples.interpolate(surface.vertices))
+                areas.append(np.full(len(drawn), area / len(drawn)))
+                on_faces.append(own[drawn])
+        area_of, face_of = np.concatenate(areas), np.concatenate(on_faces)
+        self._by_area = [np.flatnonzero(np.isin(face_of, own, kind="table")) for own in faces]
+        self._shares = [area_of[own] / area_of[own].sum() for own in self._by_area]
+
+        outlines = [_outline(each, count) for each in surfaces]
+        numbers, firsts = _distinct([*map(_keys, outlines)])
+        self._on_outline = [len(face_of) + own for own in numbers]
+        self._points = np.concatenate([*points, *(each[first] for each, first in zip(outlines, firsts, strict=True))])
+
+    def distances_to(self, target: Locator, same_as: int | None = None) -> dict[str, Floats]:
+        """By the metric's name: each surface's distance to the target, which may be the `same_as` one of them."""
+        gaps, is_off = np.zeros(len(self._points)), np.ones(len(self._points), bool)
+        if same_as is not None:
+            is_off[self._by_area[same_as]] = is_off[self._on_outline[same_as]] = False
+        gaps[is_off] = target.distances(self._points.compress(is_off, axis=0))
+        rows = []
+        for by_area, shares, on_outline in zip(self._by_area, self._shares, self._on_outline, strict=True):
+            own = gaps[by_area]
+            rows.append((shares @ own, np.sqrt(shares @ own**2), max(own.max(initial=0), gaps[on_outline].max())))
+        return dict(zip(("mmn", "mrms", "mhaus"), np.transpose(rows), strict=True))
+
+
+def _outline(surface: Surface, count: int) -> Floats:
+    faced = surface.part(surface.face_areas > 0)[0]
+    if 50 * len(faced.triangles) >= count:
+        return faced.vertices
+    starts, ends = faced.vertices[faced.triangles.ravel()], faced.vertices[np.roll(faced.triangles, 1, 1).ravel()]
+    return np.r_[faced.vertices, ((1 - _ALONG_EDGES) * starts + _ALONG_EDGES * ends).reshape(-1, 3)]
+
+
+def _keys(points: Floats) -> Ints:
+    """A 64-bit hash of each point. A triangle's is the sum of its corners'."""
+    keys = np.zeros(len(points), np.uint64)
+    for bits in np.array(points.T, float).view(np.uint64)[[0, 1, 2, 0]]:
+        keys = (keys ^ bits ^ (keys >> np.uint64(29)) ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    return keys ^ (keys >> np.uint64(32))
+
+
+def _distinct(keys: list[Ints]) -> tuple[list[Ints], list[np.ndarray]]:
+    """For each list: its keys' numbers in the order of their first coming, and whether this is that."""
+    _, firsts, numbers = np.unique(np.concatenate(keys), return_index=True, return_inverse=True)
+    is_first, ends = np.bincount(firsts, minlength=len(numbers)) > 0, np.cumsum([*map(len, keys)])[:-1]
+    return np.split((np.cumsum(is_first) - 1)[firsts][numbers], ends), np.split(is_first, ends)
