@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 import time
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -15,9 +14,8 @@ from tqdm import tqdm
 from ..core.errors import SoftnessError
 from ..core.io.mesh_formats import mesh_files_in
 from ..core.io.privacy import is_near_root
-from ..core.jobs.messages import read_message
 from ..scene.io.jobs import FileWork, Options, Result, each_file
-from ..scene.jobs.job import Job, WorkerCrash
+from ..scene.jobs.job import Stream, WorkerCrash
 
 Named = tuple[str, Path]
 # By name: the work's result, or why there is none.
@@ -70,10 +68,9 @@ def on_all_cores(work: FileWork[Options, Result], files: Sequence[Named], cores:
                     yield from batch.casualty()
                     waiting.extendleft(reversed(batch.files))
                     running.remove(batch)
-                    batch.close()
     finally:
         for batch in running:
-            batch.close()
+            batch.job.close()
 
 
 def with_progress(outcomes: Iterable[FileOutcome[Result]], total: int, done: int = 0) -> Iterator[FileOutcome[Result]]:
@@ -87,22 +84,14 @@ def with_progress(outcomes: Iterable[FileOutcome[Result]], total: int, done: int
             bar.update()
 
 
-class _OneCoreJob(Job[None]):
-    variables = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-
-
 class _Batch(Generic[Result]):
     """One worker's share of the files. `files` are those that it has yet to do."""
 
     def __init__(self, work: FileWork[Options, Result], files: list[Named]) -> None:
-        self.files, self._done = deque(files), 0
-        self._outbox = tempfile.TemporaryDirectory(prefix="softness-", ignore_cleanup_errors=True)
-        self.job = _OneCoreJob(each_file, work, files, Path(self._outbox.name))
+        self.files, self.job = deque(files), Stream(each_file, work, files)
 
     def outcomes(self) -> Iterator[FileOutcome[Result]]:
-        while (path := Path(self._outbox.name, f"{self._done}.npz")).exists():
-            (value, error), self._done = read_message(path), self._done + 1
-            path.unlink()
+        for value, error in self.job.take():
             yield self.files.popleft()[0], value if error is None else SoftnessError(error)
 
     def casualty(self) -> Iterator[FileOutcome[Result]]:
@@ -112,7 +101,3 @@ class _Batch(Generic[Result]):
         except WorkerCrash as crash:
             if self.files:
                 yield self.files.popleft()[0], crash
-
-    def close(self) -> None:
-        self.job.close()
-        self._outbox.cleanup()

@@ -5,7 +5,7 @@ numpy, Embree and GEOS let other threads run meanwhile. A worker's BLAS keeps to
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -25,14 +25,35 @@ _CORES = min(usable_cores(), _MOST_THREADS)
 cores = ContextVar("cores", default=_CORES)
 
 
-def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """As `map`: the results in order, each as soon as it and those before it are ready."""
+def as_ready(
+    function: Callable[[Item], Result], items: Iterable[Item], most: int = _MOST_THREADS
+) -> Iterator[tuple[int, Result]]:
+    """Each item's number and result, as they come. At `most` that many are worked on at a time."""
     items = list(items)
-    if (threads := min(cores.get(), len(items))) < 2:
-        yield from map(function, items)
+    if (threads := min(cores.get(), len(items), most)) < 2:
+        yield from enumerate(map(function, items))
         return
-    with ThreadPoolExecutor(threads, initializer=cores.set, initargs=(cores.get() // threads,)) as pool:
-        yield from pool.map(function, items)
+    pool = ThreadPoolExecutor(threads, initializer=cores.set, initargs=(cores.get() // threads,))
+    try:
+        numbers = {pool.submit(function, item): number for number, item in enumerate(items)}
+        for future in as_completed(numbers):
+            if future.exception():
+                # That of the first item which fails, as on one core.
+                next(each for each in numbers if each.exception()).result()
+            yield numbers.pop(future), future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def in_parallel(
+    function: Callable[[Item], Result], items: Iterable[Item], report: Callable[[float], None] = lambda _: None
+) -> list[Result]:
+    """The result for each item, in order. `report` is told the share that is done."""
+    items, results = list(items), {}
+    for number, result in as_ready(function, items):
+        results[number] = result
+        report(len(results) / len(items))
+    return [results[number] for number in range(len(items))]
 
 
 def at_once(first: Callable[[], Result], second: Callable[[], Other]) -> tuple[Result, Other]:

@@ -28,6 +28,7 @@ from .shapes.groups import Group, all_groups
 from .shapes.motion import deforms, poses, recipe_of, rest_matrix, travels
 from .shapes.overrides import overrides_digest
 from .shapes.reading import refresh
+from .shapes.shaders import Compiler
 
 T = TypeVar("T")
 
@@ -88,7 +89,7 @@ def fingerprint(
         "at_rest": at_rest,
         "rest_pose": rest_pose,
         "recipes": lambda: [
-            unmodified(obj) + recipe_of(obj) if shape or moves else ""
+            unmodified(obj) + recipe_of(obj) if moves or not while_drawing else ""
             for obj, moves in zip(group.objects, deformed, strict=True)
         ],
         "size": lambda: (
@@ -152,6 +153,14 @@ def unchanged_groups(context: Context, sources: Sequence[Source], remedy: str = 
             if source.name not in present or change_since(context, present[source.name], source.made_from):
                 raise SoftnessError(f"{source.name} changed while it was being measured. {remedy}")
     return groups
+
+
+def tells_all(obj: Object) -> bool:
+    """Whether its fingerprint shows every change. What moves, and strokes on an image, may change unseen."""
+    if deforms(obj) or travels(obj) or _animated_materials(obj):
+        return False
+    tiles = (tile for each in artists_materials(obj) if each for tile in Compiler(each).images.values())
+    return not any(tile.image.is_dirty or tile.image.source in ("MOVIE", "SEQUENCE") for tile in tiles)
 
 
 def shown_surface(obj: Object, depsgraph: Depsgraph) -> Surface:
@@ -218,16 +227,18 @@ def _worn(obj: Object, reader: AppearanceReader, depsgraph: Depsgraph) -> tuple[
 
 def _materials_digest(obj: Object, reader: AppearanceReader, depsgraph: Depsgraph) -> str:
     """Of what the materials do and where they lie, whatever they and their images are called."""
-    worn, layers = _worn(obj, reader, depsgraph)
-    animated = {
-        each.name_full for each in artists_materials(obj) if each and each.node_tree and each.node_tree.animation_data
-    }
+    (worn, layers), animated = _worn(obj, reader, depsgraph), _animated_materials(obj)
     doings = [
         (faces, [each.textures[node.setting[0]].key if node.operation == "image" else node for node in each.nodes])
         for faces, each in worn
         if each.identity not in animated
     ]
     return _digest((doings, layers))
+
+
+def _animated_materials(obj: Object) -> set[str]:
+    worn = filter(None, artists_materials(obj))
+    return {each.name_full for each in worn if each.node_tree and each.node_tree.animation_data}
 
 
 def _names_digest(obj: Object, reader: AppearanceReader, depsgraph: Depsgraph) -> str:

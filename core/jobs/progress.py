@@ -1,6 +1,6 @@
 """Reporting how far slow work has come."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -30,12 +30,6 @@ class Progress:
         """Give each item an equal step."""
         for index, item in enumerate(items):
             yield item, self.part(index / len(items), (index + 1) / len(items))
-
-    def counting(self, results: Iterable[Item], count: int) -> Iterator[Item]:
-        """The same results, each of which is an equal step that is done."""
-        for done, result in enumerate(results, 1):
-            self.report(done / count)
-            yield result
 
     def _at(self, fraction: float) -> float:
         return self.start + fraction * (self.end - self.start)

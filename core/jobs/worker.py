@@ -7,7 +7,7 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
@@ -17,6 +17,7 @@ from .messages import post_message, read_message
 from .progress import Progress
 
 REQUEST, OUTCOME, PROGRESS, LOG = "request.npz", "outcome.npz", "progress.txt", "log.txt"
+ITEM = "item_{}.npz"  # of a job that yields its results one by one
 _SECONDS_BETWEEN_REPORTS = 0.1
 _ending = threading.Lock()
 
@@ -66,7 +67,12 @@ def _answer(folder: Path) -> None:
     try:
         if request.directory:
             os.chdir(request.directory)
-        outcome = Outcome(request.function(_progress_into(folder / PROGRESS), *request.arguments, **request.keywords))
+        result = request.function(_progress_into(folder / PROGRESS), *request.arguments, **request.keywords)
+        if isinstance(result, Iterator):
+            for number, item in enumerate(result):
+                post_message(folder / ITEM.format(number), item)
+            result = None
+        outcome = Outcome(result)
     except (SoftnessError, OSError) as error:
         outcome = Outcome(error=error_message(error))
     except MemoryError:
@@ -81,11 +87,13 @@ def _answer(folder: Path) -> None:
 
 
 def _progress_into(path: Path) -> Progress:
-    last_time, last_text = 0.0, ""
+    last_time, last_text, furthest = 0.0, "", 0.0
 
     def report(fraction: float, text: str) -> None:
-        nonlocal last_time, last_text
+        nonlocal last_time, last_text, furthest
         text = text or last_text
+        # Steps that run side by side report in any order.
+        fraction = furthest = max(fraction, furthest) if text == last_text else fraction
         if text != last_text or time.monotonic() - last_time >= _SECONDS_BETWEEN_REPORTS:
             last_time, last_text = time.monotonic(), text
             with path.open("a", encoding="utf-8") as file:

@@ -107,4 +107,4 @@ def linear_rgba(softness: Floats, colormap: str) -> Floats:
     srgb = colours_of(np.linspace(0, 1, _TABLE_STEPS + 1), colormap)
     linear = linear_from_srgb(srgb)
     table = np.column_stack([linear, np.ones(len(srgb))]).astype(np.float32)
-    return table[np.rint(softness * _TABLE_STEPS).astype(np.intp)]
+    return table.take(np.rint(softness * _TABLE_STEPS).astype(np.intp), axis=0)

@@ -1,5 +1,6 @@
 """Measuring a shape as the artist has it: bent by their labels, and overruled by their corrections."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,24 +13,38 @@ from ..geometry.shape import Shape
 from ..jobs.progress import Progress
 from ..labels.pairs import LabelSet
 from ..measures.measure import Measure, Scores
+from ..parallel import as_ready
 from .corrections import apply_corrections, corrections_of, scale_for
 from .painting import Painting
+
+_MOST_TRIANGLES_AT_ONCE = 6_000_000  # about 2 GB
 
 
 def measure_shapes(
     progress: Progress, shapes: list[Shape], labels: list[LabelSet], models: list[Path], cache: Path | None = None
 ) -> list[list[Painting]]:
     """For each upright shape and each model file, a painting that follows the shape's labels."""
+    paintings = dict(measure_each(progress, shapes, labels, models, cache))
+    return [paintings[number] for number in range(len(shapes))]
+
+
+def measure_each(
+    progress: Progress, shapes: list[Shape], labels: list[LabelSet], models: list[Path], cache: Path | None = None
+) -> Iterator[tuple[int, list[Painting]]]:
+    """What `measure_shapes` gives, on all cores: each shape's number and paintings, as soon as they are ready."""
     from ..measures.model_file import read_model
 
-    measures = [read_model(model)[0] for model in models]
-    paintings = []
-    for (shape, given), step in progress.part(0, 1, "Measuring softness").each([*zip(shapes, labels, strict=True)]):
+    measures, progress = [read_model(model)[0] for model in models], progress.part(0, 1, "Measuring softness")
+
+    def paintings_of(number: int) -> list[Painting]:
+        shape, step = shapes[number], progress.part(number / len(shapes), (number + 1) / len(shapes))
         with error_context(shape.name):
-            paintings.append(
-                [measure_following_labels(measure, shape, given, part, cache) for measure, part in step.each(measures)]
-            )
-    return paintings
+            return [
+                measure_following_labels(each, shape, labels[number], part, cache) for each, part in step.each(measures)
+            ]
+
+    largest = max((sum(len(part.shown.triangles) for part in shape.parts) for shape in shapes), default=0)
+    return as_ready(paintings_of, range(len(shapes)), _MOST_TRIANGLES_AT_ONCE // (largest + 1))
 
 
 def measure_following_labels(

@@ -87,7 +87,7 @@ def _by_material(shape: Shape, scores: Floats) -> list[list[list[float]]]:
     slots, counts = surface.appearance.face_slots, [len(each.materials) for each in surface.appearance.objects]
     areas, totals = (
         np.bincount(slots, surface.face_areas * each, sum(counts))
-        for each in (1, scores[surface.triangles].mean(axis=1))
+        for each in (1, sum(scores.take(corner) for corner in surface.triangles.T) / 3)
     )
     rows = np.c_[np.concatenate([*map(np.arange, counts)]), areas, totals / areas.clip(min=1e-300)]
     return [each[each[:, 1] > 0].tolist() for each in np.split(rows, np.cumsum(counts)[:-1])]

@@ -17,9 +17,8 @@ from .field import network, version_1
 from .field.measure import FieldMeasure
 from .field.network import TOP_GRADE
 from .kinds import BUNDLED
-from .measure import Scores
 from .model_file import read_model
-from .probed import Analysed, Probed, ProbedMeasure
+from .probed import Analysed, Probed, ProbedMeasure, ProbeScores
 from .rank_svm import RankSVM
 from .score_range import within_0_and_1
 
@@ -47,20 +46,17 @@ class PersonalMeasure(ProbedMeasure):
     def analyse(cls, surface: Surface, progress: Progress = SILENT) -> Analysed:
         return cls.field_class.analyse(surface, progress)
 
-    def embeddings(self, analysis: Analysed) -> Floats:
-        return self.field_class(self.weights).embeddings(analysis)
-
     @property
     def remembered_pairs(self) -> int:
         return len(self.weights["label_facts"])
 
-    def at_probes(self, analysis: Analysed) -> Scores:
+    def at_probes(self, analysis: Analysed) -> ProbeScores:
         plain = self.field_class(self.weights).at_probes(analysis)
         if not self.remembered_pairs:
             return plain
         scores = plain.values
         # Pairs say nothing of the level, so the labelled points keep theirs on average.
-        columns = _columns(self, analysis, scores) - self.weights["label_ends"].mean(axis=(0, 1))
+        columns = _columns(plain) - self.weights["label_ends"].mean(axis=(0, 1))
         change = analysis.cloud.smoothed((columns @ self.weights["taste"])[None], 1.0)[0] / TOP_GRADE
         return replace(plain, values=within_0_and_1(scores + change, scores + change))
 
@@ -77,7 +73,7 @@ class PersonalMeasure(ProbedMeasure):
         field = cls.field_class({name: earlier[name] for name in cls.field_class.weight_shapes})
         at_points = []
         for example, _ in progress.each(examples):
-            columns = _columns(field, example.analysis, field.at_probes(example.analysis).values)
+            columns = _columns(field.at_probes(example.analysis))
             at_points.append(np.einsum("nk,nkc->nc", example.weights, columns[example.nearest]))
         ends = np.concatenate(at_points)[pairs.points].astype(np.float32)
         facts = np.column_stack([pairs.same, pairs.ids]).astype(float)
@@ -108,5 +104,5 @@ class PersonalMeasure1(PersonalMeasure):
     weight_shapes = _weight_shapes(field_class, version_1.MEMBERS * version_1.WIDTH)
 
 
-def _columns(field: ProbedMeasure, analysis: Analysed, scores: Floats) -> Floats:
-    return np.column_stack([TOP_GRADE * scores, field.embeddings(analysis)])
+def _columns(scores: ProbeScores) -> Floats:
+    return np.column_stack([TOP_GRADE * scores.values, scores.embeddings()])

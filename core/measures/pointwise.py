@@ -17,6 +17,7 @@ from ..geometry.surface import Surface, SurfacePoints
 from ..geometry.tidy import tidy
 from ..jobs.progress import SILENT, Progress
 from ..labels.pairs import Pairs
+from ..parallel import in_parallel
 from .measure import Measure, Scores
 
 _MEAN_RADIUS = 0.5
@@ -116,7 +117,7 @@ class PointwiseMeasure(Measure[Descriptors]):
 
     def _measured(self, tidy: Surface, points: SurfacePoints, progress: Progress) -> Scores:
         describe, starts = self.describer(tidy), range(0, len(points), _CHUNK)
-        parts = [self.score(describe(points[start : start + _CHUNK])) for start, _ in progress.each(starts)]
+        parts = in_parallel(lambda start: self.score(describe(points[start : start + _CHUNK])), starts, progress.report)
         return Scores(
             np.concatenate([part.values for part in parts]), np.concatenate([part.confidence for part in parts])
         )

@@ -1,6 +1,7 @@
 """Measures that score a shape's probes, and blend those over its surface."""
 
 import os
+import threading
 from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
@@ -35,6 +36,14 @@ class Probed:
     weights: Floats
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ProbeScores(Scores):
+    """Each probe's score, confidence and deciding cue, and what else the same pass through the networks gave."""
+
+    # (probe, K): the networks' last hidden layer. Like places on any shape get like rows.
+    embeddings: Callable[[], Floats]
+
+
 class ProbedMeasure(Measure[Probed]):
     """Its analysis of a shape holds no weights, so it is cached, and serves every measure of its version."""
 
@@ -44,12 +53,8 @@ class ProbedMeasure(Measure[Probed]):
         """The slow part of measuring."""
 
     @abstractmethod
-    def at_probes(self, analysis: Any) -> Scores:
-        """Each probe's score, confidence and deciding cue."""
-
-    @abstractmethod
-    def embeddings(self, analysis: Any) -> Floats:
-        """(probe, K): the networks' last hidden layer. Like places on any shape get like rows."""
+    def at_probes(self, analysis: Any) -> ProbeScores:
+        """Run the networks."""
 
     @property
     def absolute(self) -> bool:
@@ -58,17 +63,16 @@ class ProbedMeasure(Measure[Probed]):
     def sample(
         self, surface: Surface, others: Floats, progress: Progress = SILENT, cache: Path | None = None
     ) -> Scores:
-        return self.blended(self.analysis_of(surface, progress.part(0, 0.8), cache), others)
+        analysis = self.analysis_of(surface, progress.part(0, 0.8), cache)
+        return self.blended(self.at_probes(analysis), analysis.cloud, others)
 
-    def blended(self, analysis: Analysed, others: Floats) -> Scores:
-        """What `sample` gives, from the surface's analysis."""
-        scores, cloud = self.at_probes(analysis), analysis.cloud
+    def blended(self, scores: Scores, cloud: Cloud, others: Floats) -> Scores:
+        """What `sample` gives, from the scores at the surface's probes."""
         cues = np.zeros((len(scores.values), 0)) if scores.cues is None else np.eye(scores.cues.max() + 1)[scores.cues]
         at_probes = np.column_stack([scores.values, scores.confidence, cues])
-        values, confidence, *votes = np.concatenate(
-            [cloud.at_vertices(at_probes), cloud.to_positions(others) @ at_probes]
-        ).T
-        deciding = np.argmax(votes, axis=0).astype(np.int8) if votes else None
+        blended = np.concatenate([cloud.at_vertices(at_probes), cloud.to_positions(others) @ at_probes])
+        values, confidence = blended[:, :2].T
+        deciding = blended[:, 2:].argmax(axis=1).astype(np.int8) if cues.shape[1] else None
         return Scores(values.clip(0, 1) if self.absolute else values, confidence.clip(0, 1), deciding)
 
     @classmethod
@@ -92,12 +96,12 @@ class ProbedMeasure(Measure[Probed]):
 
 
 def _cached(path: Path, make: Callable[[], Analysed]) -> Analysed:
-    if path.exists():
+    with suppress(FileNotFoundError):
         return read_message(path)
     analysis = make()
     with suppress(OSError):  # A full disk is no reason not to paint.
         path.parent.mkdir(exist_ok=True)
-        write_message(unfinished := path.with_stem(f"{os.getpid()}"), analysis)
+        write_message(unfinished := path.with_stem(f"{os.getpid()} {threading.get_ident()}"), analysis)
         unfinished.replace(path)
         for old in sorted(path.parent.glob("*.npz"), key=lambda each: -each.stat().st_mtime)[_MOST_CACHED:]:
             old.unlink()

@@ -64,12 +64,12 @@ class ReferenceDistance:
         if METRICS[metric].from_pictures:
             pairs = zip(self._pictures(first), self._pictures(second), strict=True)
             by_view = in_parallel(lambda pair: picture_distances(np.array(pair), [metric])[metric][0, 1], pairs)
-            return float(np.mean([*by_view]))
+            return float(np.mean(by_view))
         both = self._sampled(first), self._sampled(second)
         return max(float(samples.distances_to(to)[metric][0]) for (samples, _), (_, to) in (both, both[::-1]))
 
     def _render(self, surface: Surface) -> list[Floats]:
-        return [*in_parallel(PhongRenderer(surface).picture, self._views)]
+        return in_parallel(PhongRenderer(surface).picture, self._views)
 
     def _sample(self, surface: Surface) -> tuple[SurfaceSamples, Locator]:
         surface.check_has_area()
@@ -77,12 +77,12 @@ class ReferenceDistance:
 
 
 def _by_pictures(surfaces: Sequence[Surface], metrics: Sequence[str], progress: Progress) -> dict[str, Floats]:
-    renderers, views = [*in_parallel(PhongRenderer, surfaces)], views_of(surfaces)
+    renderers, views = in_parallel(PhongRenderer, surfaces), views_of(surfaces)
 
     def from_one(view: View) -> dict[str, Floats]:
         return picture_distances(np.array([each.picture(view) for each in renderers]), metrics)
 
-    by_view = [*progress.counting(in_parallel(from_one, views), len(views))]
+    by_view = in_parallel(from_one, views, progress.report)
     return {name: np.mean([each[name] for each in by_view], axis=0) for name in metrics}
 
 

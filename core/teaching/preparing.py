@@ -29,15 +29,16 @@ def base_map_for(
 ) -> tuple[BaseMap, Scores]:
     """The surface's map, ready to be adapted to labels, and the plain `measure.sample(surface, others)`."""
     if isinstance(measure, ProbedMeasure):
-        field, analysis = measure, measure.analysis_of(surface, progress, cache)
-        scores = measure.blended(analysis, np.concatenate([others, analysis.cloud.places]))
+        at_probes = measure.at_probes(analysis := measure.analysis_of(surface, progress, cache))
+        scores = measure.blended(at_probes, analysis.cloud, np.concatenate([others, analysis.cloud.places]))
     else:
         # The paper's measures have no notion of which places are alike, so they borrow the bundled one's, by form.
-        field, bare = FieldMeasure(read_model(BUNDLED)[0].weights), Appearance.bare(len(surface.triangles), (FORM,))
-        analysis = field.analysis_of(replace(surface, appearance=bare), SILENT, cache)
+        field: ProbedMeasure = FieldMeasure(read_model(BUNDLED)[0].weights)
+        bare = Appearance.bare(len(surface.triangles), (FORM,))
+        at_probes = field.at_probes(analysis := field.analysis_of(replace(surface, appearance=bare), SILENT, cache))
         scores = measure.sample(surface, np.concatenate([others, analysis.cloud.places]), progress, cache)
     cloud, count = analysis.cloud, len(surface.vertices) + len(others)
-    bases = by_kind(cloud.probes, field.embeddings(analysis)), by_place(cloud.probes)
+    bases = by_kind(cloud.probes, at_probes.embeddings()), by_place(cloud.probes)
     sizes = [len(each.slots) for each in analysis.things] if isinstance(analysis, Analysis) else [len(cloud.places)]
     things, at_vertices = np.repeat(np.arange(len(sizes)), sizes), scores.values[: len(surface.vertices)]
     base_map = BaseMap(cloud, *bases, scores.values[count:], at_vertices, measure.absolute, things)

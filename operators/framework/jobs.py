@@ -10,13 +10,13 @@ from bpy.types import Context, Event, Operator
 
 from ...core.errors import SoftnessError
 from ...scene.blender.meshes import is_being_changed
-from ...scene.jobs.job import Job, run_to_end
+from ...scene.jobs.job import Job, Stream, run_to_end
 from ...scene.jobs.progress_bar import draw_progress_bar
 from ...scene.shapes.selected import omissions
 from ...scene.teaching.session import TeachingSession
 from . import needs
 from .base import Action, redraw
-from .modal import CANCELLED, PASSED, Modal, show_status
+from .modal import CANCELLED, FINISHED, PASSED, Modal, show_status
 
 _POLL_SECONDS = 0.02
 
@@ -67,17 +67,21 @@ class JobAction(Modal):
     def handle(self, context: Context, event: Event) -> set[str]:
         if not self._job or Job.in_window is not self._job:
             self.report({"INFO"}, "Cancelled")
-            return CANCELLED | PASSED
+            return self._given_up() | PASSED
         if event.type != "TIMER":
             return PASSED
-        if self._job.finished and not is_being_changed():
-            ended = self._reporting(context, self._resume)
-            return PASSED if self._job else ended
+        if self._job.has_news and not is_being_changed():
+            given_up, ended = self._given_up(), self._reporting(context, self._resume)
+            return PASSED if self._job else given_up if ended == CANCELLED else ended
         if self._progress != (progress := self._job.progress()):
             self._progress = progress
             redraw(context, only="UI")
             show_status()
         return PASSED
+
+    def _given_up(self) -> set[str]:
+        """What a stream has delivered stays, and needs its undo step."""
+        return FINISHED if isinstance(self._job, Stream) and self._job.taken else CANCELLED
 
     async def _run_with_warnings(self, context: Context) -> Sequence[str]:
         return await self.run(context)
@@ -107,7 +111,7 @@ class ShapeJob(JobAction):
 
 class SOFTNESS_OT_cancel(Action, Operator):
     bl_label = "Cancel"
-    bl_description = "Stop the running job. Nothing is changed"
+    bl_description = "Stop the running job. Only the maps that it has painted so far stay"
     bl_options = {"INTERNAL"}
 
     def act(self, context: Context) -> Sequence[str]:

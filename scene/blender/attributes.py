@@ -76,7 +76,7 @@ def public_name(mesh: Mesh, name: str) -> str | None:
         found = _signature(mesh.attributes[candidate])
         if mark is None or found is None or found.shape != mark.shape:
             continue
-        if np.allclose(found, mark, atol=1e-5, equal_nan=True):
+        if np.array_equal(found, mark) or np.allclose(found, mark, atol=1e-5, equal_nan=True):
             return str(candidate)
     return None
 
@@ -113,7 +113,7 @@ def _signature(attribute: Attribute) -> np.ndarray | None:
 
 def _sums(colours: Floats) -> Floats:
     """White counts as 0, which is what a join fills in for each."""
-    sums = colours[:, :3].sum(axis=1)
+    sums = colours[:, 0] + colours[:, 1] + colours[:, 2]
     return np.asarray(sums * (sums != 3))
 
 

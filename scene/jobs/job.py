@@ -1,6 +1,6 @@
 """A job: a typed function that runs in a worker, and whose result is awaited.
 
-    paintings = await Job(measure_shapes, shapes, labels, models)
+    distances, gaps = await Job(compare_shapes, first, second)
 
 There is no event loop. An operator resumes such a coroutine from its timer, and a script by `run_to_end`.
 """
@@ -10,19 +10,21 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Awaitable, Callable, Generator, Mapping
+from collections.abc import Awaitable, Callable, Generator, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
+from types import coroutine
 from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, TypeVar
 
 from ...core.errors import SoftnessError
 from ...core.jobs.messages import module_of, read_message
 from ...core.jobs.progress import Progress
-from ...core.jobs.worker import OUTCOME, PROGRESS, REQUEST, Outcome, Request
+from ...core.jobs.worker import ITEM, OUTCOME, PROGRESS, REQUEST, Outcome, Request
 from .worker import keep_warm, start_work
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Item = TypeVar("Item")
 ShowProgress = Callable[[float, str], None]
 
 _POLL_SECONDS = 0.004
@@ -40,8 +42,6 @@ class Job(Generic[Result]):
 
     # The job whose progress the window shows. A window runs one at a time.
     in_window: ClassVar["Job[Any] | None"] = None
-    # More environment variables for its worker.
-    variables: ClassVar[Mapping[str, str]] = {}
 
     def __init__(
         self,
@@ -55,9 +55,7 @@ class Job(Generic[Result]):
         with suppress(OSError):  # It is deleted or closed to this user, so no relative path is in use.
             directory = Path.cwd() if os.access(".", os.X_OK) else None
         try:
-            self.worker = start_work(
-                Request(function, arguments, keywords, directory), in_blender, warm, self.variables
-            )
+            self.worker = start_work(Request(function, arguments, keywords, directory), in_blender, warm)
         except OSError as error:
             place = tempfile.gettempdir()
             raise SoftnessError(f"Cannot start the background job in {place}: {error.strerror}") from error
@@ -72,6 +70,11 @@ class Job(Generic[Result]):
     def finished(self) -> bool:
         return self._closed or self.worker.process.poll() is not None or (self.worker.folder / OUTCOME).exists()
 
+    @property
+    def has_news(self) -> bool:
+        """Whether what awaits it can go on."""
+        return self.finished
+
     def progress(self) -> tuple[float, str]:
         """The fraction that is done, and the name of the step."""
         try:
@@ -82,9 +85,9 @@ class Job(Generic[Result]):
         return float(fraction), text
 
     def wait(self, show_progress: ShowProgress | None = None) -> None:
-        """Block until it has finished. `show_progress` is called with each new `progress`."""
+        """Block until it has news. `show_progress` is called with each new `progress`."""
         shown = None
-        while not self.finished:
+        while not self.has_news:
             if show_progress and (latest := self.progress()) != shown:
                 show_progress(*latest)
                 shown = latest
@@ -122,6 +125,44 @@ class Job(Generic[Result]):
         print(log := self.worker.log, file=sys.stderr)
         cause = "it was stopped from outside, or ran out of memory" if status < 0 or not log else log.splitlines()[-1]
         return WorkerCrash(f"The background job failed: {cause}")
+
+
+class Stream(Job[Any], Generic[Item]):
+    """A job whose function yields its results, each of which can be taken at once. Use it in a `closing` block."""
+
+    def __init__(
+        self,
+        function: Callable[Concatenate[Progress, Arguments], Iterator[Item]],
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> None:
+        super().__init__(function, *arguments, **keywords)
+        self.taken = 0
+
+    @property
+    def has_news(self) -> bool:
+        return self.finished or self._next.exists()
+
+    def take(self) -> list[Item]:
+        """The results that have come since the last time."""
+        items = []
+        while (path := self._next).exists():
+            items.append(read_message(path))
+            path.unlink()
+            self.taken += 1
+        return items
+
+    @coroutine
+    def more(self) -> Generator[Job[Any], None, list[Item]]:
+        """To be awaited: the next results. After the last, none, or the function's error."""
+        yield self
+        if not (items := self.take()):
+            self.result()
+        return items
+
+    @property
+    def _next(self) -> Path:
+        return self.worker.folder / ITEM.format(self.taken)
 
 
 def run_to_end(work: Awaitable[Result], show_progress: ShowProgress | None = None) -> Result:

@@ -103,7 +103,7 @@ class _Idle(NamedTuple):
 _idle: dict[int, _Idle] = {}
 
 
-def start_work(request: Request, in_blender: bool, warm: bool, variables: Mapping[str, str]) -> Worker:
+def start_work(request: Request, in_blender: bool, warm: bool) -> Worker:
     """The worker that has taken the request: the idle one if `warm` allows and it is still fit, or else a new one."""
     # Blender's own path is the only one that has the extension's wheels. Its scripts would hide the bpy module.
     path = [entry for entry in sys.path if entry and not Path(entry, "bpy", "ops.py").exists()]
@@ -112,7 +112,6 @@ def start_work(request: Request, in_blender: bool, warm: bool, variables: Mappin
         "PYTHONPATH": os.pathsep.join(path),
         **_KEEP_FREED_MEMORY,
         **_ONE_BLAS_THREAD,
-        **variables,
     }
     if warm and (idle := _idle.pop(os.getpid(), None)):
         same_setup = idle.worker.environment == environment and idle.worker.folder.parent == Path(tempfile.gettempdir())

@@ -164,8 +164,25 @@ def remove_map(mesh: Mesh) -> None:
 def show_on_one_scale(mesh: Mesh, settings: PropertyGroup, ranked: bool) -> None:
     """Have the mesh share the ranked shapes' scale, even where the settings would give it its own, or stop that."""
     if has_map(mesh) and not mesh.library and (spans := scale_ranges_of(mesh))[0].ranked != ranked:
-        mesh[RECORD]["spans"] = json.dumps([asdict(replace(each, ranked=ranked)) for each in spans])
-        restyle(mesh, settings)
+        set_scale_ranges(mesh, [replace(each, ranked=ranked) for each in spans], settings)
+
+
+def set_scale_ranges(mesh: Mesh, spans: Sequence[ScaleRanges], settings: PropertyGroup) -> None:
+    mesh[RECORD]["spans"] = json.dumps([*map(asdict, spans)])
+    restyle(mesh, settings)
+
+
+def spans_together(meshes: Sequence[Mesh]) -> dict[Mesh, list[ScaleRanges]]:
+    """Each mesh's ranges if their maps are one selection."""
+    own = {mesh: scale_ranges_of(mesh) for mesh in meshes}
+    whole = [
+        ScoreRange(min(each.shape.low for each in column), max(each.shape.high for each in column))
+        for column in zip(*own.values(), strict=False)
+    ]
+    return {
+        mesh: [replace(each, selection=span, ranked=False) for each, span in zip(spans, whole, strict=False)]
+        for mesh, spans in own.items()
+    }
 
 
 def selection_span(mesh: Mesh, measure: str) -> ScoreRange | None:

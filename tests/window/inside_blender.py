@@ -41,7 +41,7 @@ def hide_floor_and_outlines():
 
 def nap_during(job):
     waking = time.monotonic() + 1
-    while job and not job.finished and time.monotonic() < waking:
+    while job and not job.has_news and time.monotonic() < waking:
         time.sleep(0.02)
     return job
 

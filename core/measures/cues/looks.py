@@ -10,6 +10,7 @@ from ...geometry.appearance import METALLIC, ROUGHNESS
 from ...geometry.rays import RayCaster
 from ...geometry.surface import Surface
 from ...geometry.views import View, upright_frames
+from ...parallel import cores, in_parallel
 from .encoder import PATCH, Encoder
 
 SIDE = 10  # in patches
@@ -41,10 +42,19 @@ class Looks:
         return (blend @ by_patch).sum(axis=0)
 
 
-def looks_of(surface: Surface, rays: RayCaster, shade: Shade, probes: Floats, encoder: Encoder) -> Looks:
-    """The looks of a thing, whose probes are at those (N, 3) positions."""
+def encoded_views(surface: Surface, rays: RayCaster, shade: Shade, encoder: Encoder) -> tuple[list[View], Floats]:
+    """A thing's views, and the encoder's tokens for them."""
     views = views_of(surface)
-    tokens = encoder(np.array([picture(surface, rays, shade, view) for view in views]))
+    # On one core they go through together, which reads the weights once.
+    batches = [views] if cores.get() < 2 else [[view] for view in views]
+    tokens = in_parallel(
+        lambda some: encoder(np.array([picture(surface, rays, shade, each) for each in some])), batches
+    )
+    return views, np.concatenate(tokens)
+
+
+def looks_of(views: list[View], tokens: Floats, rays: RayCaster, probes: Floats) -> Looks:
+    """The looks of a thing, whose probes are at those (N, 3) positions."""
     from_below = (np.array([view.project(probes)[:2] for view in views]) + 0.5) * SIDE / views[0].pixels - 0.5
     places = np.stack([SIDE - 1 - from_below[:, 0], from_below[:, 1]], axis=-1)
     seen = np.array([rays.escapes(probes, view.towards_camera) for view in views])

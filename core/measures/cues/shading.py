@@ -1,7 +1,9 @@
 """Running a shape's materials at points of its surface."""
 
 import io
+import threading
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,7 +29,6 @@ _BLENDS: dict[str, Callable[[Floats, Floats], Any]] = {
     "LESS_THAN": lambda first, second: 1.0 * (first < second),
     "GREATER_THAN": lambda first, second: 1.0 * (first > second),
 }
-_decoded: dict[str, np.ndarray] = {}
 
 
 class Shading:
@@ -121,15 +122,25 @@ def _pixels(texture: Texture) -> np.ndarray:
     """(H, W, 4) bytes. A warm worker keeps the latest, as an 8K image takes a second to decode."""
     if texture.data.ndim == 3:
         return texture.data
-    if texture.key not in _decoded:
-        if len(_decoded) >= _MOST_DECODED:
-            del _decoded[next(iter(_decoded))]
-        try:
-            image: Image.Image = Image.open(io.BytesIO(texture.data.data))
-            image.draft("RGB", (_LARGEST_TEXTURE,) * 2)
-            # Nearest keeps a palette's colours apart, and needs no second copy of a huge image.
-            size = min(image.width, _LARGEST_TEXTURE), min(image.height, _LARGEST_TEXTURE)
-            _decoded[texture.key] = np.array(image.resize(size, Image.Resampling.NEAREST).convert("RGBA"))
-        except OSError:  # A damaged texture is as a missing one.
-            _decoded[texture.key] = np.array([[[200, 200, 200, 255]]], np.uint8)
-    return _decoded[texture.key]
+    decoded, decoding = _slot(texture.key)
+    with decoding:
+        if not decoded:
+            decoded.append(_decoded(texture.data))
+    return decoded[0]
+
+
+@lru_cache(_MOST_DECODED)
+def _slot(_key: str) -> tuple[list[np.ndarray], threading.Lock]:
+    """Where an image is kept. A cache of the function itself would keep its file too."""
+    return [], threading.Lock()
+
+
+def _decoded(file: np.ndarray) -> np.ndarray:
+    try:
+        image: Image.Image = Image.open(io.BytesIO(file.data))
+        image.draft("RGB", (_LARGEST_TEXTURE,) * 2)
+        # Nearest keeps a palette's colours apart, and needs no second copy of a huge image.
+        size = min(image.width, _LARGEST_TEXTURE), min(image.height, _LARGEST_TEXTURE)
+        return np.array(image.resize(size, Image.Resampling.NEAREST).convert("RGBA"))
+    except OSError:  # A damaged texture is as a missing one.
+        return np.array([[[200, 200, 200, 255]]], np.uint8)

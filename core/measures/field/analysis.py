@@ -1,5 +1,6 @@
 """All that the field needs to know of a shape: its things, their probes and the cues at each. No weights of ours."""
 
+import threading
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +12,12 @@ from ...geometry.connectivity import coarsened, loose_parts
 from ...geometry.rays import RayCaster
 from ...geometry.surface import Surface
 from ...jobs.progress import SILENT, Progress
+from ...parallel import at_once, in_parallel
 from ..cloud import Cloud, Probes
 from ..cues.encoder import Encoder, encoder_in
 from ..cues.form import form_of
 from ..cues.heading import own_frame
-from ..cues.looks import Looks, looks_of
+from ..cues.looks import Looks, encoded_views, looks_of
 from ..cues.names import SORTS, sorts_in, telling_name
 from ..cues.shading import Shading
 from ..cues.things import things_of
@@ -27,6 +29,7 @@ MOST_TRIANGLES, CELLS_ALONG = 600_000, 300
 # How far apart, in radii, black and white count in a blend, and two materials.
 _COLOURS_APART, _MATERIALS_APART = 0.4, 2.0
 _INSIDE_A_CORNER = 0.1 + 0.7 * np.eye(3)
+_loading = threading.Lock()  # Shapes that are analysed side by side fetch and load the encoder once.
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +64,12 @@ def analyse(surface: Surface, progress: Progress = SILENT, count: int = PROBES, 
     appearance = surface.appearance or Appearance.bare(len(surface.triangles))
     surface.check_has_area()
     segmented = _Segmented(Surface(surface.vertices, surface.triangles), Shading(appearance))
-    encoder = encoder_in(encoder_file(progress)) if LOOKS in appearance.cues else None
+    with _loading:
+        encoder = encoder_in(encoder_file(progress)) if LOOKS in appearance.cues else None
     face_things = things_of(segmented.surface, segmented.face_parts, segmented.face_objects)
     by_thing = [faces for faces in members_of(face_things) if segmented.surface.face_areas[faces].any()]
     count = min(count, max(2 * count // len(by_thing), _FEWEST_PROBES))
-    things = [segmented.thing(faces, count, seed, encoder) for faces, _ in progress.each(by_thing)]
+    things = in_parallel(lambda faces: segmented.thing(faces, count, seed, encoder), by_thing, progress.report)
     cloud = segmented.cloud(things)
     return Analysis(things, appearance.cues, cloud, segmented.twins(things, cloud.probes.parts))
 
@@ -95,13 +99,14 @@ class _Segmented:
         surface = self.surface if is_used.all() and len(faces) == len(self.face_parts) else self.surface.part(faces)[0]
         frame = own_frame(surface)
         rays = RayCaster(surface := Surface(surface.vertices @ frame.T, surface.triangles))
-        features, probes, centre, radius = form_of(
-            surface, rays, self.face_parts[faces], self._face_segments[faces], count, seed
-        )
 
         def shade(own: Ints, weights: Floats) -> Floats:
             return self._shading(self._own_faces[faces[own]], weights)
 
+        pictured, (features, probes, centre, radius) = at_once(
+            lambda: encoder and encoded_views(surface, rays, shade, encoder),
+            lambda: form_of(surface, rays, self.face_parts[faces], self._face_segments[faces], count, seed),
+        )
         places, probed = centre + radius * probes.positions, faces[probes.faces]
         used, slots = np.unique(self._face_slots[probed], return_inverse=True)
         return Thing(
@@ -117,7 +122,7 @@ class _Segmented:
             shade(probes.faces, _barycentric(surface, probes.faces, places)),
             slots,
             [self._names(slot) for slot in used],
-            looks_of(surface, rays, shade, places, encoder) if encoder else None,
+            looks_of(*pictured, rays, places) if pictured else None,
         )
 
     def cloud(self, things: list[Thing]) -> Cloud:

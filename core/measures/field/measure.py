@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Self
 
 import numpy as np
@@ -12,8 +13,8 @@ from ...geometry.appearance import CUES, LOOKS
 from ...geometry.surface import Surface
 from ...jobs.progress import SILENT, Progress
 from ...labels.pairs import Pairs
-from ..measure import Scores
-from ..probed import Probed, ProbedMeasure
+from ...parallel import at_once, in_parallel
+from ..probed import Probed, ProbedMeasure, ProbeScores
 from . import network, regions
 from .analysis import Analysis, Thing, analyse
 from .inputs import SCALES, Inputs, inputs_of, rows_of, without
@@ -38,9 +39,9 @@ class FieldMeasure(ProbedMeasure):
     def analyse(cls, surface: Surface, progress: Progress = SILENT) -> Analysis:
         return analyse(surface, progress)
 
-    def at_probes(self, analysis: Analysis) -> Scores:
-        judged = [self._judged(thing, analysis.cues) for thing in analysis.things]
-        chances, ranks, cues = (np.concatenate(each) for each in zip(*judged, strict=True))
+    def at_probes(self, analysis: Analysis) -> ProbeScores:
+        *judged, states = zip(*in_parallel(partial(self._judged, cues=analysis.cues), analysis.things), strict=True)
+        chances, ranks, cues = map(np.concatenate, judged)
         chances, ranks = (
             regions.alike_on_twins(each, analysis.cloud.probes, analysis.twins) for each in (chances, ranks)
         )
@@ -50,13 +51,12 @@ class FieldMeasure(ProbedMeasure):
             ends = np.cumsum([len(thing.slots) for thing in analysis.things])[:-1]
             levels, ranks = regions.grades_from(chances, analysis.twins), ranks[:, 0] + grades
             grades = np.concatenate([*map(_finished, analysis.things, np.split(levels, ends), np.split(ranks, ends))])
-        return Scores(grades / TOP_GRADE, expit(logit(chances.max(axis=1)) / _TEMPERATURE), cues)
+        confidence = expit(logit(chances.max(axis=1)) / _TEMPERATURE)
+        return ProbeScores(
+            grades / TOP_GRADE, confidence, cues, embeddings=cache(lambda: self._embeddings(analysis, states))
+        )
 
-    def embeddings(self, analysis: Analysis) -> Floats:
-        states = [
-            Pass(inputs_of(self.weights, each, analysis.cues), sources_of(each)).states(self.weights)
-            for each in analysis.things
-        ]
+    def _embeddings(self, analysis: Analysis, states: Sequence[Floats]) -> Floats:
         weighted = np.concatenate(states, axis=1) * np.linalg.norm(self.weights["out.weight"], axis=2)[:, None]
         rows = np.concatenate(weighted, axis=1) / np.sqrt(5 * weighted[:, 0].size, dtype=np.float32)
         # Single probes are noisy, and what is taught by their likeness would be speckled.
@@ -94,30 +94,43 @@ class FieldMeasure(ProbedMeasure):
         afresh = replace(tuning, steps=min(200 + 20 * len(dataset), 1500), learning_rate=3e-3, grade_weight=0.01)
         return cls(fit(before.weights, dataset, tuning if start else afresh, progress))
 
-    def _judged(self, thing: Thing, cues: Sequence[str]) -> tuple[Floats, Floats, Ints]:
-        """Its probes' (N, 5) chances of each grade, (N, 1) ranks, and (N,) deciding cues, by their places in CUES."""
+    def _judged(self, thing: Thing, cues: Sequence[str]) -> tuple[Floats, Floats, Ints, Floats]:
+        """Its probes' (N, 5) chances of each grade, (N, 1) ranks, (N,) deciding cues' places in CUES, and states."""
         inputs, sources = inputs_of(self.weights, thing, cues), sources_of(thing)
         through = Pass(inputs, sources)
-        own = through.chances(self.weights)
+        states, (ranks, lacking) = at_once(
+            lambda: through.states(self.weights),
+            lambda: (through.ranks(self.weights), self._without_each_cue(rows_of(inputs, sources))),
+        )
+        own = through.chances(self.weights, states)
         chances = regions.like_their_ground(own, thing.probes, thing.slots, sources)
         return (
             regions.evened(chances, thing.probes, thing.materials, sources, regions.CHANCES),
-            regions.evened(through.ranks(self.weights), thing.probes, thing.materials, sources, regions.RANKS),
-            self._deciding(thing, rows_of(inputs, sources), own[sources], sources),
+            regions.evened(ranks, thing.probes, thing.materials, sources, regions.RANKS),
+            _deciding(thing, own[sources], lacking, sources),
+            states,
         )
 
-    def _deciding(self, thing: Thing, inputs: Inputs, chances: Floats, sources: Ints) -> Ints:
-        """In each segment, the cue without which its grade would lose most of its lead, going by the sources alone."""
-        every, segments = np.arange(len(sources)), np.unique(thing.probes.parts, return_inverse=True)[1]
-        present = [number for number, cue in enumerate(CUES) if inputs[cue].any()]
-        if len(present) < 2:
-            return np.full(len(segments), present[0] if present else 0)
-        losses = []
-        for number in present:
-            others = Pass(without(inputs, CUES[number]), every).chances(self.weights)
-            loss = ((chances - others) * (chances - chances.mean(axis=1, keepdims=True))).sum(axis=1)
-            losses.append(np.bincount(segments[sources], loss))
-        return np.array(present)[np.argmax(losses, axis=0)][segments]
+    def _without_each_cue(self, inputs: Inputs) -> dict[int, Floats]:
+        """For each cue that is there, by its place in CUES: the chances if it were not."""
+        every = np.arange(len(inputs[LOOKS]))
+        return {
+            number: Pass(without(inputs, cue), every).chances(self.weights)
+            for number, cue in enumerate(CUES)
+            if inputs[cue].any()
+        }
+
+
+def _deciding(thing: Thing, chances: Floats, lacking: dict[int, Floats], sources: Ints) -> Ints:
+    """In each segment, the cue without which its grade would lose most of its lead, going by the sources alone."""
+    segments, lead = (
+        np.unique(thing.probes.parts, return_inverse=True)[1],
+        chances - chances.mean(axis=1, keepdims=True),
+    )
+    if not lacking:
+        return 0 * segments
+    losses = [np.bincount(segments[sources], ((chances - each) * lead).sum(axis=1)) for each in lacking.values()]
+    return np.array([*lacking])[np.argmax(losses, axis=0)][segments]
 
 
 def _finished(thing: Thing, levels: Floats, ranks: Floats) -> Floats:

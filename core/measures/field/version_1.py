@@ -14,8 +14,7 @@ from ...jobs.progress import SILENT, Progress
 from ...labels.pairs import Pairs
 from ..cloud import Cloud
 from ..cues.form import FEATURE_COUNT, form_of
-from ..measure import Scores
-from ..probed import Probed, ProbedMeasure
+from ..probed import Probed, ProbedMeasure, ProbeScores
 from .analysis import CELLS_ALONG, MOST_TRIANGLES
 from .network import BLOCKS, TOP_GRADE, blocks, layer, layer_shapes
 
@@ -63,8 +62,9 @@ class FieldMeasure1(ProbedMeasure):
         no_tints = np.empty((len(features), 0)), np.empty((len(vertex_parts), 0))
         return FormAnalysis(features, Cloud(probes, centre, radius, surface, vertex_parts, merged, *no_tints))
 
-    def at_probes(self, analysis: FormAnalysis) -> Scores:
-        cloud, grades = analysis.cloud, layer(self.weights, "out", self._states(analysis))[..., 0]
+    def at_probes(self, analysis: FormAnalysis) -> ProbeScores:
+        cloud, states = analysis.cloud, self._states(analysis)
+        grades = layer(self.weights, "out", states)[..., 0]
         by_member = cloud.smoothed(grades, _REAL_JUMP) / TOP_GRADE
         levels = by_member @ cloud.probes.shares
         patterns = by_member - levels[:, None]
@@ -74,10 +74,11 @@ class FieldMeasure1(ProbedMeasure):
         kept = (1 - _ORDER_SHARE) * variance / (variance + _NOISE**2)
         scores = levels[_SCALE_MEMBERS].mean() + kept * scale + _ORDER_SHARE * order
         scores = _between_0_and_1(scores) if self.absolute else scores
-        return Scores(scores, self._familiarity(analysis) * _confidence(scores, patterns, cloud))
+        confidence = self._familiarity(analysis) * _confidence(scores, patterns, cloud)
+        return ProbeScores(scores, confidence, embeddings=lambda: self._embeddings(states))
 
-    def embeddings(self, analysis: FormAnalysis) -> Floats:
-        states = self._states(analysis) * np.linalg.norm(self.weights["out.weight"], axis=1, keepdims=True)
+    def _embeddings(self, states: Floats) -> Floats:
+        states = states * np.linalg.norm(self.weights["out.weight"], axis=1, keepdims=True)
         return np.concatenate(states, axis=1) / np.sqrt(MEMBERS * WIDTH, dtype=np.float32)
 
     @classmethod
