@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from shapely import LineString, MultiPolygon, Polygon
 
+from ..parallel import in_parallel
 from .joints import joints_between, split_to_fit
 from .marks import NAME_ROOM, NameSpot, dashes, next_outline, pin_rings, spot_for
 from .patterns import Pattern
@@ -61,8 +62,9 @@ def blank_pieces(
 
     `rooms` are where treatments want to go, by layer, and no name may take from what is `spared`.
     """
-    pieces = []
-    for layer in range(len(stack.outlines)):
+
+    def in_layer(layer: int) -> list[Piece]:
+        pieces = []
         holes = [pin.hole(settings.pin) for pin in pins if layer in pin.layers] + stack.sockets_in(layer)
         covered = polygons_of(stack.above(layer) - shapely.union_all([*holes, spared[layer]]))
         # A name may take a notch out of a treatment, but must not be an island in it.
@@ -76,7 +78,9 @@ def blank_pieces(
             pieces.append(
                 Piece(name, part, layer, z, cutouts=[hole for hole in holes if part.intersects(hole)], spot=spot)
             )
-    return pieces
+        return pieces
+
+    return [piece for pieces in in_parallel(in_layer, range(len(stack.outlines))) for piece in pieces]
 
 
 def room_left(rooms: list[MultiPolygon], pieces: list[Piece], settings: FeltSettings) -> list[MultiPolygon]:
@@ -92,9 +96,11 @@ def room_left(rooms: list[MultiPolygon], pieces: list[Piece], settings: FeltSett
 def finished_pieces(blanks: list[Piece], treated: Treated, stack: Stack, bridge: float) -> list[Piece]:
     """The blanks with their share of each layer's cutouts, and with the marks for what is glued to them."""
     trees = [shapely.STRtree(treated.cutouts(layer)) for layer in range(len(stack.outlines))]
-    pieces = []
-    for piece in blanks:
-        own = trees[piece.layer].geometries[np.sort(trees[piece.layer].query(piece.outline, "intersects"))]
+    cutouts = [
+        trees[each.layer].geometries[np.sort(trees[each.layer].query(each.outline, "intersects"))] for each in blanks
+    ]
+
+    def finished(piece: Piece, own: np.ndarray) -> Piece:
         cut, above = replace(piece, cutouts=[*piece.cutouts, *own]), stack.above(piece.layer)
         # Treatments keep a margin from the next layer's outline, so only a pin hole can be in the stroke's way.
         resting = MultiPolygon(
@@ -103,8 +109,9 @@ def finished_pieces(blanks: list[Piece], treated: Treated, stack: Stack, bridge:
         pin_holes = [each for each in piece.cutouts if each not in stack.sockets_in(piece.layer)]
         guides = [*next_outline(piece.finished, resting), *pin_rings(pin_holes, piece.outline, above, bridge)]
         beneath = _beneath(piece, stack)
-        pieces.append(replace(cut, guides=[*guides, *dashes(beneath, cut.finished, above)], beneath=beneath))
-    return pieces
+        return replace(cut, guides=[*guides, *dashes(beneath, cut.finished, above)], beneath=beneath)
+
+    return in_parallel(lambda each: finished(*each), zip(blanks, cutouts, strict=True))
 
 
 def _beneath(piece: Piece, stack: Stack) -> list[LineString]:

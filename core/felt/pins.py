@@ -7,6 +7,7 @@ import shapely
 from shapely import MultiPolygon, Polygon
 
 from ..arrays import Floats, Ints
+from ..parallel import in_parallel
 from .regions import covers, grown
 from .settings import FeltSettings
 from .stack import Stack
@@ -71,13 +72,17 @@ def _rooms(places: Floats, stack: Stack, spared: list[MultiPolygon], settings: F
     hidden = settings.alignment == "hidden"
     edge = 1.02 * (settings.pin / 2 + max(settings.bridge, settings.margin if hidden else 0))
     rooms = np.zeros((len(stack.outlines), len(places)), np.int16)
-    for layer, outline in enumerate(stack.outlines):
-        room = stack.away_from_joints(grown(stack.hidden[layer] if hidden else outline, -edge), layer, edge)
+    regions = stack.hidden if hidden else stack.outlines
+
+    def fill(layer: int) -> None:
+        room = stack.away_from_joints(grown(regions[layer], -edge), layer, edge)
         roomy = np.flatnonzero(covers(room, places))
         roomy = roomy[~covers(grown(spared[layer], settings.pin / 2), places[roomy])]
         roomy = roomy[~covers(grown(MultiPolygon(stack.sockets_in(layer)), edge), places[roomy])]
         for number, piece in enumerate(stack.pieces(layer) if len(roomy) else (), 1):
             rooms[layer, roomy[covers(piece, places[roomy])]] = number
+
+    in_parallel(fill, range(len(rooms)))
     return rooms
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import shapely
 
 from ..jobs.progress import SILENT, Progress
+from ..parallel import in_parallel
 from .advice import on_feel, on_loose_parts, on_orders, on_pins, on_pockets
 from .assembly import Step, steps_of
 from .coupon import coupon_sheets
@@ -94,7 +95,7 @@ def plan_felt(stack: Stack, probed: ProbedShape, dabs: Dabs, settings: FeltSetti
     classes, ordered, orders = orders_in(volume, classes_at(probed, zones)[volume.spots.probed], zones, settings)
     design = designed(volume, ordered, orders, stiffness, settings)
 
-    spared = [volume.voxels.region(cells) for cells in design.slender_cores(volume)]
+    spared = in_parallel(volume.voxels.region, design.slender_cores(volume))
     pins = place_pins(stack, spared, settings)
     blanks = blank_pieces(stack, pins, rooms, spared, settings)
     rooms = room_left(rooms, blanks, settings)

@@ -19,6 +19,7 @@ from ..geometry.rays import RayCaster
 from ..geometry.surface import Surface
 from ..geometry.tidy import tidy
 from ..geometry.views import sphere_directions
+from ..parallel import in_parallel
 from .regions import NOTHING, TOLERANCE, polygons_of
 
 # Planes lie this far below their heights, so that a flat face at a round height is not cut by rounding errors.
@@ -109,10 +110,10 @@ def _sections(surface: Surface, crossings: _Crossings, heights: Floats) -> list[
     spans = np.linalg.norm(points[segments[real:, 1]] - points[segments[real:, 0]], axis=1)
     doubtful = np.bincount(loop_of[real:], spans, len(loops)) > _DOUBTFUL_SHARE * shapely.length(loops)
     rays = cache(lambda: RayCaster(surface))
-    return [
-        _section(loops[plane_of == plane], doubtful[plane_of == plane], height, surface, rays)
-        for plane, height in enumerate(heights)
-    ]
+    return in_parallel(
+        lambda plane: _section(loops[plane_of == plane], doubtful[plane_of == plane], heights[plane], surface, rays),
+        range(len(heights)),
+    )
 
 
 def _section(
@@ -129,7 +130,7 @@ def _section(
             origins = np.repeat(np.insert(middles, 2, height, axis=1)[:, None], len(_LOOKS), axis=1)
             faces = rays().first_faces(origins, _LOOKS)[1]
             # From inside a solid one sees the backs of its faces, and little sky.
-            backs = ((faces >= 0) & (dot(surface.face_normals[faces], _LOOKS) > 0)).mean(axis=1)
+            backs = ((faces >= 0) & (dot(surface.area_vectors[faces], _LOOKS) > 0)).mean(axis=1)
             sky = (faces < 0).mean(axis=1)
             solid[unsure] = (backs > 0.52) | (sky <= np.where(turns[unsure] > 0, 0.15, 0))
     return merged(cells, solid)

@@ -11,6 +11,7 @@ from shapely import Geometry, MultiPolygon, Polygon
 from ..arrays import Floats
 from ..errors import SoftnessError, count_of
 from ..geometry.surface import Surface
+from ..parallel import in_parallel
 from .regions import NOTHING, TOLERANCE, grown, mitred, polygons_of, with_room_for
 from .settings import MOST_LAYERS, MOST_PIECES, FeltSettings
 from .slicing import slice_solid
@@ -100,10 +101,11 @@ class Stack:
         ]
         # On a grid, as GEOS's floating overlay can go wrong by whole millimetres where edges all but coincide.
         common = partial(shapely.intersection, grid_size=TOLERANCE / 10)
-        return [
-            polygons_of(common(polygons_of(common(below, over)), each))
-            for below, each, over in zip([NOTHING, *own], own, above, strict=False)
-        ]
+        below = [NOTHING, *own]
+        return in_parallel(
+            lambda layer: polygons_of(common(polygons_of(common(below[layer], above[layer])), own[layer])),
+            range(len(own)),
+        )
 
 
 def build_stack(surface: Surface, mm_per_unit: float, settings: FeltSettings) -> Stack:
@@ -117,14 +119,18 @@ def build_stack(surface: Surface, mm_per_unit: float, settings: FeltSettings) ->
     width = max(settings.bridge, settings.wall or 0)
     thin = thin_parts(solid, sections, heights, settings.thickness, width)
 
+    def cut(layer: int) -> tuple[MultiPolygon, int, int, bool]:
+        section = sections[layer]
+        outline, too_small = mended(polygons_of(section | thin[layer]), settings.bridge, settings.kerf)
+        filled = sum(len(pinholes_in(piece, settings.kerf)) for piece in section.geoms)
+        return outline, too_small, filled, (outline - grown(section, NARROWEST / 2)).area > NARROWEST**2
+
     outlines, crumbs, pinholes, thickened = [], [], [], []
-    for number, (section, added) in enumerate(zip(sections, thin, strict=True), 1):
-        outline, too_small = mended(polygons_of(section | added), settings.bridge, settings.kerf)
+    for number, (outline, too_small, filled, has_grown) in enumerate(in_parallel(cut, range(len(sections))), 1):
         outlines.append(outline)
         crumbs += [number] * too_small
-        pinholes += [number] * sum(len(pinholes_in(piece, settings.kerf)) for piece in section.geoms)
-        if (outline - grown(section, NARROWEST / 2)).area > NARROWEST**2:
-            thickened.append(number)
+        pinholes += [number] * filled
+        thickened += [number] * has_grown
 
     count = sum(len(outline.geoms) for outline in outlines)
     if not count:

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from shapely import MultiPolygon
 
 from ..arrays import Bools, Floats
+from ..parallel import in_parallel
 from .feel.voxels import Voxels
 from .pockets import NARROWEST_INSERT
 from .probing import ProbedShape
@@ -51,12 +52,18 @@ def thickened(stack: Stack, probed: ProbedShape, softness: Floats, is_free: Bool
     middles, padded = firm & _middles(solid), regions(soft)
     wide = [_widened(each, voxels.centres(middles[[layer]])[:, :2], skin) for layer, each in enumerate(regions(firm))]
     cored = [polygons_of(shapely.union_all(wide[layer : layer + _FIRM_DEPTH])) for layer in range(len(wide))]
-    outlines, changed = list(stack.outlines), []
-    for layer, outline in enumerate(stack.outlines):
-        added = shapely.union_all([cored[layer], *padded[layer + 1 : layer + _SOFT_DEPTH]])
-        if not added.is_empty and (added - outline).area > 1:
-            outlines[layer] = mended(polygons_of(outline | added), settings.bridge, settings.kerf)[0]
-            changed.append(layer + 1)
+
+    def enlarged(layer: int) -> MultiPolygon:
+        outline, added = (
+            stack.outlines[layer],
+            shapely.union_all([cored[layer], *padded[layer + 1 : layer + _SOFT_DEPTH]]),
+        )
+        if added.is_empty or (added - outline).area <= 1:
+            return outline
+        return mended(polygons_of(outline | added), settings.bridge, settings.kerf)[0]
+
+    outlines = in_parallel(enlarged, range(len(stack.outlines)))
+    changed = [layer + 1 for layer, outline in enumerate(outlines) if outline is not stack.outlines[layer]]
     if not changed:
         return stack
     note = (

@@ -11,8 +11,9 @@ from shapely import Geometry, MultiPolygon, Polygon
 from ..arrays import Bools, Floats, Ints
 from ..geometry.connectivity import closed_parts, joined_parts
 from ..geometry.sampling import sample_by_areas
-from ..geometry.surface import CHUNK, Surface
+from ..geometry.surface import Surface
 from ..geometry.tidy import tidy
+from ..parallel import in_parallel
 from .regions import NOTHING, TOLERANCE, covers, grown, mitred, polygons_of, wider_than
 from .slicing import cells_of, closed_loops, merged, slice_tidy, winding
 
@@ -44,7 +45,7 @@ def thin_parts(
     surface: Surface, sections: list[MultiPolygon], heights: Floats, thickness: float, width: float
 ) -> list[MultiPolygon]:
     """What each layer needs beyond its section for no thin part to be lost: their shadows, made `width` wide."""
-    cores = [_without_hairs(section, width / 2) for section in sections]
+    cores = in_parallel(lambda section: _without_hairs(section, width / 2), sections)
     reach = max(thickness, width)
     samples, sample_faces = _samples(surface)
     lost = _missed(samples, cores, heights)
@@ -64,7 +65,7 @@ def thin_parts(
     thin = Surface(surface.vertices, surface.triangles[chosen])
 
     borders = [-np.inf, *(heights[:-1] + heights[1:]) / 2 + _ON_OUTLINE / 10, np.inf]
-    added = [_widened(thin, slab, core, width) for slab, core in zip(pairwise(borders), cores, strict=True)]
+    added = in_parallel(lambda layer: _widened(thin, *layer, width), zip(pairwise(borders), cores, strict=True))
     ledges = [_ledges(*pair, core, width) for pair, core in zip(pairwise(added), cores, strict=False)]
     return [polygons_of(region | ledge) for region, ledge in zip(added, [*ledges, NOTHING], strict=True)]
 
@@ -75,12 +76,7 @@ def _without_hairs(section: MultiPolygon, width: float) -> MultiPolygon:
 
 
 def _samples(surface: Surface) -> tuple[Floats, Ints]:
-    vertices = surface.vertices.astype(np.float32)
-    areas = np.empty(len(surface.triangles), np.float32)
-    for start in range(0, len(areas), CHUNK):
-        first, second, third = vertices.take(surface.triangles[start : start + CHUNK].T, axis=0)
-        (x, y, z), (u, v, w) = (second - first).T, (third - first).T
-        areas[start : start + CHUNK] = np.sqrt((y * w - z * v) ** 2 + (z * u - x * w) ** 2 + (x * v - y * u) ** 2)
+    areas = surface.face_areas
     points, faces = sample_by_areas(surface, _SAMPLES, areas)
     # A speck has too little area to be sampled, but it has faces.
     extra = np.arange(0, len(areas), 1 + 3 * len(areas) // _SAMPLES)

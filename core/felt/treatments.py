@@ -8,6 +8,7 @@ import shapely
 from shapely import MultiPolygon, Polygon
 
 from ..arrays import Floats
+from ..parallel import in_parallel
 from .feel.design import Design
 from .feel.pressing import Stiffness
 from .feel.volume import Volume
@@ -69,9 +70,8 @@ def treatable(stack: Stack, settings: FeltSettings) -> list[MultiPolygon]:
     It still includes half a bridge all round, which each treatment leaves.
     """
     edge = 1.02 * max(settings.margin, settings.bridge) - settings.bridge / 2 + TOLERANCE
-    return [
-        stack.away_from_joints(grown(stack.hidden[layer], -edge), layer, edge) for layer in range(len(stack.outlines))
-    ]
+    rooms = in_parallel(lambda hidden: grown(hidden, -edge), stack.hidden)
+    return [stack.away_from_joints(room, layer, edge) for layer, room in enumerate(rooms)]
 
 
 def treat(rooms: list[MultiPolygon], volume: Volume, design: Design, settings: FeltSettings) -> Treated:
@@ -98,13 +98,16 @@ def _regions(
     rooms: list[MultiPolygon], volume: Volume, design: Design, bridge: float
 ) -> dict[Filling, list[MultiPolygon]]:
     """By filling and layer, where its cutouts may lie: half a bridge from anything else."""
-    regions: dict[Filling, list[MultiPolygon]] = {}
-    for layer, room in enumerate(rooms):
-        chosen = design.chosen[layer]
+
+    def in_layer(layer: int) -> dict[Filling, MultiPolygon]:
+        room, chosen, found = rooms[layer], design.chosen[layer], {}
         present = np.unique(chosen[volume.room[layer]])
         for number in present[present > 0]:
             own = room if len(present) == 1 else polygons_of(room & (cells := volume.voxels.region(chosen == number)))
-            by_layer = regions.setdefault(design.fillings[number], [NOTHING] * len(rooms))
-            by_layer[layer] = grown(own, -0.51 * bridge)
+            found[design.fillings[number]] = grown(own, -0.51 * bridge)
             room = room if len(present) == 1 else polygons_of(room - cells)
-    return regions
+        return found
+
+    layers = in_parallel(in_layer, range(len(rooms)))
+    fillings = dict.fromkeys(filling for each in layers for filling in each)
+    return {filling: [each.get(filling, NOTHING) for each in layers] for filling in fillings}

@@ -14,19 +14,23 @@ _WELD_STEPS = 2**20
 
 def cell_keys(surface: Surface, steps: int = _WELD_STEPS) -> Ints:
     """(V,): a number for each vertex's cell, in a grid with `steps` cells along the longest side."""
-    cells = np.rint((surface.vertices - surface.bounds[0]) * (steps / surface.extents.max())).clip(-1, steps + 1)
-    x, y, z = cells.astype(np.int64).T + 1
-    return (z * (steps + 3) + y) * (steps + 3) + x
+    keys, scale = np.zeros(len(surface.vertices), np.int64), steps / surface.extents.max()
+    for along, low in zip(surface.vertices.T[::-1], surface.bounds[0, ::-1], strict=True):
+        keys *= steps + 3
+        keys += np.rint((along - low) * scale).clip(-1, steps + 1).astype(np.int64) + 1
+    return keys
 
 
 def loose_parts(surface: Surface) -> Ints:
     """(V,): the number of each vertex's loose part. Seams do not divide a part."""
-    points = np.unique(cell_keys(surface), return_inverse=True)[1].astype(np.int32)
-    point_count, corners = int(points.max()) + 1, points[surface.triangles].ravel()
-    # A node for each point and then one for each triangle, linked to its corners: a graph that needs no sorting.
-    starts = np.r_[np.zeros(point_count, np.int32), np.arange(0, len(corners) + 1, 3, dtype=np.int32)]
-    graph = csr_array((np.ones(len(corners)), corners, starts), shape=(len(starts) - 1,) * 2)
-    return connected_components(graph, directed=False)[1][points]
+    joined, keys = joined_parts(surface), cell_keys(surface)
+    along = joined[order := np.argsort(keys)]
+    seams = np.flatnonzero(np.diff(keys[order]) == 0)
+    parts = components(np.c_[along[seams], along[seams + 1]], joined.max() + 1)
+    # Numbered by where they lie, so that the order of the vertices does not matter.
+    firsts = np.empty(parts.max() + 1, np.intp)
+    firsts[parts[along[::-1]]] = np.arange(len(along))[::-1]
+    return np.argsort(np.argsort(firsts)).astype(np.int32)[parts][joined]
 
 
 def coarsened(surface: Surface, steps: int) -> tuple[Surface, Ints, Ints]:
@@ -38,10 +42,10 @@ def coarsened(surface: Surface, steps: int) -> tuple[Surface, Ints, Ints]:
     keys = cell_keys(surface, steps) * (int(parts.max()) + 1) + parts
     merged = np.unique(keys, return_inverse=True)[1].astype(np.int32)
     sums = np.column_stack([np.bincount(merged, axis) for axis in surface.vertices.T])
-    vertices, triangles = sums / np.bincount(merged)[:, None], merged[surface.triangles]
+    vertices, triangles = sums / np.bincount(merged)[:, None], merged.take(surface.triangles)
     first, second, third = triangles.T
     kept = np.flatnonzero((first != second) & (second != third) & (third != first))
-    return Surface(vertices, triangles[kept]), merged, kept
+    return Surface(vertices, triangles.take(kept, axis=0)), merged, kept
 
 
 @dataclass(frozen=True)
@@ -55,14 +59,14 @@ class SharedEdges:
 
 def shared_edges(surface: Surface) -> SharedEdges:
     """The edges that lie between exactly two faces."""
-    starts = surface.triangles.ravel().astype(np.int64)
-    ends = np.roll(surface.triangles, -1, axis=1).ravel().astype(np.int64)
-    keys = np.minimum(starts, ends) * len(surface.vertices) + np.maximum(starts, ends)
-    order = np.argsort(keys, kind="stable")
-    runs = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    twice = runs[np.diff(runs, append=len(keys)) == 2]
-    sides = np.column_stack([order[twice], order[twice + 1]])
-    return SharedEdges(sides // 3, starts[sides], ends[sides])
+    starts, ends = surface.triangles.ravel(), surface.triangles.take([1, 2, 0], axis=1).ravel()
+    keys = np.minimum(starts, ends).astype(np.int64) * len(surface.vertices) + np.maximum(starts, ends)
+    keys = keys.take(order := np.argsort(keys))
+    differs = np.r_[True, keys[1:] != keys[:-1], True]
+    twice = np.flatnonzero(differs[:-2] & ~differs[1:-1] & differs[2:])
+    one, other = order.take(twice), order.take(twice + 1)
+    sides = np.column_stack([np.minimum(one, other), np.maximum(one, other)])
+    return SharedEdges(sides // 3, starts.take(sides), ends.take(sides))
 
 
 def is_closed(surface: Surface) -> bool:
@@ -79,22 +83,25 @@ def closed_parts(surface: Surface, part_of_face: Ints) -> Bools:
 
 def joined_parts(surface: Surface) -> Ints:
     """(V,): the number of each vertex's part. Unlike in `loose_parts`, a seam divides."""
-    triangles, count = surface.triangles, len(surface.vertices)
-    # Hanging every vertex from a lower neighbour first leaves few faces that still join two trees.
+    return components(surface.triangles, len(surface.vertices))
+
+
+def components(links: Ints, count: int) -> Ints:
+    """(count,): each node's component, where each of the (L, K) rows joins its nodes. The lowest nodes' come first."""
+    # Hanging every node from a lower neighbour first leaves few links that still join two trees, and scipy is slower.
     root = np.arange(count, dtype=np.int32)
-    for start in range(0, len(triangles), CHUNK):
-        first, second, third = triangles[start : start + CHUNK].T
-        lowest = np.minimum(np.minimum(first, second), third)
-        for corner in (first, second, third):
-            root[corner] = np.minimum(root[corner], lowest)
-    while not np.array_equal(higher := root[root], root):
+    for start in range(0, len(links), CHUNK):
+        columns = np.array(links[start : start + CHUNK].T, np.intp, order="C")
+        lowest = root[columns].min(axis=0)
+        for column in columns:
+            root[column] = np.minimum(root[column], lowest)
+    while not np.array_equal(higher := root.take(root), root):
         root = higher
-    trees = np.cumsum(root == np.arange(count), dtype=np.int32)[root] - 1
-    first, second, third = trees[triangles].T
-    across = (first != second) | (first != third)
-    links = np.tile(first[across], 2), np.r_[second[across], third[across]]
-    graph = csr_array((np.ones(len(links[0]), bool), links), shape=(trees.max() + 1,) * 2)
-    return np.asarray(connected_components(graph, directed=False)[1][trees])
+    trees = np.cumsum(root == np.arange(count), dtype=np.int32).take(root) - 1
+    first, *others = (trees[column] for column in links.T)
+    ends = np.concatenate([np.array([first, other]).compress(first != other, axis=1) for other in others], axis=1)
+    graph = csr_array((np.ones(ends.shape[1], bool), tuple(ends)), shape=(trees.max() + 1,) * 2)
+    return np.asarray(connected_components(graph, directed=False)[1].take(trees))
 
 
 def _edge_sums(surface: Surface) -> Ints:

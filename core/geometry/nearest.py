@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..arrays import Floats, Ints, dot, fitted
+from ..parallel import cores
 from .surface import Surface, SurfacePoints
 
 _CHUNK = 20_000
@@ -18,7 +19,7 @@ _QUERIES = 1 << 18  # at a time, as fcpw's answer to each takes 80 bytes
 
 def workers_for(positions: Floats) -> int:
     """The `workers` for a KDTree's search of these positions. Starting threads takes longer than a small one."""
-    return -1 if len(positions) > 5000 else 1
+    return cores.get() if len(positions) > 5000 else 1
 
 
 class Locator:

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from shapely import Geometry, MultiPolygon
 
 from ...arrays import Bools, Floats, Ints
+from ...geometry.nearest import workers_for
 from ...geometry.surface import Surface
 from ..regions import covers, region_of_cells
 
@@ -91,5 +92,5 @@ def nearest_among(chosen: Bools, points: Floats, places: Floats, slack: float) -
     """
     if not chosen.any():
         return np.full(len(places), np.inf), np.zeros(len(places), int)
-    distances, found = KDTree(points[chosen], balanced_tree=False).query(places, eps=slack)
+    distances, found = KDTree(points[chosen], balanced_tree=False).query(places, eps=slack, workers=workers_for(places))
     return distances, np.flatnonzero(chosen)[found]
