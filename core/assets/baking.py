@@ -1,24 +1,26 @@
 """Baking softness into images by the UVs."""
 
+import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
-from ..arrays import Floats, Ints, fill_nearest
+from ..arrays import Bools, Floats, Ints, fill_nearest
 from ..errors import SoftnessError
 from ..geometry.rays import Hits, RayCaster
 from ..geometry.sampling import sample_by_area
 from ..geometry.surface import Surface
-from ..ranking.pictures import png_bytes
+from ..parallel import in_parallel
 
 _DOWN = np.array([0.0, 0.0, -1.0])
 # Faces may share texels if they are this alike, and this share of the surface may be worse.
 _ALIKE, _MOST_WRONG = 0.1, 0.03
 # The field is smooth, so a larger image has its values at the vertices, and this many samples of what lies between.
 _MOST_SAMPLES = 60_000
+_TEXELS_AT_ONCE, _LARGEST_EXACT = 1 << 16, 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +41,15 @@ class Chart:
     uvs: Floats
 
     def hits(self, points: Floats) -> Hits:
-        """The face that lies at each of (N, 2) UV coordinates."""
+        """The face that lies at each of (N, 2) UV coordinates, from 0 to 1."""
+        return self._rays.cast(np.insert(points, 2, 1, axis=1), _DOWN) if self._rays else Hits.none(len(points))
+
+    @cached_property
+    def _rays(self) -> RayCaster | None:
         # Faces in another tile of the UV plane use the same image.
         uvs = self.uvs - np.floor(self.uvs.mean(axis=1, keepdims=True))
         flat = Surface(np.pad(uvs.reshape(-1, 2), ((0, 0), (0, 1))), np.arange(uvs.size // 2).reshape(-1, 3))
-        if not flat.face_areas.any():
-            return Hits.none(len(points))
-        return RayCaster(flat).cast(np.insert(points % 1, 2, 1, axis=1), _DOWN)
+        return RayCaster(flat) if flat.face_areas.any() else None
 
     def wrong_area(self) -> float:
         """The surface area that would read another face's softness from the image, or none at all."""
@@ -53,7 +57,7 @@ class Chart:
         if not surface.face_areas.any():
             return 0
         points, softness = sample_by_area(surface, 3000)[0], self.corners[..., 3].ravel()
-        hits = self.hits(points.interpolate(self.uvs.reshape(-1, 2)))
+        hits = self.hits(points.interpolate(self.uvs.reshape(-1, 2)) % 1)
         right = np.abs(hits.points.interpolate(softness) - points.interpolate(softness)[hits.found]) < _ALIKE
         return float(surface.face_areas.sum() * (1 - right.sum() / len(points)))
 
@@ -81,31 +85,51 @@ def charts_of(asset: Unwrapped) -> tuple[int, dict[tuple[int, ...], Chart]]:
 def baked(charts: Sequence[Chart], size: int, softness_at: Callable[[Floats], Floats] | None) -> Iterator[bytes]:
     """A 16-bit grey PNG for each chart. Texels between islands take the nearest value, so that seams do not show."""
     coarse = min(size, int(np.sqrt(_MOST_SAMPLES / len(charts))) + 1)
-    samples = [_texels(chart, coarse) for chart in charts]
-    every = np.concatenate([values for _, values in samples])
+    samples = [_texels(chart, chart.corners, coarse) for chart in charts]
+    every = np.concatenate([values[found] for found, values in samples])
     field = softness_at(every[:, :3].astype(float)) if softness_at else every[:, 3]
-    by_chart = np.split(field, np.cumsum([len(values) for _, values in samples]))
-    for chart, (found, values), sampled in zip(charts, samples, by_chart, strict=False):
-        between = ndimage.zoom(
-            _filled(found, sampled - values[:, 3], 0), size / coarse, order=1, mode="nearest", grid_mode=True
-        )
-        found, values = _texels(chart, size)
-        image = _filled(found, values[:, 3] + between[found], float(chart.corners[..., 3].mean()))
-        yield png_bytes(Image.fromarray(np.rint(65535 * image.clip(0, 1)).astype(np.uint16)[::-1]))
+    by_chart = np.split(field - every[:, 3], np.cumsum([found.sum() for found, _ in samples]))
+    for chart, (found, _), sampled in zip(charts, samples, by_chart, strict=False):
+        between = np.zeros(found.shape, np.float32)
+        between[found] = sampled
+        enlarged = Image.fromarray(fill_nearest(between, found)).resize((size, size), Image.Resampling.BILINEAR)
+        found, image = _texels(chart, chart.corners[..., 3], size)
+        image += np.asarray(enlarged) if found.any() else chart.corners[..., 3].mean()
+        levels = _spread((65535 * image.clip(0, 1, out=image) + 0.5).astype(np.uint16), found)
+        # Harder compression takes four times as long, to save a tenth.
+        Image.fromarray(levels[::-1]).save(file := io.BytesIO(), "PNG", compress_level=1)
+        yield file.getvalue()
 
 
-def _texels(chart: Chart, size: int) -> tuple[np.ndarray, Floats]:
-    """Which texels lie on a face, by row from the bottom, and the position and softness of each."""
-    steps = (np.arange(size) + 0.5) / size
-    found, values = [], []
-    for rows in np.array_split(steps, 1 + size * size // 1_000_000):
-        hits = chart.hits(np.dstack(np.meshgrid(steps, rows)).reshape(-1, 2))
-        found.append(hits.found)
-        values.append(hits.points.interpolate(chart.corners.reshape(-1, 4)).astype(np.float32))
-    return np.concatenate(found).reshape(size, size), np.concatenate(values)
+def _texels(chart: Chart, by_corner: Floats, size: int) -> tuple[Bools, Floats]:
+    """Which texels lie on a face, by row from the bottom, and the (T, 3, ...) values of its corners there."""
+    steps, by_corner = (np.arange(size) + 0.5) / size, by_corner.reshape(-1, *by_corner.shape[2:]).copy()
+    found, values = np.empty((size, size), bool), np.zeros((size, size, *by_corner.shape[1:]), np.float32)
+
+    def fill(rows: slice) -> None:
+        hits = chart.hits(np.dstack(np.meshgrid(steps, steps[rows])).reshape(-1, 2))
+        found[rows] = hits.found.reshape(-1, size)
+        values[rows][found[rows]] = hits.points.interpolate(by_corner)
+
+    height = max(_TEXELS_AT_ONCE // size, 1)
+    in_parallel(fill, [slice(row, row + height) for row in range(0, size, height)])
+    return found, values
 
 
-def _filled(found: np.ndarray, values: Floats, otherwise: float) -> Floats:
-    image = np.full(found.shape, otherwise)
-    image[found] = values
-    return fill_nearest(image, found)
+def _spread(image: np.ndarray, known: Bools) -> np.ndarray:
+    """As `fill_nearest`, which is slow on a large image. There, islands grow by texels, and then by blocks."""
+    size, block = len(image), -(-len(image) // _LARGEST_EXACT)
+    if block == 1 or not known.any():
+        return fill_nearest(image, known)
+    values, is_empty, sides = np.pad(image, 1).ravel(), np.pad(~known, 1).ravel(), (1, -1, size + 2, -size - 2)
+    beside_empty = np.logical_or.reduce([np.roll(is_empty, side) for side in sides])
+    front = np.flatnonzero(np.pad(known, 1).ravel() & beside_empty)
+    for _ in range(4 * block):
+        reached = []
+        for side in sides:
+            reached.append(new := front[is_empty[front + side]] + side)
+            values[new], is_empty[new] = values[new - side], False
+        front = np.concatenate(reached)
+    image, empty = (each.reshape(size + 2, -1)[1:-1, 1:-1] for each in (values, is_empty))
+    blocks = fill_nearest(image[::block, ::block], ~empty[::block, ::block])
+    return np.where(empty, blocks.repeat(block, axis=0).repeat(block, axis=1)[:size, :size], image)

@@ -13,6 +13,7 @@ from ..geometry.surface import Surface
 from ..jobs.progress import Progress
 from ..labels.pairs import Answer, LabelSet
 from ..maps.jobs import scores_at
+from ..parallel import at_once
 from ..perception.metrics import METRICS
 from .grid import Dabs, Grid
 from .settings import GAP, FeltSettings
@@ -107,17 +108,18 @@ def plan_for(order: FeltOrder, progress: Progress, for_sheets: bool = True) -> "
     """Slice the shape, probe its softness, and treat the layers. `for_sheets` refuses what no sheet could hold."""
     from .plan import check_sheets, plan_felt
     from .probing import probe
-    from .stack import build_stack
+    from .stack import Stack, build_stack, to_millimetres
 
-    with error_context(order.shape.name):
-        progress.part(0, 0.2, "Slicing")
-        stack = build_stack(order.shape.as_posed.surface, order.mm_per_unit, order.settings)
+    def sliced() -> Stack:
+        stack = build_stack(surface, order.mm_per_unit, order.settings)
         if for_sheets:
             check_sheets(stack, order.settings)
-        step = progress.part(0.2, 0.7, "Measuring softness")
-        probed = probe(
-            order.shape.as_posed.surface, stack.from_shape, lambda positions: softness_in(order, positions, step)
-        )
+        return stack
+
+    with error_context(order.shape.name):
+        surface, step = order.shape.as_posed.surface, progress.part(0, 0.7, "Slicing and measuring")
+        from_shape = to_millimetres(surface, order.mm_per_unit, order.settings)
+        stack, probed = at_once(sliced, lambda: probe(surface, from_shape, lambda at: softness_in(order, at, step)))
         progress.part(0.7, 1, "Treating the layers")
         return plan_felt(stack, probed, order.dabs, order.settings)
 

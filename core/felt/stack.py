@@ -164,6 +164,13 @@ def layer_list(numbers: list[int]) -> str:
     return f"layer{'s' if len(distinct) > 1 else ''} {listed}"
 
 
+def to_millimetres(surface: Surface, mm_per_unit: float, settings: FeltSettings) -> Floats:
+    """The (4, 4) matrix that takes the surface to the stack's space. Raises if that has too many layers."""
+    size, from_shape = in_millimetres(surface, mm_per_unit, settings)[1:]
+    _heights(float(size[2]), settings.thickness)
+    return from_shape
+
+
 def in_millimetres(surface: Surface, mm_per_unit: float, settings: FeltSettings) -> tuple[Surface, Floats, Floats]:
     """The surface in the stack's space, its size, and the matrix that takes it there."""
     if not len(surface.triangles) or not surface.extents.any():

@@ -1,5 +1,6 @@
 """The jobs that make a survey and mark its answers."""
 
+from collections import ChainMap, defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from ..io.files import file_stems
 from ..io.ply import ply_bytes
 from ..jobs.progress import Progress
 from ..labels.pairs import LabelSet
+from ..parallel import in_parallel
 
 if TYPE_CHECKING:
     from .results import AnswerImport
@@ -52,11 +54,16 @@ def make_survey(
     survey = design(surveyed, finders, labels, batches, seed)
 
     asked = [survey.by_id[name] for name in survey.pictured]
-    pictures = {}
-    for index, step in progress.part(0.2, 1, "Taking pictures").each(range(len(shapes))):
-        renderer = QuestionRenderer(finders[index])
-        for question, _ in step.each([each for each in asked if each.shape == index]):
-            pictures[question.id] = renderer.picture(np.array(question.points), np.array(question.towards_camera))
+    by_view = defaultdict(list)
+    for question in asked:
+        by_view[question.shape, tuple(question.towards_camera)].append(question)
+
+    def pictures_from(view: tuple[int, tuple[float, ...]]) -> dict[str, bytes]:
+        renderer = QuestionRenderer(finders[view[0]], np.array(view[1]))
+        return {question.id: renderer.picture(np.array(question.points)) for question in by_view[view]}
+
+    taken = ChainMap(*in_parallel(pictures_from, by_view, progress.part(0.2, 1, "Taking pictures").report))
+    pictures = {question.id: taken[question.id] for question in asked}
     shown = examples()
     on_their_own = {**pictures, **dict(zip(turk.EXAMPLES, (picture for picture, _ in shown), strict=True))}
     return {

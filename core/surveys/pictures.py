@@ -1,7 +1,7 @@
 """A question as a picture: the bare shape, with A and B and a line along each one's normal."""
 
 import io
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -19,14 +19,17 @@ _LIGHT = unit(np.array([-0.35, 0.6, 0.72]))
 
 
 class QuestionRenderer:
-    """Takes the pictures of one shape's questions."""
+    """Takes the pictures of one shape's questions, all from one side."""
 
-    def __init__(self, finder: PairFinder) -> None:
-        self._finder, self._bare = finder, lru_cache(maxsize=32)(self._render)
+    def __init__(self, finder: PairFinder, towards_camera: Floats) -> None:
+        centre, radius = finder.ball
+        self._view = View(towards_camera, centre, 1.06 * radius, _DRAWN)
+        self._bare = _rendered(finder, self._view)
+        self._small = self._bare.resize((SIDE, SIDE), Image.Resampling.LANCZOS)
 
-    def picture(self, points: Floats, towards_camera: Floats) -> bytes:
+    def picture(self, points: Floats) -> bytes:
         """A JPEG of the shape with A and B marked. `points` are their (2, 6) positions and normals."""
-        view, image = self._view(towards_camera), self._bare(tuple(towards_camera)).copy()
+        view, image = self._view, self._bare.convert("RGB")
         feet, tips = (_pixels(view, points[:, :3] + reach * view.radius * points[:, 3:]) for reach in (0, _LINE))
         along = np.where(np.linalg.norm(tips - feet, axis=1, keepdims=True) > 4, unit(tips - feet), [0, -1])
         badges = feet + along * (np.linalg.norm(tips - feet, axis=1, keepdims=True).clip(min=30) + _BADGE)
@@ -42,37 +45,37 @@ class QuestionRenderer:
                 pen.circle(tuple(foot), 8 + width / 2, fill)
                 pen.circle(tuple(badge), _BADGE + width / 2, fill)
             pen.text(tuple(badge), letter, "white", font, "mm", stroke_width=1)
-        image.resize((SIDE, SIDE), Image.Resampling.LANCZOS).save(file := io.BytesIO(), "JPEG", quality=82)
+        # Only where the marks are is it scaled down again.
+        picture, zoom = self._small.convert("RGB"), _DRAWN / SIDE
+        for marks in np.stack([feet, tips, badges], axis=1):
+            box = np.r_[marks.min(axis=0) - 2 * _BADGE, marks.max(axis=0) + 2 * _BADGE] / zoom
+            left, top, right, bottom = box.clip(0, SIDE).astype(int).tolist()
+            drawn = left * zoom, top * zoom, right * zoom, bottom * zoom
+            picture.paste(image.resize((right - left, bottom - top), Image.Resampling.LANCZOS, drawn), (left, top))
+        picture.save(file := io.BytesIO(), "JPEG", quality=82)
         return file.getvalue()
 
-    def _view(self, towards_camera: Floats) -> View:
-        centre, radius = self._finder.ball
-        return View(np.array(towards_camera), centre, 1.06 * radius, _DRAWN)
 
-    def _render(self, towards_camera: tuple[float, ...]) -> Image.Image:
-        view, surface = self._view(np.array(towards_camera)), self._finder.surface
-        hits = view.render(self._finder.rays)
-        normals = unit(hits.points.interpolate(surface.vertex_normals)) @ view.frame.T
-        normals *= np.where(normals[:, 2:] < 0, -1, 1)
-        grey = np.ones(_DRAWN**2)
-        grey[hits.found] = 0.3 + 0.42 * (normals @ _LIGHT).clip(min=0) + 0.16 * normals[:, 2]
-        # Darkening what lies behind a nearer part tells two faces of one slant apart.
-        depths = np.full(_DRAWN**2, np.nan)
-        depths[hits.found] = hits.distances / view.radius
-        steps = np.hypot(*np.gradient(np.nan_to_num(depths.reshape(_DRAWN, _DRAWN), nan=3)))
-        grey = grey.reshape(_DRAWN, _DRAWN) * np.where(steps > 0.012, 0.6, 1)
-        return Image.fromarray(np.rint(255 * grey[::-1]).astype(np.uint8)).convert("RGB")
+def _rendered(finder: PairFinder, view: View) -> Image.Image:
+    hits = view.render(finder.rays)
+    normals = unit(hits.points.interpolate(finder.surface.vertex_normals))
+    facing, lit = np.array([view.frame[2], _LIGHT @ view.frame]) @ normals.T
+    grey, depths = np.full(_DRAWN**2, 255, np.float32), np.full(_DRAWN**2, 3, np.float32)
+    grey[hits.found] = 255 * (0.3 + 0.42 * np.where(facing < 0, -lit, lit).clip(min=0) + 0.16 * np.abs(facing))
+    # Darkening what lies behind a nearer part tells two faces of one slant apart.
+    depths[hits.found] = hits.distances / view.radius
+    down, across = np.gradient(depths.reshape(_DRAWN, _DRAWN))
+    grey[(down * down + across * across).ravel() > 0.012**2] *= 0.6
+    return Image.fromarray(np.rint(grey).astype(np.uint8).reshape(_DRAWN, _DRAWN)[::-1])
 
 
+@cache
 def examples() -> list[tuple[bytes, str]]:
     """Pictures with their answers, of a stool that is in no survey, so that they give no control away."""
     finder, camera = PairFinder(_stool()), unit(np.array([0.45, -1, 0.5]))
     cushion, legs = [-0.15, -0.2, 0.95, -0.1, -0.3, 0.95], [[x, -0.44, 0.3, 0, -1, 0] for x in (-0.38, 0.38)]
-    renderer, pairs = QuestionRenderer(finder), ([cushion, legs[1]], [legs[0], cushion], legs)
-    return [
-        (renderer.picture(np.array(pair), camera), answer)
-        for pair, answer in zip(pairs, ("a", "b", "same"), strict=True)
-    ]
+    renderer, pairs = QuestionRenderer(finder, camera), ([cushion, legs[1]], [legs[0], cushion], legs)
+    return [(renderer.picture(np.array(pair)), answer) for pair, answer in zip(pairs, ("a", "b", "same"), strict=True)]
 
 
 def _pixels(view: View, positions: Floats) -> Floats:

@@ -16,7 +16,7 @@ from ...core.jobs.worker import LOG, PROGRESS, REQUEST, Request
 # A warm worker ends itself after this long without a job, which gives its memory back.
 IDLE_SECONDS = 300.0
 # Otherwise glibc hands back each large temporary array, and faults its pages in again for the next.
-_KEEP_FREED_MEMORY = {"MALLOC_TOP_PAD_": str(64 << 20)}
+_KEEP_FREED_MEMORY = {"MALLOC_TOP_PAD_": str(64 << 20), "MALLOC_MMAP_MAX_": "0"}
 
 # Work is shared out by `core/parallel.py`. Threads of BLAS's own would wait busily on the same cores.
 _ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}

@@ -6,6 +6,7 @@ from ...errors import count_of
 from ...geometry.shape import Shape
 from ...io.manifest import checksum
 from ...jobs.progress import SILENT, Progress
+from ...parallel import at_once
 from ..cutters import CUTTERS
 from ..folder import PLAN
 from ..plan import Cutting, FeltPlan
@@ -16,14 +17,19 @@ from .summary import summary_of
 
 def files_of(shape: Shape, plan: FeltPlan, cutting: Cutting, progress: Progress = SILENT) -> dict[str, bytes]:
     """Every file of the export by name: each sheet as SVG, DXF and PDF, the guide, and plan.json."""
+    files, guide = at_once(lambda: _sheet_files(plan, cutting, progress), lambda: guide_pdf(shape.name, plan, cutting))
+    files["guide.pdf"] = guide
+    summary = {**summary_of(shape, plan, cutting), "files": {file: checksum(data) for file, data in files.items()}}
+    return {**files, PLAN: json.dumps(summary, indent=2).encode()}
+
+
+def _sheet_files(plan: FeltPlan, cutting: Cutting, progress: Progress) -> dict[str, bytes]:
     files, settings = {}, plan.settings
-    for sheet, _ in progress.part(0, 0.7).each(cutting.sheets):
+    for sheet, _ in progress.each(cutting.sheets):
         files[f"{sheet.name}.svg"] = sheet_svg(sheet, CUTTERS[settings.cutter].compound)
         files[f"{sheet.name}.dxf"] = sheet_dxf(sheet)
         files[f"{sheet.name}.pdf"] = sheet_pdf(sheet, settings.paper, settings.cutter == "scissors")
-    files["guide.pdf"] = guide_pdf(shape.name, plan, cutting)
-    summary = {**summary_of(shape, plan, cutting), "files": {file: checksum(data) for file, data in files.items()}}
-    return {**files, PLAN: json.dumps(summary, indent=2).encode()}
+    return files
 
 
 def outcome_of(plan: FeltPlan, cutting: Cutting) -> str:
