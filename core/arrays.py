@@ -31,6 +31,17 @@ def members_of(groups: Ints) -> list[Ints]:
     return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1) if len(groups) else []
 
 
+def row_keys(rows: np.ndarray) -> Ints:
+    """A 64-bit hash of each row, which is far quicker to sort. A sum of them is a hash of several rows in any order."""
+    keys = np.zeros(len(rows), np.uint64)
+    for bits in np.array(rows.T + 0, np.int64 if rows.dtype.kind == "i" else float, order="C").view(np.uint64):
+        keys = keys ^ bits
+        for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+            keys = (keys ^ (keys >> np.uint64(31))) * np.uint64(factor)
+        keys ^= keys >> np.uint64(31)
+    return keys
+
+
 def linear_from_srgb(srgb: Floats) -> Floats:
     return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
 

@@ -11,7 +11,7 @@ from ..arrays import transformed
 from ..errors import error_context
 from ..geometry.shape import Shape
 from .pairs import Answer, LabelledShape, LabelSet
-from .spots import Position, Spot, as_position, points_of
+from .spots import Position, Spot, points_of
 from .tokens import new_pair_id
 
 DEFAULT_RATER = "artist"
@@ -37,7 +37,7 @@ class Label:
     @property
     def points(self) -> tuple[tuple[str, Position], ...]:
         """The part and position of A and of B, which are equal for the vertices on either side of a seam."""
-        return tuple((place.part, as_position(place.spot.position)) for place in (self.a, self.b))
+        return (self.a.part, self.a.spot.coordinates), (self.b.part, self.b.spot.coordinates)
 
     @property
     def meaning(self) -> tuple[object, ...]:

@@ -39,7 +39,15 @@ class Spot:
 
     @property
     def position(self) -> Floats:
-        return np.sum([np.multiply(anchor.position, anchor.share / WHOLE) for anchor in self.anchors], axis=0)
+        return np.array(self.coordinates)
+
+    @property
+    def coordinates(self) -> Position:
+        """The position without numpy, which is ten times as quick for one."""
+        x = y = z = 0.0
+        for _, share, (u, v, w) in self.anchors:
+            x, y, z = x + u * (part := share / WHOLE), y + v * part, z + w * part
+        return x, y, z
 
     def among(self, vertices: Floats) -> Floats:
         """The spot's position if the mesh's vertices were these."""

@@ -5,7 +5,7 @@
 A pair's gap is its softer end's score minus its harder end's.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -41,19 +41,32 @@ class RankSVM:
         return w - 2 * self.c * residuals(self.gaps(w), self.same) @ self.differences
 
     def hessian(self, w: Floats) -> Floats:
-        active = self.differences[self.same | (self.gaps(w) < 1)]
-        return np.eye(len(w)) + 2 * self.c * active.T @ active
+        active = self._active(w)
+        return np.eye(len(w)) + 2 * self.c * (active.T @ active)
+
+    def log_determinant(self, w: Floats) -> float:
+        """The Hessian's, from the smaller of two matrices that have the same."""
+        active = min(rows := self._active(w), rows.T, key=len)
+        return float(np.linalg.slogdet(np.eye(len(active)) + 2 * self.c * (active @ active.T))[1])
 
     def minimise(self) -> Floats:
         """The (D,) weights of least loss, by primal Newton with an exact line search (Chapelle and Keerthi)."""
+        if len(self.same) < self.differences.shape[1]:
+            # The weights lie in the span of the few pairs, where each step is far quicker.
+            basis, within = np.linalg.qr(self.differences.T)
+            return basis @ replace(self, differences=within.T).minimise()
         w: Floats = np.zeros(self.differences.shape[1])
         for _ in range(_MOST_STEPS):
-            gradient = self.gradient(w)
+            if not (gradient := self.gradient(w)).any():
+                break
             step = -solve(self.hessian(w), gradient, assume_a="pos")
             if -gradient @ step <= 1e-12 * self.loss(w):
                 break
             w = w + self._best_length(w, step) * step
         return w
+
+    def _active(self, w: Floats) -> Floats:
+        return self.differences[self.same | (self.gaps(w) < 1)]
 
     def _best_length(self, w: Floats, step: Floats) -> float:
         gaps, change = self.gaps(w), self.differences @ step

@@ -54,10 +54,6 @@ class ReferenceDistance:
     def __call__(self, other: Surface) -> float:
         return self.between(self._surface, other)
 
-    def prepare(self, surface: Surface) -> None:
-        """Do now what the surface's first distance would wait for."""
-        self._pictures(surface) if METRICS[self._metric].from_pictures else self._sampled(surface)
-
     def between(self, first: Surface, second: Surface) -> float:
         """The distance between any two."""
         metric = self._metric

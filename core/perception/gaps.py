@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, row_keys
 from ..geometry.nearest import Locator
 from ..geometry.sampling import sample_by_areas
 from ..geometry.surface import Surface
@@ -20,7 +20,7 @@ class SurfaceSamples:
     """
 
     def __init__(self, surfaces: Sequence[Surface], count: int) -> None:
-        faces, first_faces = _distinct([_keys(each.vertices)[each.triangles].sum(axis=1) for each in surfaces])
+        faces, first_faces = _distinct([row_keys(each.vertices)[each.triangles].sum(axis=1) for each in surfaces])
         points, areas, on_faces = [], [], []
         for surface, own, is_first in zip(surfaces, faces, first_faces, strict=True):
             if area := (unsampled := surface.face_areas * is_first).sum():
@@ -35,7 +35,7 @@ class SurfaceSamples:
         self._shares = [area_of[own] / area_of[own].sum() for own in self._by_area]
 
         outlines = [_outline(each, count) for each in surfaces]
-        numbers, firsts = _distinct([*map(_keys, outlines)])
+        numbers, firsts = _distinct([*map(row_keys, outlines)])
         self._on_outline = [len(face_of) + own for own in numbers]
         self._points = np.concatenate([*points, *(each[first] for each, first in zip(outlines, firsts, strict=True))])
 
@@ -58,14 +58,6 @@ def _outline(surface: Surface, count: int) -> Floats:
         return faced.vertices
     starts, ends = faced.vertices[faced.triangles.ravel()], faced.vertices[np.roll(faced.triangles, 1, 1).ravel()]
     return np.r_[faced.vertices, ((1 - _ALONG_EDGES) * starts + _ALONG_EDGES * ends).reshape(-1, 3)]
-
-
-def _keys(points: Floats) -> Ints:
-    """A 64-bit hash of each point. A triangle's is the sum of its corners'."""
-    keys = np.zeros(len(points), np.uint64)
-    for bits in np.array(points.T, float).view(np.uint64)[[0, 1, 2, 0]]:
-        keys = (keys ^ bits ^ (keys >> np.uint64(29)) ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-    return keys ^ (keys >> np.uint64(32))
 
 
 def _distinct(keys: list[Ints]) -> tuple[list[Ints], list[np.ndarray]]:

@@ -46,28 +46,6 @@ def target_counts(vertices: int, levels: int = LEVELS.default, lightest: float =
     return [count for count in np.unique(counts).tolist() if FEWEST_VERTICES <= count < vertices]
 
 
-def evenly_spaced(distances: Floats, steps: int) -> list[int]:
-    """The levels from the first to the last, in that many steps, whose distances are as equal as they can be."""
-    count = len(distances)
-    if count <= steps:
-        raise SoftnessError(f"The mesh is too light already: it has only {count - 1} lighter forms, not {steps}")
-    forward = np.triu(np.ones((count, count), bool), 1)
-    paths = []
-    # For each guess at the step, the path of least squared error is found one step at a time.
-    for guess in np.geomspace(max(np.diag(distances, 1).min(), 1e-12), max(distances.max(), 1e-12), 100):
-        costs = np.where(forward, (distances - guess) ** 2, np.inf)
-        best, came_from = costs[0], []
-        for _ in range(steps - 1):
-            came_from.append((best[:, None] + costs).argmin(axis=0))
-            best = (best[:, None] + costs).min(axis=0)
-        path = [count - 1]
-        for previous in reversed(came_from):
-            path.append(int(previous[path[-1]]))
-        paths.append([0, *reversed(path)])
-    taken = [distances[path[:-1], path[1:]] for path in paths]
-    return paths[int(np.argmin([each.std() / max(each.mean(), 1e-30) for each in taken]))]
-
-
 def fewest_within(vertices: int, is_within: Callable[[int], bool]) -> int | None:
     """The least vertex count that passes, to 1%, by bisection. None if even the heaviest simplification fails."""
     failing, passing = FEWEST_VERTICES - 1, min(int(HEAVIEST * vertices), vertices - 1)

@@ -129,7 +129,7 @@ class Fit:
 
     @property
     def log_evidence(self) -> float:
-        return np.log(self.prior.chance) - self.svm.loss(self.w) - np.log(self.precision_root.diagonal()).sum()
+        return np.log(self.prior.chance) - self.svm.loss(self.w) - self.svm.log_determinant(self.w) / 2
 
 
 @dataclass(frozen=True, eq=False)

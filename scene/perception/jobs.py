@@ -11,7 +11,7 @@ from ...core.errors import SoftnessError, error_context
 from ...core.geometry.surface import Surface
 from ...core.jobs.progress import Progress
 from ...core.perception.metrics import METRICS
-from ...core.perception.palette import Palette, evenly_spaced, fewest_within, palette_files, target_counts
+from ...core.perception.palette import Palette, fewest_within, palette_files, target_counts
 from ...core.perception.settings import StudyDesign
 from ...core.perception.study import new_study, study_bytes
 from ..blender.meshes import mesh_from, surface_of
@@ -20,28 +20,19 @@ from ..blender.serializing import deserialize_meshes, serialize_meshes
 if TYPE_CHECKING:
     from .simplifier import Simplifier
 
-_LEVELS_FOR_LODS, _FEWEST_DISTINCT = 40, 5
+_FEWEST_DISTINCT = 5
 
 
 def even_lods(
     progress: Progress, name: str, blend: bytes, count: int, lightest: float, metric: str
 ) -> tuple[bytes, list[float]]:
     """`count` LODs of the serialized meshes, heaviest first, and each one's distance from the one before."""
-    from ...core.perception.distances import distance_matrices
+    from .lod_search import LodSearch
 
     with error_context(name):
         simplifier, whole = _opened(blend)
-        wanted = target_counts(simplifier.vertices, _LEVELS_FOR_LODS, lightest)
-        levels = simplifier.levels(_each(wanted, progress.part(0, 0.3, "Simplifying")))
-        aims, surfaces = [0, *reversed(levels)], [whole, *reversed(levels.values())]
-        distances = distance_matrices(surfaces, [metric], progress.part(0.3, 0.95))[metric]
-        # Where all levels look the same, as a flat mesh's do, their sizes decide.
-        sizes = np.log([len(each.vertices) for each in surfaces])
-        negligible = 1e-4 * (1 if METRICS[metric].from_pictures else 0.01 * whole.diagonal)
-        path = evenly_spaced(np.maximum(distances, negligible * np.abs(sizes - sizes[:, None])), count)
-    return serialize_meshes([simplifier.mesh(aims[index]) for index in path[1:]]), distances[
-        path[:-1], path[1:]
-    ].tolist()
+        aims, distances = LodSearch(simplifier, whole, metric).even(count, lightest, progress.part(0, 1, "Searching"))
+    return serialize_meshes([*map(simplifier.mesh, aims)]), distances
 
 
 def lightest_lod(

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 from mathutils import Matrix
 
-from ...core.arrays import unit
+from ...core.arrays import row_keys, unit
 from ...core.geometry.connectivity import cell_keys
 from ...core.geometry.surface import Surface
 from ..blender.attributes import active_attributes_kept, remove_attributes, write_attribute
@@ -40,13 +40,13 @@ class Simplifier:
         if len(objects) > 1:
             with bpy.context.temp_override(active_object=objects[0], selected_editable_objects=objects):
                 bpy.ops.object.join()
-        self._rungs = [objects[0].data]
+        self._rungs, self._made = [objects[0].data], dict[int, Mesh]()
         bpy.data.objects.remove(objects[0])
         self.vertices = _size(_without_loose(self._rungs[0]))
 
     def mesh(self, vertices: int) -> Mesh:
         """A mesh with all its layers, and as near that many vertices as Decimate gets."""
-        mesh = _without_loose(self._decimated(vertices))
+        mesh = _without_loose(self._made.pop(vertices, None) or self._decimated(vertices))
         normals = unit(read_floats(mesh.attributes[_NORMALS].data, "vector", 3))
         remove_attributes(mesh, [_NORMALS])
         if self._keeps_normals:
@@ -56,16 +56,15 @@ class Simplifier:
 
     def level(self, vertices: int) -> Surface:
         """Only the surface, with as near that many vertices as Decimate gets."""
-        surface = surface_of(mesh := self._decimated(vertices))
-        bpy.data.meshes.remove(mesh)
-        used, corners = np.unique(surface.triangles, return_inverse=True)
-        return Surface(surface.vertices[used], corners.reshape(-1, 3))
+        self._made[vertices] = self._decimated(vertices)
+        return surface_of(self._made[vertices]).part(slice(None))[0]
 
     def levels(self, counts: Iterable[int]) -> dict[int, Surface]:
         """The surfaces by the count that was aimed at, lightest first, without any that are empty or repeated."""
         by_size = {}
         for count in counts:
             level = self.level(count)
+            bpy.data.meshes.remove(self._made.pop(count))
             if level.face_areas.any():
                 by_size[len(level.vertices)] = count, level
         return dict(by_size[size] for size in sorted(by_size) if size < self.vertices)
@@ -103,8 +102,8 @@ def _welded(mesh: Mesh) -> Mesh:
     surface = surface_of(mesh)
     if surface.face_areas.any():
         # The back of a two-sided sheet is moved a hair's breadth, or it would be merged into the front.
-        first = np.unique(np.sort(cell_keys(surface)[surface.triangles], axis=1), axis=0, return_index=True)[1]
-        backs = np.setdiff1d(surface.triangles, surface.triangles[first])
+        first = np.unique(row_keys(np.c_[cell_keys(surface)])[surface.triangles].sum(axis=1), return_index=True)[1]
+        backs = surface.triangles[~np.isin(surface.triangles, surface.triangles[first], kind="table")]
         surface.vertices[backs] += 5 * _WELD
         mesh.vertices.foreach_set("co", surface.vertices.astype(np.float32).ravel())
     return _modified(mesh, "WELD", merge_threshold=_WELD)

@@ -9,8 +9,9 @@ from skimage.metrics import structural_similarity
 
 from softness.core.errors import SoftnessError
 from softness.core.perception.distances import ReferenceDistance, distance_matrices, distances_between
-from softness.core.perception.palette import evenly_spaced, fewest_within, target_counts
+from softness.core.perception.palette import fewest_within, target_counts
 from softness.core.perception.pictures import DIRECTIONS, PhongRenderer, picture_distances, views_of
+from softness.core.perception.spacing import evenly_spaced
 
 BALL = trimesh.creation.icosphere(4)
 
