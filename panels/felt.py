@@ -8,7 +8,8 @@ from ..scene.blender.units import in_scene_units
 from ..scene.felt.live_grid import LiveGrid
 from ..scene.felt.settings import likeness_table
 from ..scene.felt.stack_preview import previews_in
-from .widgets import Folded, InSidebar, active_group, paragraph
+from .until_changed import active_group
+from .widgets import Folded, InSidebar, paragraph
 
 
 def _lengths(layout: UILayout, context: Context, *names: str) -> None:

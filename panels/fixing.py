@@ -5,11 +5,11 @@ from bpy.types import Context, Panel, UILayout
 from ..core.labels.pairs import Answer
 from ..scene.fixing.session import FixSession
 from ..scene.fixing.settings import paint_settings
-from ..scene.labels.notices import lost_notice, parted_notice
 from ..scene.maps.material_table import material_rows
 from ..scene.shapes.groups import groups_of
 from ..scene.teaching.session import TeachingSession
 from .swatches import swatch
+from .until_changed import lost_notice, parted_notice
 from .widgets import Folded, InSidebar, paragraph
 
 _MOST_MATERIALS = 12
@@ -20,11 +20,11 @@ class SOFTNESS_PT_fix(InSidebar, Panel):
 
     def draw(self, context: Context) -> None:
         layout, tool = self.layout, FixSession.active and FixSession.active.tool
-        for notice in lost_notice():
+        for notice in lost_notice(context):
             box = layout.box()
             paragraph(box, context, f"{notice}. Undo brings both back.")
             box.operator("softness.dismiss_lost")
-        for notice in parted_notice():
+        for notice in parted_notice(context):
             paragraph(layout.box(), context, f"{notice}. Select them, and press Join under Options > Shape.")
         column = layout.column(align=True)
         column.operator("softness.click_parts", icon="RESTRICT_SELECT_OFF", depress=tool == "Click a Part")

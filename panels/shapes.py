@@ -3,7 +3,8 @@
 from bpy.types import Context, Panel
 
 from ..core.errors import count_of
-from .widgets import Folded, active_group, paragraph
+from .until_changed import active_group
+from .widgets import Folded, paragraph
 
 _MOST_LISTED = 8
 

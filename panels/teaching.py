@@ -9,7 +9,8 @@ from ..core.labels.label import Label
 from ..core.labels.pairs import Answer
 from ..scene.labels import labels
 from ..scene.teaching.conflicts import conflicts_of
-from .widgets import Folded, active_group, paragraph
+from .until_changed import active_group
+from .widgets import Folded, paragraph
 
 _ROWS_A_PAGE = 8
 _SIGNS = {Answer.A: "softer than", Answer.B: "harder than", Answer.SAME: "as soft as"}
@@ -21,9 +22,8 @@ class SOFTNESS_PT_label_list(Folded, Panel):
 
     @staticmethod
     def _labels(context: Context) -> tuple[list[Label], dict[int, str]]:
-        if not (group := active_group(context)):
+        if not (group := active_group(context)) or not (found := labels.last_seen(group)):
             return [], {}
-        found = labels.last_seen(group)
         return found, conflicts_of(group, found)
 
     def draw_header(self, context: Context) -> None:

@@ -4,14 +4,6 @@ import textwrap
 
 from bpy.types import Context, UILayout
 
-from ..scene.shapes.groups import Group, groups_of
-
-
-def active_group(context: Context) -> Group | None:
-    """The shape that the active object belongs to, if any."""
-    groups = groups_of(context, [context.active_object]) if context.active_object else []
-    return groups[0] if groups else None
-
 
 def paragraph(layout: UILayout, context: Context, text: str) -> None:
     """Draw text wrapped to the sidebar's width, which Blender's labels do not do."""

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pymeshlab
 
+from softness.core.geometry.nearest import Locator
 from softness.core.geometry.surface import Surface
 from softness.core.perception.analysis import Estimate
-from softness.core.perception.distances import DistanceField, SurfaceSamples
+from softness.core.perception.gaps import SurfaceSamples
 from softness.core.perception.metrics import METRICS
 from softness.core.perception.observers import simulate
 from softness.core.perception.results import analyse
@@ -48,12 +49,11 @@ def against_meshlab(path: Path, model: str) -> None:
     meshes.save_current_mesh(model)
     arrays = [(mesh.vertex_matrix(), mesh.face_matrix()) for mesh in meshes]
     seconds: tuple[list[float], list[float]] = [], []
-    for _ in range(3):
+    for _ in range(5):
         start = time.perf_counter()
         pair = [Surface(*each) for each in arrays]
-        ours = [
-            SurfaceSamples(pair[source], SAMPLES).distances_to(DistanceField(pair[1 - source])) for source in (0, 1)
-        ]
+        samples = SurfaceSamples(pair, SAMPLES)
+        ours = [samples.distances_to(Locator(pair[1 - source]), 1 - source) for source in (0, 1)]
         seconds[0].append((middle := time.perf_counter()) - start)
         sampling = {"samplevert": False, "sampleface": True, "samplenum": SAMPLES}
         theirs = [
@@ -61,13 +61,13 @@ def against_meshlab(path: Path, model: str) -> None:
         ]
         seconds[1].append(time.perf_counter() - middle)
     off = [
-        abs(a[key] / b[name] - 1)
-        for a, b in zip(ours, theirs, strict=True)
+        abs(ours[source][key][source] / theirs[source][name] - 1)
+        for source in (0, 1)
         for key, name in (("mmn", "mean"), ("mrms", "RMS"))
     ]
     own, other = map(statistics.median, seconds)
     print(f"{path.stem}, {len(arrays[0][0]):,} and {len(arrays[1][0]):,} vertices:", end=" ")
-    print(f"within {max(off):.2%} of MeshLab, in {own:.2f} s against {other:.2f}")
+    print(f"within {max(off):.2%} of MeshLab, in {own:.2f} s against {other:.2f}, or {own / other:.2f}")
 
 
 def try_observers(study: Study) -> None:

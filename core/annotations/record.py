@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..labels.pairs import Answer
 from ..labels.spots import Anchor, Position, Spot
+from ..memo import by_identity
 
 VERSION = 2
 # The kinds other than labels, as a notice names them.
@@ -87,7 +88,6 @@ class Annotations:
         record = {
             "geometry": self.geometry,
             "revision": self.revision,
-            "ends": [[*key, end.answer, self.raters[key[0]], end.spot.anchors] for key, end in self.ends.items()],
             "ranked": [[each.spot.anchors, *each[1:]] for each in self.ranked],
             "dabs": [[each.spot.anchors, *each[1:]] for each in self.dabs],
             "corrected": self.corrected,
@@ -95,7 +95,8 @@ class Annotations:
             "lost_kinds": sorted(self.lost_kinds),
             "graded": [[each.spot.anchors, *each[1:]] for each in self.graded],
         }
-        return json.dumps(record, separators=(",", ":")).encode()
+        others = json.dumps(record, separators=(",", ":")).removesuffix("}")
+        return f'{others},"ends":{ends_json(self.ends, self.raters)}}}'.encode()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Annotations":
@@ -111,6 +112,17 @@ class Annotations:
             frozenset(record["lost_kinds"]),
             tuple(GradedPoint(_spot(anchors), *rest) for anchors, *rest in record.get("graded", ())),
         )
+
+
+@by_identity
+def ends_json(ends: dict[EndKey, End], raters: dict[int, str]) -> str:
+    """The stored rows of the label ends."""
+    quoted = {rater: json.dumps(rater) for rater in {*raters.values()}}
+    rows = (
+        f"[{pair},{side},{int(end.answer)},{quoted[raters[pair]]},{end.spot.as_json}]"
+        for (pair, side), end in ends.items()
+    )
+    return f"[{','.join(rows)}]"
 
 
 def ends_and_raters(rows: list[Any]) -> tuple[dict[EndKey, End], dict[int, str]]:

@@ -12,18 +12,20 @@ from ..arrays import Floats
 from ..labels.pairs import Answer
 from ..labels.spots import WHOLE, Anchor, Spot, as_position
 from ..labels.tokens import Token
+from ..memo import by_identity
 from .record import RANKED, ZONES, Annotations, End, EndKey
 
 _STAMP = 3  # in place of an answer
 
 
-def tokens_for(ends: Mapping[EndKey, End]) -> set[tuple[int, Token]]:
+@by_identity
+def tokens_for(ends: Mapping[EndKey, End]) -> frozenset[tuple[int, Token]]:
     """Each token that the mesh should carry for its labels, with its vertex."""
-    return {
+    return frozenset(
         (anchor.vertex, Token(pair, side, end.answer, corner, anchor.share))
         for (pair, side), end in ends.items()
         for corner, anchor in enumerate(end.spot.anchors)
-    }
+    )
 
 
 def stamp_for(annotations: Annotations) -> Token:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,12 +35,15 @@ class Label:
     rater: str = DEFAULT_RATER
     id: int = field(default_factory=new_pair_id)
 
-    @property
+    def __hash__(self) -> int:
+        return self.id
+
+    @cached_property
     def points(self) -> tuple[tuple[str, Position], ...]:
         """The part and position of A and of B, which are equal for the vertices on either side of a seam."""
         return (self.a.part, self.a.spot.coordinates), (self.b.part, self.b.spot.coordinates)
 
-    @property
+    @cached_property
     def meaning(self) -> tuple[object, ...]:
         """A key that is equal for labels that say the same, whichever end is called A."""
         if self.answer == Answer.SAME:
@@ -56,8 +60,9 @@ def labels_not_in(existing: Sequence[Label], arriving: Iterable[Label]) -> list[
     for label in arriving:
         twin = unmatched.pop(label.id, None)
         meaning = twin.meaning if twin and twin.answer == label.answer else label.meaning
-        meanings[meaning] -= 1
-        if meanings[meaning] < 0:
+        if left := meanings.get(meaning):
+            meanings[meaning] = left - 1
+        else:
             new.append(replace(label, id=new_pair_id()) if label.id in taken else label)
             taken.add(label.id)
     return new

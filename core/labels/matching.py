@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -49,6 +50,18 @@ def rows_by_shape(rows: Sequence[Row], names: Mapping[str, Sequence[str]]) -> di
         if len(candidates) == 1:
             found[min(candidates)].append(row)
     return dict(found)
+
+
+def rows_for(rows: Sequence[Row], names: Mapping[str, Sequence[str]], path: Path) -> dict[str, list[Row]]:
+    """What `rows_by_shape` gives. Raises if none of that file's rows is for these shapes."""
+    if not (by_name := rows_by_shape(rows, names)):
+        named = sorted({row.shape for row in rows})
+        raise SoftnessError(f"{path.name} has labels for {_some_of(named)}, but none for {_some_of([*names])}")
+    return by_name
+
+
+def _some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
 def labels_from(rows: Sequence[Row], shape: Shape) -> list[Label]:

@@ -1,7 +1,9 @@
 """Where on a mesh a label's end, a ranked point or a zone lies."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ WHOLE = 255
 # A spot this near to a vertex, as a share of the mesh's diagonal, is that vertex.
 SNAP = 0.002
 Position = tuple[float, float, float]
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Anchor(NamedTuple):
@@ -48,6 +51,11 @@ class Spot:
         for _, share, (u, v, w) in self.anchors:
             x, y, z = x + u * (part := share / WHOLE), y + v * part, z + w * part
         return x, y, z
+
+    @cached_property
+    def as_json(self) -> str:
+        """Its anchors as they are stored. Every change of a mesh's labels stores all of them again."""
+        return _to_json(self.anchors)
 
     def among(self, vertices: Floats) -> Floats:
         """The spot's position if the mesh's vertices were these."""

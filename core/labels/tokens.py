@@ -15,6 +15,8 @@ from ..arrays import Floats, Ints
 _FLOAT_BITS = 23
 _CHECK_BITS = 16
 _FIELD_BITS = (40, 1, 2, 2, 8)
+_SHIFTS = np.array([sum(_FIELD_BITS[place + 1 :]) for place in range(len(_FIELD_BITS))], np.int64)
+_SPARE = _FLOAT_BITS - _CHECK_BITS  # of the last float
 
 
 class Token(NamedTuple):
@@ -32,34 +34,24 @@ def new_pair_id() -> int:
     return secrets.randbits(_FIELD_BITS[0])
 
 
-def encode(token: Token) -> tuple[float, ...]:
-    """The token and its checksum as three floats."""
-    payload = 0
-    for value, bits in zip(token, _FIELD_BITS, strict=True):
-        payload = payload << bits | value
-    return tuple(float(part) for part in _split(payload << _CHECK_BITS | _checksum(payload), (_FLOAT_BITS,) * 3))
+def encode(fields: Ints) -> Floats:
+    """(N, 3) floats, for (N, 5) tokens and their checksums."""
+    payloads = (fields.astype(np.int64) << _SHIFTS).sum(axis=1)
+    parts = payloads >> (_FLOAT_BITS + _SPARE), payloads >> _SPARE, payloads << _CHECK_BITS | _checksums(payloads)
+    return (np.column_stack(parts) & (2**_FLOAT_BITS - 1)).astype(np.float32)
 
 
 def decode(vectors: Floats) -> list[tuple[int, Token]]:
     """The row and token of each of (N, 3) values that is a token, and no blend."""
-    written: Ints = np.unique(np.flatnonzero(vectors.ravel()) // 3)
-    values = vectors[written]
+    rows: Ints = np.unique(np.flatnonzero(vectors.ravel()) // 3)
+    values = vectors[rows]
     whole = ((values == np.rint(values)) & (values >= 0) & (values < 2**_FLOAT_BITS)).all(axis=1)
-    tokens = []
-    for row, (high, middle, low) in zip(written[whole].tolist(), values[whole].astype(int).tolist(), strict=True):
-        payload, check = divmod((high << _FLOAT_BITS | middle) << _FLOAT_BITS | low, 1 << _CHECK_BITS)
-        if check == _checksum(payload):
-            tokens.append((row, Token(*_split(payload, _FIELD_BITS))))
-    return tokens
+    high, middle, low = values[whole].astype(np.int64).T
+    payloads = (high << _FLOAT_BITS | middle) << _SPARE | low >> _CHECK_BITS
+    intact = _checksums(payloads) == low % 2**_CHECK_BITS
+    fields = payloads[intact] >> _SHIFTS[:, None] & (1 << np.array(_FIELD_BITS, np.int64)[:, None]) - 1
+    return [*zip(rows[whole][intact].tolist(), map(Token, *fields.tolist()), strict=True)]
 
 
-def _checksum(payload: int) -> int:
-    return zlib.crc32(payload.to_bytes(8, "big")) % (1 << _CHECK_BITS)
-
-
-def _split(number: int, widths: tuple[int, ...]) -> list[int]:
-    parts = []
-    for bits in reversed(widths):
-        number, part = divmod(number, 1 << bits)
-        parts.append(part)
-    return parts[::-1]
+def _checksums(payloads: Ints) -> Ints:
+    return np.fromiter(map(zlib.crc32, payloads.astype(">u8").view("V8").tolist()), np.int64) % 2**_CHECK_BITS

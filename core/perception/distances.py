@@ -26,7 +26,7 @@ def distance_matrices(
     for surface in surfaces:
         surface.check_has_area()
     seen = [name for name in metrics if METRICS[name].from_pictures]
-    split, matrices = len(seen) / len(metrics), {}
+    split, matrices = len(seen) / len(metrics), dict[str, Floats]()
     if seen:
         matrices |= _by_pictures(surfaces, seen, progress.part(0, split, "Comparing pictures"))
     if len(seen) < len(metrics):

@@ -10,7 +10,7 @@ from bpy.types import Context, Event, Operator
 
 from ...core.errors import SoftnessError
 from ...scene.blender.meshes import is_being_changed
-from ...scene.jobs.job import Job, Stream, run_to_end
+from ...scene.jobs.job import Job, run_to_end
 from ...scene.jobs.progress_bar import draw_progress_bar
 from ...scene.shapes.selected import omissions
 from ...scene.teaching.session import TeachingSession
@@ -80,8 +80,7 @@ class JobAction(Modal):
         return PASSED
 
     def _given_up(self) -> set[str]:
-        """What a stream has delivered stays, and needs its undo step."""
-        return FINISHED if isinstance(self._job, Stream) and self._job.taken else CANCELLED
+        return FINISHED if self._job and self._job.has_changed_scene else CANCELLED
 
     async def _run_with_warnings(self, context: Context) -> Sequence[str]:
         return await self.run(context)

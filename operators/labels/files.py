@@ -10,11 +10,13 @@ from ...core.errors import count_of
 from ...core.io.replacing import FileSet
 from ...core.labels.table import rows_bytes
 from ...scene.blender.paths import absolute
+from ...scene.io.label_import import import_csv
 from ...scene.labels import files
 from ...scene.labels.notices import notices
 from ...scene.shapes.selected import selected_groups
 from ..framework.base import OnSelection
 from ..framework.browsing import IntoFile
+from ..framework.jobs import JobAction
 
 
 class _OnCsv(OnSelection):
@@ -34,9 +36,11 @@ class SOFTNESS_OT_export_labels(IntoFile, _OnCsv, Operator):
         return [f"Wrote {count_of(len(rows), 'label')} to {path}", *notices()]
 
 
-class SOFTNESS_OT_import_labels(_OnCsv, ImportHelper, Operator):
+class SOFTNESS_OT_import_labels(ImportHelper, JobAction, _OnCsv, Operator):
     bl_label = "Import Labels"
     bl_description = "Add the labels in a CSV file to the selected shapes"
 
-    def act(self, context: Context) -> Sequence[str]:
-        return [files.import_csv(context, selected_groups(context), absolute(self.filepath))]
+    requires = _OnCsv.requires
+
+    async def run(self, context: Context) -> Sequence[str]:
+        return [await import_csv(context, selected_groups(context), absolute(self.filepath))]

@@ -5,8 +5,10 @@ from bpy.types import Depsgraph, Object, Scene, SpaceView3D
 
 from ...scene import fingerprints
 from ...scene.blender.handlers import Handlers
+from ...scene.blender.meshes import is_being_changed
 from ...scene.felt.live_grid import LiveGrid
 from ...scene.maps.pointed import Pointed
+from .. import until_changed
 from .felt import GridOverlay
 from .fixing import FixOverlay
 from .kiosk import KioskOverlay
@@ -35,10 +37,17 @@ def _draw_on_top() -> None:
 
 def _on_update(_scene: Scene, depsgraph: Depsgraph) -> None:
     _labels.forget()
+    if not _only_moves(depsgraph):
+        until_changed.forget()
     _maps.reconsider()
     for obj in _reshaped(depsgraph):
         _maps.forget(obj)
         Pointed.words, Pointed.softness = "", None
+
+
+def _only_moves(depsgraph: Depsgraph) -> bool:
+    """Whether this is a step of a drag, which adds and removes nothing."""
+    return is_being_changed() and not any(map(depsgraph.id_type_updated, ("COLLECTION", "MESH")))
 
 
 def _on_frame(_scene: Scene, depsgraph: Depsgraph) -> None:
@@ -62,6 +71,7 @@ def _forget_all(*_: object) -> None:
     Pointed.words, Pointed.softness = "", None
     _labels.forget()
     _maps.forget()
+    until_changed.forget()
     fingerprints.forget()
 
 

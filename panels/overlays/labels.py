@@ -10,11 +10,11 @@ from ...core.labels.label import Label
 from ...core.labels.pairs import Answer
 from ...scene.annotations.record import read_annotations
 from ...scene.labels import labels
-from ...scene.labels.notices import lost_notice
 from ...scene.labels.selection import picked_pair
 from ...scene.shapes.groups import Group, groups_of
 from ...scene.teaching.conflicts import CONTRADICTED, CYCLE, conflicts_of
 from ...scene.teaching.session import TeachingSession
+from ..until_changed import lost_notice
 from . import drawing
 
 _SOFTER, _HARDER, _SAME = (0.95, 0.25, 0.15, 1.0), (0.25, 0.5, 1.0, 1.0), (0.85, 0.85, 0.85, 1.0)
@@ -46,7 +46,7 @@ class LabelOverlay:
         session = TeachingSession.active
         if session and not session.is_on_same_shape():
             session = None
-        for notice in lost_notice():
+        for notice in lost_notice(context):
             drawing.caption(f"Softness: {notice}", context.region.width / 2, 110 * scale, 13 * scale, _WARNING)
         if context.mode != "EDIT_MESH" and not session:
             return
@@ -91,17 +91,19 @@ def _picked(context: Context) -> Floats:
 
 
 def _recorded(by_group: dict[Group, list[Label]]) -> _Recorded:
-    ends: list[Floats] = []
-    colours: list[drawing.Colour] = []
-    conflicts = []
+    ends, answers, conflicts = [np.empty((0, 3))], list[Answer](), list[str | None]()
     for group, found in by_group.items():
         matrices = {obj.name_full: np.array(obj.matrix_world) for obj in group.objects}
         by_id = conflicts_of(group, found)
-        for label in found:
-            ends += [transformed(place.spot.position, matrices[place.part]) for place in (label.a, label.b)]
-            colours += _END_COLOURS[label.answer]
-            conflicts.append(by_id.get(label.id))
-    return _Recorded(np.array(ends), np.array(colours), conflicts)
+        points = [point for label in found for point in label.points]
+        parts, own = np.array([part for part, _ in points], str), np.array([at for _, at in points]).reshape(-1, 3)
+        for name, matrix in matrices.items():
+            own[parts == name] = transformed(own[parts == name], matrix)
+        ends.append(own)
+        answers += [label.answer for label in found]
+        conflicts += [by_id.get(label.id) for label in found]
+    colours = np.array([_END_COLOURS[answer] for answer in sorted(Answer)])[np.searchsorted(sorted(Answer), answers)]
+    return _Recorded(np.concatenate(ends), colours.reshape(-1, 4), conflicts)
 
 
 def _draw_recorded(context: Context, recorded: _Recorded, scale: float) -> None:

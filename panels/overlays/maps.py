@@ -22,6 +22,7 @@ from ...scene.maps.pressing import Press
 from ...scene.maps.shown import shown_map, staleness
 from ...scene.shapes.groups import groups_of
 from ...scene.teaching.session import TeachingSession
+from ..until_changed import with_values
 from ..visibility import opacity_setting, why_hidden_while_sculpting
 from . import drawing
 from .legend import draw_legend
@@ -143,8 +144,8 @@ class MapOverlay:
         if not context.scene.softness.show_map or LiveGrid.active:
             return {}
         painted, has_values = {}, has_difference if _shows_difference(context) else maps.is_painted
-        for obj in context.visible_objects:
-            if obj.type == "MESH" and has_values(obj.data):
+        for obj in with_values(context):
+            if obj.visible_get(viewport=context.space_data) and has_values(obj.data):
                 if _is_hidden_by_its_mode(obj, context):
                     self.forget(obj)
                     continue

@@ -21,10 +21,10 @@ _outcomes: OrderedDict[State, tuple[bytes, dict[str, Floats]]] = OrderedDict()
 _bytes = 0
 
 
-def state_of(reading: Reading, tokens: set[tuple[int, Token]], record: bytes) -> State:
+def state_of(reading: Reading, tokens: frozenset[tuple[int, Token]], record: bytes) -> State:
     """A key for the mesh as it is now, which is the same again when an undo returns here."""
     owners = frozenset(obj.session_uid for obj in reading.owners)
-    facts = owners, reading.geometry, hash(frozenset(tokens)), None if reading.mesh.is_editmode else hash(record)
+    facts = owners, reading.geometry, hash(tokens), None if reading.mesh.is_editmode else hash(record)
     return reading.mesh.session_uid, facts
 
 

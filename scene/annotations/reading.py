@@ -16,7 +16,7 @@ from ..blender.attributes import active_attributes_kept, on_points, write_attrib
 from ..blender.correction_layers import correction_layers
 from ..blender.meshes import corner_vertices_of, positions_of, read_floats, read_ints, readable, triangles_of
 from ..blender.parts import is_scratch_copy
-from .tokens import Cells, read_cells, slots_of
+from .tokens import Cells, read_cells, slots_of, tokens_in
 
 REST = ".softness_rest"
 _DENSE = 200_000
@@ -34,9 +34,9 @@ class Reading:
     has_slots: bool  # An edit that makes a new mesh leaves none.
 
     @property
-    def tokens(self) -> set[tuple[int, Token]]:
+    def tokens(self) -> frozenset[tuple[int, Token]]:
         """Each token with its vertex."""
-        return {(vertex, token) for (_, vertex), token in self.cells.items()}
+        return tokens_in(self.cells)
 
 
 def read(mesh: Mesh, owners: list[Object], earlier: Snapshot | None) -> Reading:

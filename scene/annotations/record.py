@@ -1,6 +1,7 @@
 """A mesh's annotations as they were when last seen. Reading is quick in any mode, and safe while drawing."""
 
 import json
+from dataclasses import replace
 from functools import lru_cache
 
 from bpy.types import Mesh
@@ -37,10 +38,14 @@ def check_version(mesh: Mesh) -> None:
         raise SoftnessError(f"The labels of {mesh.name} were saved by a newer Softness. Update the add-on to use them")
 
 
-def write_record(mesh: Mesh, data: bytes) -> None:
-    """Store the bytes of a mesh's annotations on it, unless it has those already."""
-    if data != record_bytes(mesh):
+def write_record(mesh: Mesh, annotations: Annotations) -> bytes:
+    """Store a mesh's annotations on it, unless it has those already. Returns the record."""
+    if (data := annotations.to_bytes()) != record_bytes(mesh):
         mesh[RECORD], mesh[LABELS_1] = {"version": VERSION, "json": data}, _NEWER_THAN_1
+        if not (parsed := _parsed(data)):  # The labels, which may be many, need not be read back.
+            others = Annotations.from_bytes(replace(annotations, ends={}, raters={}).to_bytes())
+            parsed.append(replace(others, ends=annotations.ends, raters=annotations.raters))
+    return data
 
 
 def remove_record(mesh: Mesh) -> None:
@@ -48,12 +53,19 @@ def remove_record(mesh: Mesh) -> None:
         mesh.pop(key, None)
 
 
-@lru_cache(maxsize=256)
 def _parse(data: bytes) -> Annotations:
-    try:
-        return Annotations.from_bytes(data)
-    except (ValueError, KeyError, TypeError):
-        return Annotations()  # Edited by hand: the tokens will give the labels again.
+    if not (parsed := _parsed(data)):
+        try:
+            parsed.append(Annotations.from_bytes(data))
+        except (ValueError, KeyError, TypeError):
+            parsed.append(Annotations())  # Edited by hand: the tokens will give the labels again.
+    return parsed[0]
+
+
+@lru_cache(maxsize=256)
+def _parsed(_data: bytes) -> list[Annotations]:
+    """Where a record's annotations are kept, once they are known."""
+    return []
 
 
 @lru_cache(maxsize=16)

@@ -1,14 +1,18 @@
 """Tokens in a mesh's hidden attributes. A vertex with several labels has a token in each of several slots."""
 
-from collections import defaultdict
-from itertools import count
+from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
 
 import bmesh
 import numpy as np
 from bpy.types import Mesh
 
+from ...core.arrays import Floats, Ints
 from ...core.errors import SoftnessError
+from ...core.fingerprint import checksum
 from ...core.labels.tokens import Token, decode, encode
+from ...core.memo import by_identity
 from ..blender.attributes import active_attributes_kept, on_points, remove_attributes, write_attribute
 from ..blender.meshes import read_floats
 
@@ -28,14 +32,28 @@ def slots_of(mesh: Mesh) -> list[int]:
 
 def read_cells(readable_mesh: Mesh) -> Cells:
     """Every token, by slot and vertex."""
-    return {
-        (slot, vertex): token
+    slots = {
+        slot: read_floats(readable_mesh.attributes[f"{_PREFIX}{slot}"].data, "vector", 3)
         for slot in slots_of(readable_mesh)
-        for vertex, token in decode(read_floats(readable_mesh.attributes[f"{_PREFIX}{slot}"].data, "vector", 3))
     }
+    if not (known := _decoded(tuple((slot, checksum(vectors.data)) for slot, vectors in slots.items()))):
+        known.append({(slot, vertex): token for slot, vectors in slots.items() for vertex, token in decode(vectors)})
+    return known[0]
 
 
-def check_room(name: str, tokens: set[tuple[int, Token]]) -> None:
+@lru_cache(maxsize=4)
+def _decoded(_checksums: tuple[tuple[int, str], ...]) -> list[Cells]:
+    """Where the cells of such slots are kept. Most updates of a mesh leave them as they were."""
+    return []
+
+
+@by_identity
+def tokens_in(cells: Cells) -> frozenset[tuple[int, Token]]:
+    """Each token with its vertex."""
+    return frozenset((vertex, token) for (_, vertex), token in cells.items())
+
+
+def check_room(name: str, tokens: frozenset[tuple[int, Token]]) -> None:
     """Raise if a vertex of the named mesh would need more than MOST_SLOTS."""
     load = np.bincount([vertex for vertex, _ in tokens], minlength=1)
     if load.max() > MOST_SLOTS:
@@ -44,23 +62,24 @@ def check_room(name: str, tokens: set[tuple[int, Token]]) -> None:
         )
 
 
-def write_cells(mesh: Mesh, present: Cells, wanted: set[tuple[int, Token]]) -> bool:
+def write_cells(mesh: Mesh, present: Cells, wanted: frozenset[tuple[int, Token]]) -> bool:
     """Change only what must change for the mesh to carry exactly the wanted tokens. Returns whether anything had to."""
-    changes: dict[int, dict[int, tuple[float, ...]]] = defaultdict(dict)
-    to_add, taken = set(wanted), set()
-    for (slot, vertex), token in present.items():
-        if (vertex, token) in to_add:
-            to_add.remove((vertex, token))
-            taken.add((slot, vertex))
-        else:
-            changes[slot][vertex] = 0.0, 0.0, 0.0
-    for vertex, token in sorted(to_add):
-        slot = next(slot for slot in count() if (slot, vertex) not in taken)
-        taken.add((slot, vertex))
-        changes[slot][vertex] = encode(token)
-    for slot, values in changes.items():
-        (_write_in_edit_mode if mesh.is_editmode else _write_in_object_mode)(mesh, f"{_PREFIX}{slot}", values)
-    return bool(changes)
+    kept = {(vertex, token): slot for (slot, vertex), token in reversed(present.items()) if (vertex, token) in wanted}
+    gone = [(slot, vertex) for (slot, vertex), token in present.items() if kept.get((vertex, token)) != slot]
+    missing = wanted.difference(kept)
+    fields = np.fromiter(chain.from_iterable(map(itemgetter(1), missing)), np.int64).reshape(-1, len(Token._fields))
+    new = np.c_[np.fromiter(map(itemgetter(0), missing), np.int64), fields]
+    new = new[np.argsort(new[:, 0], kind="stable")]
+    taken, freed = (np.array(each, int).reshape(-1, 2) for each in ([(s, v) for (v, _), s in kept.items()], gone))
+    changed, slot = bool(gone or len(new)), 0
+    while len(new) or slot <= freed[:, 0].max(initial=-1):
+        # The first of each vertex's tokens goes here, unless another stays.
+        here = np.diff(new[:, 0], prepend=-1).astype(bool) & ~np.isin(new[:, 0], taken[taken[:, 0] == slot, 1])
+        if len(vertices := np.r_[emptied := freed[freed[:, 0] == slot, 1], new[here, 0]]):
+            write = _write_in_edit_mode if mesh.is_editmode else _write_in_object_mode
+            write(mesh, f"{_PREFIX}{slot}", vertices, np.r_[np.zeros((len(emptied), 3)), encode(new[here, 1:])])
+        new, slot = new[~here], slot + 1
+    return changed
 
 
 def remove_slots(mesh: Mesh) -> None:
@@ -70,19 +89,19 @@ def remove_slots(mesh: Mesh) -> None:
     )
 
 
-def _write_in_edit_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ...]]) -> None:
+def _write_in_edit_mode(mesh: Mesh, name: str, rows: Ints, values: Floats) -> None:
     vertices = bmesh.from_edit_mesh(mesh).verts
     layer = vertices.layers.float_vector.get(name) or vertices.layers.float_vector.new(name)
     vertices.ensure_lookup_table()
-    for vertex, value in values.items():
+    for vertex, value in zip(rows.tolist(), values.tolist(), strict=True):
         vertices[vertex][layer] = value
 
 
-def _write_in_object_mode(mesh: Mesh, name: str, values: dict[int, tuple[float, ...]]) -> None:
+def _write_in_object_mode(mesh: Mesh, name: str, rows: Ints, values: Floats) -> None:
     if not on_points(mesh, name):
         with active_attributes_kept(mesh):
             write_attribute(mesh, name, "FLOAT_VECTOR", np.zeros((len(mesh.vertices), 3), np.float32))
     attribute = mesh.attributes[name]
     vectors = read_floats(attribute.data, "vector", 3)
-    vectors[list(values)] = list(values.values())
+    vectors[rows] = values
     attribute.data.foreach_set("vector", vectors.ravel())

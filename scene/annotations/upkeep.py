@@ -1,5 +1,6 @@
 """Bringing a mesh's annotations up to date with whatever has happened to it, and changing them."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -62,6 +63,7 @@ def forget_file() -> None:
         each.clear()
     memory.forget()
     history.forget()
+    gc.unfreeze()  # A large import has frozen its labels.
 
 
 def refresh(meshes: Iterable[Mesh]) -> None:
@@ -197,16 +199,17 @@ def _write(reading: Reading, followed: Followed, unplaced: Seen | None = None, q
     corrections = snapshot.corrections | followed.corrections
     annotations = version_1.taken_in(followed.annotations, mesh, snapshot.surface, reading.owners)
     memory.raters.update(annotations.raters)
+    raters = {pair: memory.raters.get(pair, DEFAULT_RATER) for pair, _ in annotations.ends}
     annotations = replace(
         annotations,
         geometry=reading.geometry,
         revision=annotations.revision or new_pair_id(),
-        raters={pair: memory.raters.get(pair, DEFAULT_RATER) for pair, _ in annotations.ends},
+        raters=annotations.raters if raters == annotations.raters else raters,  # What is kept by identity stays.
         corrected=bool(corrections),
     )
     tokens, has_vertices = tokens_for(annotations.ends), len(snapshot.surface.vertices) > 0
     if has_vertices and (annotations.are_on_surface or mesh.is_editmode):
-        tokens.add((0, stamp_for(annotations)))
+        tokens |= {(0, stamp_for(annotations))}
     changed = write_cells(mesh, reading.cells, tokens)
     if not mesh.is_editmode:
         for name, values in followed.corrections.items():
@@ -219,7 +222,7 @@ def _write(reading: Reading, followed: Followed, unplaced: Seen | None = None, q
         elif annotations.are_on_surface and snapshot.rest is not snapshot.surface.vertices:
             write_rest(reading)
             snapshot, changed = replace(snapshot, rest=snapshot.surface.vertices), True
-    write_record(mesh, record := annotations.to_bytes())
+    record = write_record(mesh, annotations)
     if (changed or record != found) and not quietly:
         mesh.update_tag()
 

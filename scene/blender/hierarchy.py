@@ -25,9 +25,11 @@ def join(objects: Sequence[Object], leader: Object) -> None:
     root = root_of(leader)
     for other in {root_of(obj) for obj in objects} - {root}:
         other[PART_OF] = root
+        other.update_tag(refresh={"OBJECT"})
 
 
 def split(objects: Iterable[Object]) -> None:
     """Make each object, with its children, a shape of its own."""
     for obj in objects:
         obj[PART_OF] = 0
+        obj.update_tag(refresh={"OBJECT"})

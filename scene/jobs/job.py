@@ -60,6 +60,7 @@ class Job(Generic[Result]):
             place = tempfile.gettempdir()
             raise SoftnessError(f"Cannot start the background job in {place}: {error.strerror}") from error
         self._closed = False
+        self.has_changed_scene = False  # Then giving it up needs an undo step too.
 
     def __await__(self) -> Generator["Job[Any]", None, Result]:
         with closing(self):
@@ -74,6 +75,12 @@ class Job(Generic[Result]):
     def has_news(self) -> bool:
         """Whether what awaits it can go on."""
         return self.finished
+
+    @coroutine
+    def pause(self) -> Generator["Job[Any]", None, None]:
+        """To be awaited between steps of long work in Blender itself. A window is drawn meanwhile, and can cancel."""
+        with closing(self):
+            yield self
 
     def progress(self) -> tuple[float, str]:
         """The fraction that is done, and the name of the step."""

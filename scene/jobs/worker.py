@@ -19,7 +19,7 @@ IDLE_SECONDS = 300.0
 _KEEP_FREED_MEMORY = {"MALLOC_TOP_PAD_": str(64 << 20), "MALLOC_MMAP_MAX_": "0"}
 
 # Work is shared out by `core/parallel.py`. Threads of BLAS's own would wait busily on the same cores.
-_ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 # Loads the package from its folder, whatever that is called, without putting its neighbours on the path.
 # It ends by _exit, since the bpy module can hang on its way out.
@@ -111,7 +111,7 @@ def start_work(request: Request, in_blender: bool, warm: bool) -> Worker:
         **os.environ,
         "PYTHONPATH": os.pathsep.join(path),
         **_KEEP_FREED_MEMORY,
-        **_ONE_BLAS_THREAD,
+        **ONE_BLAS_THREAD,
     }
     if warm and (idle := _idle.pop(os.getpid(), None)):
         same_setup = idle.worker.environment == environment and idle.worker.folder.parent == Path(tempfile.gettempdir())

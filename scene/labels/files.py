@@ -9,12 +9,12 @@ from bpy.types import Context
 
 from ...core.errors import SoftnessError, count_of
 from ...core.labels.label import Label, for_training, labels_not_in
-from ...core.labels.matching import labels_from, rows_by_shape, rows_of
+from ...core.labels.matching import labels_from, rows_for, rows_of
 from ...core.labels.pairs import LabelledShape
 from ...core.labels.table import Row, read_rows
 from ..measures import chosen_cues
 from ..shapes.groups import Group, all_groups
-from ..shapes.reading import read_shapes, refresh
+from ..shapes.reading import read_shapes
 from . import labels
 from .notices import notices
 
@@ -26,18 +26,6 @@ def rows_to_export(context: Context, groups: Sequence[Group]) -> list[Row]:
         raise SoftnessError("The selected objects have no labels")
     shapes = read_shapes(context, labelled)
     return [row for shape, found in zip(shapes, labelled.values(), strict=True) for row in rows_of(shape, found)]
-
-
-def import_csv(context: Context, groups: Sequence[Group], path: Path) -> str:
-    """Add a CSV's labels to the shapes, apart from those that they have. Returns what to tell the artist."""
-    rows = read_rows(path)
-    refresh(groups)
-    arriving = _placed(context, groups, rows, path)
-    new = [label for group, found in arriving.items() for label in labels_not_in(labels.last_seen(group), found)]
-    labels.change(groups, add=new)
-    placed = sum(map(len, arriving.values()))
-    skipped = {"were there already": placed - len(new), "are for other shapes": len(rows) - placed}
-    return "; ".join([f"Imported {count_of(len(new), 'label')}", *(f"{n:,} {why}" for why, n in skipped.items() if n)])
 
 
 def training_set(context: Context, from_file: bool, csv: Path | None) -> tuple[list[LabelledShape], list[str]]:
@@ -59,19 +47,12 @@ def training_set(context: Context, from_file: bool, csv: Path | None) -> tuple[l
 
 
 def _placed(context: Context, groups: Sequence[Group], rows: Sequence[Row], path: Path) -> dict[Group, list[Label]]:
-    by_name = rows_by_shape(rows, {group.name: _other_names(group) for group in groups})
-    if not by_name:
-        named, here = sorted({row.shape for row in rows}), [group.name for group in groups]
-        raise SoftnessError(f"{path.name} has labels for {_some_of(named)}, but none for {_some_of(here)}")
+    by_name = rows_for(rows, {group.name: other_names(group) for group in groups}, path)
     matched = [group for group in groups if group.name in by_name]
     shapes = read_shapes(context, matched)
     return {group: labels_from(by_name[group.name], shape) for group, shape in zip(matched, shapes, strict=True)}
 
 
-def _other_names(group: Group) -> list[str]:
+def other_names(group: Group) -> list[str]:
     """Its name without Blender's .001, and the .blend file's, by which the command would know it."""
     return [re.sub(r"\.\d{3}$", "", group.name), Path(bpy.data.filepath).stem]
-
-
-def _some_of(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")

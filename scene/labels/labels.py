@@ -1,20 +1,22 @@
 """The labels of a shape: reading, adding and deleting them."""
 
 import json
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import permutations
+from typing import Any
 
 import bpy
+from bpy.types import Mesh
 
-from ...core.annotations.record import End, GradedPoint
+from ...core.annotations.record import Annotations, End, GradedPoint
 from ...core.annotations.tracking import tokens_for
 from ...core.errors import SoftnessError
 from ...core.geometry.shape import Shape
 from ...core.labels.label import Label, Place, label_set
 from ...core.labels.pairs import Answer, LabelSet
 from ...core.labels.tokens import new_pair_id
+from ...core.memo import by_identity
 from ..annotations import upkeep
 from ..annotations.reading import mesh_owners
 from ..annotations.record import read_annotations
@@ -30,21 +32,28 @@ _learned: set[int] = set()
 
 def last_seen(group: Group) -> list[Label]:
     """The labels as of the last refresh. Changes nothing, so it is safe while drawing."""
-    records = {obj.name_full: read_annotations(mesh) for mesh, obj in group.meshes.items()}
-    holders: dict[int, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-    for name, record in records.items():
-        for pair, side in record.ends:
-            holders[pair][side].append(name)
-    labels = []
-    for pair, (have_a, have_b) in holders.items():
-        if have_a and have_b:
-            # A copy of a part has the same ends. Both on one object win over one on each.
-            name_a, name_b = min(product(have_a, have_b), key=lambda names: names[0] != names[1])
-            a, b = records[name_a].ends[pair, 0], records[name_b].ends[pair, 1]
-            labels.append(
-                Label(Place(name_a, a.spot), Place(name_b, b.spot), a.answer, records[name_a].raters[pair], pair)
-            )
-    return labels
+    return list(paired([(obj.name_full, read_annotations(mesh)) for mesh, obj in group.meshes.items()]))
+
+
+def paired(records: Sequence[tuple[str, Annotations]]) -> tuple[Label, ...]:
+    """The labels of a shape whose named objects have those annotations."""
+    return _paired(*(each for name, record in records if record.ends for each in (name, record.ends, record.raters)))
+
+
+@by_identity
+def _paired(*names_ends_and_raters: Any) -> tuple[Label, ...]:
+    objects = [names_ends_and_raters[start : start + 3] for start in range(0, len(names_ends_and_raters), 3)]
+    labels = dict.fromkeys(pair for _, ends, _ in objects for pair, _ in ends)
+    # A copy of a part has the same ends. Both on one object win over one on each.
+    for (name_a, with_a, raters), (name_b, with_b, _) in [
+        *zip(objects, objects, strict=True),
+        *permutations(objects, 2),
+    ]:
+        for pair, side in with_a:
+            if not side and not labels[pair] and (b := with_b.get((pair, 1))):
+                a = with_a[pair, 0]
+                labels[pair] = Label(Place(name_a, a.spot), Place(name_b, b.spot), a.answer, raters[pair], pair)
+    return tuple(filter(None, labels.values()))
 
 
 def labels_of(groups: Sequence[Group]) -> dict[Group, list[Label]]:
@@ -71,27 +80,37 @@ def change(
 
     `quietly` spares Blender from evaluating the meshes again. The caller then tags them when it is done.
     """
+    store(changed_by(groups, add, delete), quietly)
+    _note_deleted(delete)
+
+
+def changed_by(groups: Sequence[Group], add: Sequence[Label], delete: Collection[int] = ()) -> dict[Mesh, Annotations]:
+    """The annotations that `change` would give the meshes that it changes."""
     mesh_of = {obj.name_full: obj.data for group in groups for obj in group.objects}
-    ends = {
-        mesh: {key: end for key, end in read_annotations(mesh).ends.items() if key[0] not in delete}
-        for mesh in mesh_of.values()
-    }
+    before = {mesh: read_annotations(mesh) for mesh in mesh_of.values()}
+    ends = {mesh: {key: end for key, end in each.ends.items() if key[0] not in delete} for mesh, each in before.items()}
+    ends_of = {name: ends[mesh] for name, mesh in mesh_of.items()}
     for label in add:
         for side, place in enumerate((label.a, label.b)):
-            ends[mesh_of[place.part]][label.id, side] = End(label.answer, place.spot)
+            ends_of[place.part][label.id, side] = End(label.answer, place.spot)
     for group in groups:
         if add and (count := len({pair for mesh in group.meshes for pair, _ in ends[mesh]})) > MOST_LABELS:
             raise SoftnessError(f"{group.name} would have {count:,} labels; the most is {MOST_LABELS:,}")
-    changed = {mesh: wanted for mesh, wanted in ends.items() if wanted != read_annotations(mesh).ends}
-    for mesh, wanted in changed.items():
+    changed, new_raters = {}, {label.id: label.rater for label in add}
+    for mesh, wanted in ((mesh, wanted) for mesh, wanted in ends.items() if wanted != before[mesh].ends):
         if mesh.library:
             raise SoftnessError(f"{mesh.name} is linked from another file. Make it local to change its labels")
-        check_room(mesh.name, tokens_for(wanted))
-    for mesh, wanted in changed.items():
-        before = read_annotations(mesh)
-        raters = before.raters | {label.id: label.rater for label in add}
-        upkeep.store(mesh, replace(before, ends=wanted, raters=raters), quietly)
-    _note_deleted(delete)
+        raters = before[mesh].raters | new_raters
+        changed[mesh] = replace(before[mesh], ends=wanted, raters={pair: raters[pair] for pair, _ in wanted})
+    return changed
+
+
+def store(changed: Mapping[Mesh, Annotations], quietly: bool = False) -> None:
+    """Give refreshed meshes what `changed_by` has found: all of them or, on an error, none."""
+    for mesh, annotations in changed.items():
+        check_room(mesh.name, tokens_for(annotations.ends))
+    for mesh, annotations in changed.items():
+        upkeep.store(mesh, annotations, quietly)
 
 
 def graded_ids(group: Group) -> list[tuple[int, float]]:

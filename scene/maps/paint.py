@@ -66,6 +66,7 @@ async def paint(
                 waiting |= ready
                 if Job.in_window is job and not correct and context.mode == "OBJECT" and job.taken < len(read):
                     _write(context, [(read[each], waiting.pop(each)) for each in sorted(alone & {*waiting})], measures)
+                    job.has_changed_scene = True
 
     # Write the rest, and put all on one scale.
     with outside_edit_mode(context):

@@ -98,6 +98,6 @@ def test_impossible_vertex_numbers_are_refused(b, message):
 def test_tokens_survive_single_precision_and_blends_of_them_are_no_tokens():
     random = np.random.default_rng(0)
     tokens = [Token(*map(int, random.integers([2**40, 2, 3, 3, 256]))) for _ in range(5000)]
-    vectors = np.array([encode(token) for token in tokens], np.float32)
+    vectors = encode(np.array(tokens)).astype(np.float32)
     assert decode(vectors) == list(enumerate(tokens))
     assert not decode(np.concatenate([vectors / 2, (vectors[1:] + vectors[:-1]) / 2, vectors * 0]))

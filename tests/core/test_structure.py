@@ -14,7 +14,7 @@ BELOW = {"core": [], "scene": ["core"], **{floor: ["core", "scene"] for floor in
 # A floor's parts, from the lowest up. A part imports only from lower rungs. One that is not named stands on top.
 RUNGS = {
     "core": [
-        "arrays errors fingerprint parallel",
+        "arrays errors fingerprint memo parallel",
         "geometry jobs settings",
         "io",
         "labels perception",
@@ -35,7 +35,7 @@ RUNGS = {
         "assets ranking",
     ],
     "operators": ["framework", "maps"],
-    "panels": ["widgets visibility swatches"],
+    "panels": ["widgets visibility swatches until_changed"],
 }
 
 

@@ -103,10 +103,11 @@ class _Segmented:
         def shade(own: Ints, weights: Floats) -> Floats:
             return self._shading(self._own_faces[faces[own]], weights)
 
-        pictured, (features, probes, centre, radius) = at_once(
+        pictured, form = at_once(
             lambda: encoder and encoded_views(surface, rays, shade, encoder),
             lambda: form_of(surface, rays, self.face_parts[faces], self._face_segments[faces], count, seed),
         )
+        features, probes, centre, radius = form
         places, probed = centre + radius * probes.positions, faces[probes.faces]
         used, slots = np.unique(self._face_slots[probed], return_inverse=True)
         return Thing(

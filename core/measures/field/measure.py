@@ -98,11 +98,11 @@ class FieldMeasure(ProbedMeasure):
         """Its probes' (N, 5) chances of each grade, (N, 1) ranks, (N,) deciding cues' places in CUES, and states."""
         inputs, sources = inputs_of(self.weights, thing, cues), sources_of(thing)
         through = Pass(inputs, sources)
-        states, (ranks, lacking) = at_once(
+        states, others = at_once(
             lambda: through.states(self.weights),
             lambda: (through.ranks(self.weights), self._without_each_cue(rows_of(inputs, sources))),
         )
-        own = through.chances(self.weights, states)
+        own, (ranks, lacking) = through.chances(self.weights, states), others
         chances = regions.like_their_ground(own, thing.probes, thing.slots, sources)
         return (
             regions.evened(chances, thing.probes, thing.materials, sources, regions.CHANCES),

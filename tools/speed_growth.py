@@ -1,23 +1,18 @@
-"""Time and peak memory at a usual size and at ten times it, and the time that enabling takes."""
+"""The parts of the speed benchmark that take a job at a usual size and at ten times it, and enabling the add-on."""
 
-import argparse
 import json
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-import psutil
 import trimesh
+from speed_tools import COMMAND, Inputs, labels_for, watched
 
 SOFA = Path(__file__).parents[1] / "samples/sofa.ply"
-COMMAND = str(Path(sys.executable).with_name("softness"))
 _ENABLE = "import bpy, time; t = time.time(); import softness; softness.register(); print(time.time() - t)"
 _LABEL = """
 import bpy, softness, sys
@@ -36,9 +31,7 @@ def vertices(folder: Path, count: int) -> Iterator[str]:
 
 def labels(folder: Path, count: int) -> Iterator[str]:
     (ring := trimesh.creation.torus(1, 0.4, 300, 300)).export(folder / "ring.ply")
-    pairs = np.random.default_rng(0).choice(len(ring.vertices), (count, 2), replace=False)
-    rows = [f"ring,{a},{b},{'ab'[int(ring.vertices[a, 2] < ring.vertices[b, 2])]}" for a, b in pairs]
-    (folder / "labels.csv").write_text("\n".join(["shape,vertex_a,vertex_b,answer", *rows]))
+    labels_for(folder / "labels.csv", "ring", ring.vertices[:, 2], count)
     yield measured(sys.executable, "-c", _LABEL, folder / "ring.ply", folder / "labels.csv")
 
 
@@ -67,16 +60,15 @@ JOBS: dict[Callable[[Path, int], Iterator[str]], tuple[int, ...]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", default=["enabling", *(job.__name__ for job in JOBS)])
-    chosen = parser.parse_args().jobs
-    if "enabling" in chosen:
-        runs = [float(subprocess.check_output([sys.executable, "-c", _ENABLE]).split()[0]) for _ in range(5)]
-        print(f"enabling: {statistics.median(runs):.3f} s (first {runs[0]:.3f})")
-    for job, count in ((job, count) for job, counts in JOBS.items() if job.__name__ in chosen for count in counts):
+def enabling(_inputs: Inputs) -> Iterator[str]:
+    runs = [float(subprocess.check_output([sys.executable, "-c", _ENABLE]).split()[0]) for _ in range(5)]
+    yield f"{statistics.median(runs):.3f} s"
+
+
+def growth(_inputs: Inputs) -> Iterator[str]:
+    for job, count in ((job, count) for job, counts in JOBS.items() for count in counts):
         with tempfile.TemporaryDirectory() as folder:
-            print(f"{count:,} {job.__name__}:", *job(Path(folder), count), flush=True)
+            yield " ".join([f"{count:,} {job.__name__}:", *job(Path(folder), count)])
 
 
 def _felt(folder: Path, *arguments: object) -> Iterator[str]:
@@ -86,17 +78,4 @@ def _felt(folder: Path, *arguments: object) -> Iterator[str]:
 
 
 def measured(*command: object) -> str:
-    """The memory is that of the process and its workers together."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-        time.sleep(0.05)
-    if process.returncode:
-        sys.exit(f"Failed: {command}")
-    return f"{time.perf_counter() - start:.1f} s, {peak / 2**20:.0f} MB"
-
-
-if __name__ == "__main__":
-    main()
+    return "{:.1f} s, {:.0f} MB".format(*watched(*command))
