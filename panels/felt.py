@@ -5,10 +5,11 @@ from bpy.types import Context, Panel, UILayout
 
 from ..scene.blender.side_by_side import box_corners
 from ..scene.blender.units import in_scene_units
+from ..scene.blender.until_changed import kept
 from ..scene.felt.live_grid import LiveGrid
 from ..scene.felt.settings import likeness_table
 from ..scene.felt.stack_preview import previews_in
-from .until_changed import active_group
+from .found import active_group
 from .widgets import Folded, InSidebar, paragraph
 
 
@@ -18,15 +19,18 @@ def _lengths(layout: UILayout, context: Context, *names: str) -> None:
         column.prop(context.scene.softness, f"{name}_shown")
 
 
+def _real_size(context: Context) -> str:
+    if not (group := active_group(context)):
+        return "Real Size"
+    return f"Real Size ({in_scene_units(context.scene, np.ptp(box_corners(group.objects), axis=0).max())})"
+
+
 class SOFTNESS_PT_make(InSidebar, Panel):
     bl_label = "Make"
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness
-        size = ""
-        if group := active_group(context):
-            size = f" ({in_scene_units(context.scene, np.ptp(box_corners(group.objects), axis=0).max())})"
-        layout.prop(settings, "use_real_size", text=f"Real Size{size}")
+        layout.prop(settings, "use_real_size", text=kept(context, _real_size))
         if not settings.use_real_size:
             _lengths(layout, context, "length")
         row = layout.row(align=True)

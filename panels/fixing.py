@@ -8,8 +8,8 @@ from ..scene.fixing.settings import paint_settings
 from ..scene.maps.material_table import material_rows
 from ..scene.shapes.groups import groups_of
 from ..scene.teaching.session import TeachingSession
+from .found import lost_notice, parted_notice
 from .swatches import swatch
-from .until_changed import lost_notice, parted_notice
 from .widgets import Folded, InSidebar, paragraph
 
 _MOST_MATERIALS = 12

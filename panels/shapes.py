@@ -3,7 +3,7 @@
 from bpy.types import Context, Panel
 
 from ..core.errors import count_of
-from .until_changed import active_group
+from .found import active_group
 from .widgets import Folded, paragraph
 
 _MOST_LISTED = 8

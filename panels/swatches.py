@@ -16,8 +16,8 @@ def draw_swatches(layout: UILayout, context: Context) -> None:
     if settings.scale == "ABSOLUTE" and settings.shows == "SOFTNESS":
         grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
         grid.scale_y = 0.8
-        for name, softness in zip(GRADES, np.linspace(0, 1, len(GRADES)), strict=True):
-            grid.label(text=name, icon_value=swatch(context, softness))
+        for grade, name in enumerate(GRADES):
+            grid.label(text=name, icon_value=swatch(context, grade / (len(GRADES) - 1)))
 
 
 def swatch(context: Context, softness: float) -> int:

@@ -9,7 +9,7 @@ from ..core.labels.label import Label
 from ..core.labels.pairs import Answer
 from ..scene.labels import labels
 from ..scene.teaching.conflicts import conflicts_of
-from .until_changed import active_group
+from .found import active_group
 from .widgets import Folded, paragraph
 
 _ROWS_A_PAGE = 8

@@ -11,10 +11,11 @@ from pathlib import Path
 
 import bmesh
 import bpy
+import trimesh
 from speed_tools import COMMAND, Inputs, labels_for, open_afresh, seconds, vertex_count
 
 from softness.scene.blender.meshes import modified_copy, positions_of
-from softness.scene.jobs.worker import ONE_BLAS_THREAD
+from softness.scene.jobs.worker import VARIABLES
 from softness.scene.measures import analysis_cache
 
 ours = bpy.ops.softness
@@ -67,7 +68,7 @@ def distances(inputs: Inputs) -> Iterator[str]:
     meshes = [path for path in inputs.drawn(inputs.shapes) if path.stat().st_size > 250_000][:2]
     script = Path(__file__).with_name("benchmark_distances.py")
     command: list[Path | str] = [sys.executable, script, *meshes, "--out", inputs.folder / "study"]
-    said = subprocess.check_output(command, text=True, env={**os.environ, **ONE_BLAS_THREAD})
+    said = subprocess.check_output(command, text=True, env={**os.environ, **VARIABLES})
     return (line for line in said.splitlines() if "MeshLab" in line or "a model" in line)
 
 
@@ -82,8 +83,8 @@ def felt(inputs: Inputs) -> Iterator[str]:
 
 def open_felt(inputs: Inputs) -> Iterator[str]:
     """A dense closed mesh, and the same without a few faces."""
-    open_afresh()
-    bpy.ops.mesh.primitive_torus_add(major_segments=1600, minor_segments=812, minor_radius=0.4)
+    trimesh.creation.torus(1, 0.4, 1600, 812).export(ring := inputs.folder / "ring.ply")
+    open_afresh(ring)
     _felt(inputs.folder)
     closed = _felt(inputs.folder)
     (edited := bmesh.new()).from_mesh(mesh := bpy.context.object.data)

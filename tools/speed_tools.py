@@ -58,6 +58,8 @@ class Inputs:
             meshes = [obj.data for obj in bpy.data.objects if obj.type == "MESH"]
             if len(bpy.data.objects) == len(meshes) == 1 and bpy.data.images and 3000 < len(meshes[0].vertices) < 8000:
                 break
+        else:
+            sys.exit(f"{self.assets} has no such asset")
         subdivide(cuts)
         bpy.data.objects[0].name = "asset"
         (made := self.folder / f"cuts_{cuts}" / "asset.glb").parent.mkdir(exist_ok=True)

@@ -5,6 +5,7 @@ import statistics
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -69,7 +70,10 @@ def teach(inputs: Inputs) -> Iterator[str]:
         for key in "abs" * 7:
             window.key(key)
             window.wait_until(f"len({_SESSION}.points) == 2")
-        times = [1000 * (turn["key"] + turn["sending"]) for turn in window.ask("watch.turns") if "key" in turn]
+        turns = [turn for turn in window.ask("watch.turns") if {"key", "sending"} & {*turn}]
+    # The drawing may fall into the next turn.
+    pairs = (pair for pair in pairwise(turns) if "key" in pair[0])
+    times = [1000 * (turn["key"] + (turn.get("sending") or after["sending"])) for turn, after in pairs]
     yield f"{vertex_count()}, {len(times)} answers: median {statistics.median(times):.0f} ms, most {max(times):.0f}"
 
 
@@ -78,8 +82,8 @@ def redraw(inputs: Inputs) -> Iterator[str]:
     with timed_window(inputs) as window:
         for count in (300, 3000, 30_000):
             window.ask(f"""
-                for number in range({count} - len(bpy.data.objects)):
-                    bpy.context.collection.objects.link(bpy.data.objects.new(str(number), bpy.data.meshes.new(str(number))))
+                for name in map(str, range(len(bpy.data.objects), {count})):
+                    bpy.context.collection.objects.link(bpy.data.objects.new(name, bpy.data.meshes.new(name)))
                 0
             """)
             window.settle()

@@ -107,19 +107,21 @@ def felt_fits(
 def plan_for(order: FeltOrder, progress: Progress, for_sheets: bool = True) -> "FeltPlan":
     """Slice the shape, probe its softness, and treat the layers. `for_sheets` refuses what no sheet could hold."""
     from .plan import check_sheets, plan_felt
-    from .probing import probe
-    from .stack import Stack, build_stack, to_millimetres
+    from .probing import probe_by, rays_in
+    from .stack import Stack, build_stack, in_millimetres, slicing_heights
 
     def sliced() -> Stack:
-        stack = build_stack(surface, order.mm_per_unit, order.settings)
+        stack = build_stack(surface, order.mm_per_unit, order.settings, rays)
         if for_sheets:
             check_sheets(stack, order.settings)
         return stack
 
     with error_context(order.shape.name):
         surface, step = order.shape.as_posed.surface, progress.part(0, 0.7, "Slicing and measuring")
-        from_shape = to_millimetres(surface, order.mm_per_unit, order.settings)
-        stack, probed = at_once(sliced, lambda: probe(surface, from_shape, lambda at: softness_in(order, at, step)))
+        size, from_shape = in_millimetres(surface, order.mm_per_unit, order.settings)[1:]
+        slicing_heights(float(size[2]), order.settings.thickness)  # A refusal should not wait for the measuring.
+        rays = rays_in(surface, from_shape)
+        stack, probed = at_once(sliced, lambda: probe_by(rays, from_shape, lambda at: softness_in(order, at, step)))
         progress.part(0.7, 1, "Treating the layers")
         return plan_felt(stack, probed, order.dabs, order.settings)
 

@@ -33,9 +33,18 @@ class ProbedShape:
 
 def probe(surface: Surface, from_shape: Floats, softness_at: SoftnessAt) -> ProbedShape:
     """Sample a surface's softness. The (4, 4) `from_shape` takes it to the grid's space, which is stacked along Z."""
-    surface.check_has_area()
-    surface = Surface(transformed(surface.vertices, from_shape), surface.triangles)
-    rays = RayCaster(surface)
+    return probe_by(rays_in(surface, from_shape), from_shape, softness_at)
+
+
+def rays_in(surface: Surface, from_shape: Floats) -> RayCaster:
+    """At the surface in the grid's space."""
+    (moved := Surface(transformed(surface.vertices, from_shape), surface.triangles)).check_has_area()
+    return RayCaster(moved)
+
+
+def probe_by(rays: RayCaster, from_shape: Floats, softness_at: SoftnessAt) -> ProbedShape:
+    """As `probe`, with what `rays_in` gives."""
+    surface = rays.surface
     cell = float(surface.extents[:2].max()) / _CELLS_ALONG
     corner = surface.bounds[0, :2] - 4 * cell
     shape = tuple(np.ceil(surface.extents[:2] / cell - 1e-6).astype(int) + 8)

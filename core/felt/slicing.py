@@ -44,7 +44,7 @@ class _Crossings:
         return np.bincount(self.segments[:, end], minlength=len(self.points))
 
 
-def slice_solid(surface: Surface, heights: Floats) -> tuple[list[MultiPolygon], Surface]:
+def slice_solid(surface: Surface, heights: Floats, rays: RayCaster | None = None) -> tuple[list[MultiPolygon], Surface]:
     """A section at each of the rising heights, and the surface as it was tidied for that, if it needed to be.
 
     Overlaps merge, sealed cavities are filled, and open outlines are closed unless they are a sheet's.
@@ -53,7 +53,7 @@ def slice_solid(surface: Surface, heights: Floats) -> tuple[list[MultiPolygon], 
         crossings = _crossings(surface, heights)
         if (crossings.count_at_points(0) == 1).all():  # Doubled faces pass for closed too.
             return _sections(surface, _anticlockwise(surface, crossings), heights), surface
-    surface = tidy(surface)
+    surface = tidy(surface, rays)
     return slice_tidy(surface, heights), surface
 
 

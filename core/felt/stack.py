@@ -10,6 +10,7 @@ from shapely import Geometry, MultiPolygon, Polygon
 
 from ..arrays import Floats
 from ..errors import SoftnessError, count_of
+from ..geometry.rays import RayCaster
 from ..geometry.surface import Surface
 from ..parallel import in_parallel
 from .regions import NOTHING, TOLERANCE, grown, mitred, polygons_of, with_room_for
@@ -108,11 +109,14 @@ class Stack:
         )
 
 
-def build_stack(surface: Surface, mm_per_unit: float, settings: FeltSettings) -> Stack:
-    """Slice the surface into layers of the felt's thickness, with thin parts thickened and outlines fit to cut."""
+def build_stack(surface: Surface, mm_per_unit: float, settings: FeltSettings, rays: RayCaster | None = None) -> Stack:
+    """Slice the surface into layers of the felt's thickness, with thin parts thickened and outlines fit to cut.
+
+    `rays` at the surface `in_millimetres` save building them again.
+    """
     solid, size, from_shape = in_millimetres(surface, mm_per_unit, settings)
-    heights = _heights(float(size[2]), settings.thickness)
-    sections, solid = slice_solid(solid, heights)
+    heights = slicing_heights(float(size[2]), settings.thickness)
+    sections, solid = slice_solid(solid, heights, rays)
     if settings.wall:
         sections = with_walls(solid, sections, heights, settings.thickness, settings.wall)
     # A basket that has a thin wall of its own gets the maker's too.
@@ -164,13 +168,6 @@ def layer_list(numbers: list[int]) -> str:
     return f"layer{'s' if len(distinct) > 1 else ''} {listed}"
 
 
-def to_millimetres(surface: Surface, mm_per_unit: float, settings: FeltSettings) -> Floats:
-    """The (4, 4) matrix that takes the surface to the stack's space. Raises if that has too many layers."""
-    size, from_shape = in_millimetres(surface, mm_per_unit, settings)[1:]
-    _heights(float(size[2]), settings.thickness)
-    return from_shape
-
-
 def in_millimetres(surface: Surface, mm_per_unit: float, settings: FeltSettings) -> tuple[Surface, Floats, Floats]:
     """The surface in the stack's space, its size, and the matrix that takes it there."""
     if not len(surface.triangles) or not surface.extents.any():
@@ -183,7 +180,8 @@ def in_millimetres(surface: Surface, mm_per_unit: float, settings: FeltSettings)
     return Surface((turned.vertices - turned.bounds[0]) * scale, surface.triangles), turned.extents * scale, from_shape
 
 
-def _heights(height: float, thickness: float) -> Floats:
+def slicing_heights(height: float, thickness: float) -> Floats:
+    """Raises if there would be too many layers."""
     count = math.ceil(height / thickness - 0.5 - 1e-6)
     if count > MOST_LAYERS:
         raise SoftnessError(

@@ -105,6 +105,8 @@ class Surface:
         """Those faces with only their own vertices, and the number that each of these has here."""
         triangles, is_used = self.triangles[faces], np.zeros(len(self.vertices), bool)
         is_used[triangles] = True
+        if is_used.all():
+            return Surface(np.array(self.vertices, float), triangles), np.arange(len(is_used))
         used, renumbered = np.flatnonzero(is_used), np.empty(len(is_used), np.intp)
         renumbered[used] = np.arange(len(used))
         return Surface(self.vertices.take(used, axis=0).astype(float), renumbered.take(triangles)), used

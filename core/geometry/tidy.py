@@ -16,10 +16,10 @@ _VOTING_RAYS = 60_000
 CREASE = 75
 
 
-def tidy(surface: Surface) -> Surface:
-    """Weld seams, drop doubled and empty faces, and turn every face outward."""
+def tidy(surface: Surface, rays: RayCaster | None = None) -> Surface:
+    """Weld seams, drop doubled and empty faces, and turn every face outward. Its `rays` save building them again."""
     surface.check_has_area()
-    return _turned_outward(*_wound_alike(_welded(surface)))
+    return _turned_outward(*_wound_alike(_welded(surface)), rays)
 
 
 def wound_alike(surface: Surface) -> Surface:
@@ -67,13 +67,13 @@ def _flipped(surface: Surface, faces: Bools) -> Surface:
     )
 
 
-def _turned_outward(surface: Surface, sheets: Ints) -> Surface:
+def _turned_outward(surface: Surface, sheets: Ints, rays: RayCaster | None) -> Surface:
     """Turn each sheet so that more rays escape from its front than from its back."""
     count = sheets.max() + 1
     samples, faces = sample_by_area(surface, _VOTING_RAYS)
     origins = samples.interpolate(surface.vertices)
     directions = np.random.default_rng(0).permutation(sphere_directions(_VOTING_RAYS))
-    rays = RayCaster(surface)
+    rays = rays or RayCaster(surface)
     lead = rays.escapes(origins, directions).astype(float) - rays.escapes(origins, -directions)
     votes = np.bincount(sheets[faces], lead * dot(directions, unit(surface.area_vectors[faces])), count)
     openness = votes / np.maximum(np.bincount(sheets[faces], minlength=count), 1)

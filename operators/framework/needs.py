@@ -19,7 +19,13 @@ def setting(name: str, otherwise: str) -> Need:
     return that(lambda context: getattr(context.scene.softness, name), otherwise)
 
 
-selection = that(lambda context: context.selected_objects or context.mode == "EDIT_MESH", "Select a mesh")
+def _has_selection(context: Context) -> bool:
+    """Blender goes through the whole scene for the selection, and most buttons ask at each redraw."""
+    active = context.active_object
+    return bool((active and active.select_get()) or context.mode == "EDIT_MESH" or context.selected_objects)
+
+
+selection = that(_has_selection, "Select a mesh")
 vertices = that(lambda context: context.mode == "EDIT_MESH" and selected_count(context), "Select vertices in Edit Mode")
 viewport = that(lambda context: context.area and context.area.type == "VIEW_3D", "This needs a 3D viewport")
 rater = that(lambda context: context.scene.softness.visitor.strip(), "Name the rater")

@@ -4,11 +4,11 @@ import bpy
 from bpy.types import Depsgraph, Object, Scene, SpaceView3D
 
 from ...scene import fingerprints
+from ...scene.blender import until_changed
 from ...scene.blender.handlers import Handlers
 from ...scene.blender.meshes import is_being_changed
 from ...scene.felt.live_grid import LiveGrid
 from ...scene.maps.pointed import Pointed
-from .. import until_changed
 from .felt import GridOverlay
 from .fixing import FixOverlay
 from .kiosk import KioskOverlay

@@ -14,7 +14,7 @@ from ...scene.labels.selection import picked_pair
 from ...scene.shapes.groups import Group, groups_of
 from ...scene.teaching.conflicts import CONTRADICTED, CYCLE, conflicts_of
 from ...scene.teaching.session import TeachingSession
-from ..until_changed import lost_notice
+from ..found import lost_notice
 from . import drawing
 
 _SOFTER, _HARDER, _SAME = (0.95, 0.25, 0.15, 1.0), (0.25, 0.5, 1.0, 1.0), (0.85, 0.85, 0.85, 1.0)

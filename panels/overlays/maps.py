@@ -22,7 +22,7 @@ from ...scene.maps.pressing import Press
 from ...scene.maps.shown import shown_map, staleness
 from ...scene.shapes.groups import groups_of
 from ...scene.teaching.session import TeachingSession
-from ..until_changed import with_values
+from ..found import with_values
 from ..visibility import opacity_setting, why_hidden_while_sculpting
 from . import drawing
 from .legend import draw_legend

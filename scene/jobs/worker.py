@@ -15,11 +15,13 @@ from ...core.jobs.worker import LOG, PROGRESS, REQUEST, Request
 
 # A warm worker ends itself after this long without a job, which gives its memory back.
 IDLE_SECONDS = 300.0
-# Otherwise glibc hands back each large temporary array, and faults its pages in again for the next.
-_KEEP_FREED_MEMORY = {"MALLOC_TOP_PAD_": str(64 << 20), "MALLOC_MMAP_MAX_": "0"}
-
-# Work is shared out by `core/parallel.py`. Threads of BLAS's own would wait busily on the same cores.
-ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+VARIABLES = {
+    # Otherwise glibc hands back each large temporary array, and faults its pages in again for the next.
+    "MALLOC_TOP_PAD_": str(64 << 20),
+    "MALLOC_MMAP_MAX_": "0",
+    # Work is shared out by `core/parallel.py`. Threads of BLAS's own would wait busily on the same cores.
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 # Loads the package from its folder, whatever that is called, without putting its neighbours on the path.
 # It ends by _exit, since the bpy module can hang on its way out.
@@ -107,12 +109,7 @@ def start_work(request: Request, in_blender: bool, warm: bool) -> Worker:
     """The worker that has taken the request: the idle one if `warm` allows and it is still fit, or else a new one."""
     # Blender's own path is the only one that has the extension's wheels. Its scripts would hide the bpy module.
     path = [entry for entry in sys.path if entry and not Path(entry, "bpy", "ops.py").exists()]
-    environment = {
-        **os.environ,
-        "PYTHONPATH": os.pathsep.join(path),
-        **_KEEP_FREED_MEMORY,
-        **ONE_BLAS_THREAD,
-    }
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(path), **VARIABLES}
     if warm and (idle := _idle.pop(os.getpid(), None)):
         same_setup = idle.worker.environment == environment and idle.worker.folder.parent == Path(tempfile.gettempdir())
         if same_setup and time.monotonic() < idle.until and idle.worker.process.poll() is None:

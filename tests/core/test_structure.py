@@ -35,7 +35,7 @@ RUNGS = {
         "assets ranking",
     ],
     "operators": ["framework", "maps"],
-    "panels": ["widgets visibility swatches until_changed"],
+    "panels": ["widgets visibility swatches found"],
 }
 
 
