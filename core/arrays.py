@@ -48,7 +48,9 @@ def linear_from_srgb(srgb: Floats) -> Floats:
 
 def transformed(positions: Floats, matrix: Floats) -> Floats:
     """Apply a 4 x 4 matrix to (N, 3) positions."""
-    return positions @ matrix[:3, :3].T + matrix[:3, 3]
+    moved = positions @ np.ascontiguousarray(matrix[:3, :3].T)
+    moved += matrix[:3, 3]
+    return moved
 
 
 def fitted(positions: Floats, origin: Floats, size: float, order: Literal["C", "F"] = "C") -> Floats:

@@ -48,7 +48,12 @@ def _timed(function: Callable[..., Any], kind: str) -> Callable[..., Any]:
                     span[:] = [*span, start][0], end
 
     # Blender counts a function's arguments.
-    by_count = [lambda: run(), lambda a: run(a), lambda a, b: run(a, b), lambda a, b, c: run(a, b, c)]
+    by_count: list[Callable[..., Any]] = [
+        lambda: run(),
+        lambda a: run(a),
+        lambda a, b: run(a, b),
+        lambda a, b, c: run(a, b, c),
+    ]
     return by_count[function.__code__.co_argcount]
 
 

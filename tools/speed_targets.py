@@ -97,7 +97,7 @@ def open_felt(inputs: Inputs) -> Iterator[str]:
 
 def start(inputs: Inputs) -> Iterator[str]:
     """The command from a cold start, against importing bpy."""
-    commands = {
+    commands: dict[str, list[str | Path]] = {
         "import bpy": [sys.executable, "-c", "import bpy"],
         "paint": [COMMAND, "paint", inputs.shape(3000), "--out", inputs.folder / "out", "--replace"],
         "--help": [COMMAND, "--help"],

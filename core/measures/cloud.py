@@ -49,12 +49,12 @@ class Cloud:
 
     def prepare(self) -> None:
         """Do now what the first blend would wait for."""
-        _ = self._to_vertices
+        _ = self.to_probed_vertices
         self.locator.prepare()
 
     def at_vertices(self, by_probe: Floats) -> Floats:
         """Blend (N, ...) values at each of the mesh's own vertices."""
-        blended = self._to_vertices @ by_probe
+        blended = self.to_probed_vertices @ by_probe
         return blended if self.merged is None else blended[self.merged]
 
     def to_positions(self, positions: Floats) -> csr_array:
@@ -117,7 +117,8 @@ class Cloud:
         return Locator(self.surface)
 
     @cached_property
-    def _to_vertices(self) -> csr_array:
+    def to_probed_vertices(self) -> csr_array:
+        """The matrix that blends the probes' values at the vertices of `surface`."""
         return self._as_matrix(*self.blend(self.surface.vertices, self.vertex_parts, self.vertex_tints))
 
     def _as_matrix(self, nearest: Ints, weights: Floats) -> csr_array:

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, fitted
 from ..fingerprint import checksum
 from ..geometry.surface import Surface
 from ..jobs.messages import read_message, write_message
@@ -70,10 +70,13 @@ class ProbedMeasure(Measure[Probed]):
         """What `sample` gives, from the scores at the surface's probes."""
         cues = np.zeros((len(scores.values), 0)) if scores.cues is None else np.eye(scores.cues.max() + 1)[scores.cues]
         at_probes = np.column_stack([scores.values, scores.confidence, cues])
-        blended = np.concatenate([cloud.at_vertices(at_probes), cloud.to_positions(others) @ at_probes])
-        values, confidence = blended[:, :2].T
-        deciding = blended[:, 2:].argmax(axis=1).astype(np.int8) if cues.shape[1] else None
-        return Scores(values.clip(0, 1) if self.absolute else values, confidence.clip(0, 1), deciding)
+        blended = np.concatenate([cloud.to_probed_vertices @ at_probes, cloud.to_positions(others) @ at_probes])
+        # A dense mesh's own vertices come last, as each only takes after one of the coarser copy.
+        count = len(cloud.surface.vertices)
+        rows = np.r_[np.arange(count) if cloud.merged is None else cloud.merged, count : len(blended)]
+        values = blended[:, 0].clip(0, 1) if self.absolute else blended[:, 0]
+        deciding = blended[:, 2:].argmax(axis=1).astype(np.int8)[rows] if cues.shape[1] else None
+        return Scores(values[rows], blended[:, 1].clip(0, 1)[rows], deciding)
 
     @classmethod
     def analysis_of(cls, surface: Surface, progress: Progress, cache: Path | None) -> Analysed:
@@ -82,7 +85,11 @@ class ProbedMeasure(Measure[Probed]):
             return cls.analyse(surface, progress)
         # The digest alone is of single precision, in which a small edit far from the origin is none.
         offset = surface.vertices[:1]
-        facts = Surface(surface.vertices - offset, surface.triangles).digest, offset.tolist(), cls.version
+        facts = (
+            Surface(fitted(surface.vertices, offset.sum(axis=0), 1), surface.triangles).digest,
+            offset.tolist(),
+            cls.version,
+        )
         name = checksum(repr((facts, surface.appearance and surface.appearance.digest)).encode())
         return _cached(cache / f"{name}.npz", lambda: cls.analyse(surface, progress))
 
