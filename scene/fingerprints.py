@@ -70,9 +70,6 @@ def fingerprint(
     def shown(obj: Object) -> str:
         return _cached(obj, "meshes", lambda: shown_surface(obj, depsgraph).digest)
 
-    def unmodified(obj: Object) -> str:
-        return _cached(obj, "unmodified", lambda: surface_of(obj.data).digest)
-
     def at_rest() -> list[str]:
         if shape and shape.posed:
             return [part.shown.digest for part in shape.parts]
@@ -84,13 +81,12 @@ def fingerprint(
 
     ways: dict[str, Callable[[], Any]] = {
         "meshes": lambda: [*map(shown, group.objects)],
-        "unmodified": lambda: [*map(unmodified, group.objects)],
+        "unmodified": lambda: [*map(_unmodified, group.objects)],
         "pose": lambda: _pose([*map(world_matrix, group.objects)], up_axis),
         "at_rest": at_rest,
         "rest_pose": rest_pose,
         "recipes": lambda: [
-            unmodified(obj) + recipe_of(obj) if moves or not while_drawing else ""
-            for obj, moves in zip(group.objects, deformed, strict=True)
+            whole_recipe(obj) if shape or moves else "" for obj, moves in zip(group.objects, deformed, strict=True)
         ],
         "size": lambda: (
             f"{np.linalg.norm(np.array(group.objects[0].matrix_world)[:3, :3]) * mm_per_unit(context.scene):.4g}"
@@ -155,6 +151,11 @@ def unchanged_groups(context: Context, sources: Sequence[Source], remedy: str = 
     return groups
 
 
+def whole_recipe(obj: Object) -> str:
+    """A digest of its mesh, and of the modifiers and shape keys that make the shape at rest from that."""
+    return _unmodified(obj) + recipe_of(obj)
+
+
 def tells_all(obj: Object) -> bool:
     """Whether its fingerprint shows every change. What moves, and strokes on an image, may change unseen."""
     if deforms(obj) or travels(obj) or _animated_materials(obj):
@@ -186,6 +187,10 @@ def corrections_digest(obj: Object) -> str:
     """A checksum of the object's corrections; empty if it has none."""
     layers = (read_layer(obj.data, name) for name in (layer_of(obj), LOCKED_LAYER))
     return "".join(checksum(each.data) for each in layers if each is not None)
+
+
+def _unmodified(obj: Object) -> str:
+    return _cached(obj, "unmodified", lambda: surface_of(obj.data).digest)
 
 
 def _cached(obj: Object, facet: str, take: Callable[[], T]) -> T:

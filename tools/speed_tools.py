@@ -64,7 +64,7 @@ class Inputs:
         bpy.data.objects[0].name = "asset"
         (made := self.folder / f"cuts_{cuts}" / "asset.glb").parent.mkdir(exist_ok=True)
         with silenced():
-            bpy.ops.export_scene.gltf(filepath=str(made))
+            bpy.ops.export_scene.gltf(filepath=str(made), export_normals=False)  # Flat ones would split every vertex.
         open_afresh(made)
         return made
 

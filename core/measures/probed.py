@@ -19,7 +19,7 @@ from ..jobs.progress import SILENT, Progress
 from .cloud import Cloud
 from .measure import Measure, Scores
 
-_MOST_CACHED = 64
+_MOST_CACHED = 128
 
 
 class Analysed(Protocol):

@@ -13,10 +13,11 @@ from ..labels.spots import SNAP, spot_of
 class Placer:
     """Finds, for positions in the world, their places on a shape's editable meshes."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: Shape, locator: Locator | None = None) -> None:
+        """A `locator` for the shape's surface saves making one."""
         self._shape = shape
         self._starts = np.cumsum([0, *(len(part.shown.vertices) for part in shape.parts)])
-        self._shown = Locator(shape.surface)
+        self._shown = locator or Locator(shape.surface)
         self._meshes = {part.name: Locator(part.mesh) for part in shape.parts if part.origins is not None}
         for locator in (self._shown, *self._meshes.values()):
             locator.prepare()

@@ -6,7 +6,7 @@ from bpy.types import Context, Mesh, Object
 
 from ...core.fingerprint import change_between
 from ..blender.attributes import public_name
-from ..fingerprints import MAP, fingerprint, tells_all
+from ..fingerprints import MAP, fingerprint, tells_all, whole_recipe
 from ..shapes.groups import Group
 from .maps import ATTRIBUTES, RECORD, painted_from, record_of
 
@@ -38,6 +38,8 @@ def _is_current(context: Context, group: Group, measure: str, first_users: dict[
         if not all(public_name(mesh, name) for name in ATTRIBUTES):  # The artist has deleted or painted over one.
             return False
     now = fingerprint(context, group, {facet for each in made_from for facet in each.facets})
-    pairs = [(each, now.of_part(index)) for index, each in enumerate(made_from)]
     # A modifier can hide a change of the mesh, whose own vertices have scores too.
-    return not any(change_between(then, own) or then.recipes != own.recipes for then, own in pairs)
+    return not any(
+        change_between(then, now.of_part(index)) or (obj.modifiers and then.recipes != [whole_recipe(obj)])
+        for index, (obj, then) in enumerate(zip(group.objects, made_from, strict=True))
+    )

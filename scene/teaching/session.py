@@ -74,7 +74,7 @@ class TeachingSession:
         self._upright, self._measured, self._plain_map = shape.upright(settings.up_axis), measured, base_map
         self._rater = settings.rater.strip() or DEFAULT_RATER
         self._unmodified = base_map.cloud.to_positions(self._upright.unmodified_vertices)
-        self._placer = Placer(self._upright)
+        self._placer = Placer(self._upright, base_map.cloud.locator if base_map.cloud.merged is None else None)
         places = base_map.cloud.places
         at_home = np.linalg.norm(self._placer.homes(places) - places, axis=1) < _AT_HOME * shape.surface.diagonal
         self._seen = seen & at_home[:, None]

@@ -11,7 +11,7 @@ from softness.core.errors import SoftnessError
 from softness.core.perception.distances import ReferenceDistance, distance_matrices, distances_between
 from softness.core.perception.palette import fewest_within, target_counts
 from softness.core.perception.pictures import DIRECTIONS, PhongRenderer, picture_distances, views_of
-from softness.core.perception.spacing import evenly_spaced
+from softness.core.perception.spacing import evenly_spaced, search_evenly_spaced
 
 BALL = trimesh.creation.icosphere(4)
 
@@ -98,6 +98,34 @@ def test_a_matrix_holds_every_pairs_distance_and_a_yardstick_the_first_row():
     for metric, matrix in distance_matrices(levels, ["ssim", "mrms"]).items():
         assert matrix[2, 1] == matrix[1, 2] == pytest.approx(distances_between(*levels[1:], [metric])[metric], rel=0.02)
         assert ReferenceDistance(levels[0], metric)(levels[2]) == pytest.approx(matrix[0, 2], rel=0.02)
+
+
+def test_surfaces_that_share_triangles_have_the_distances_of_each_pair_alone():
+    levels = []
+    for height in (0.9, 0.6, 0.0):
+        (ball := BALL.copy()).vertices[ball.vertices[:, 2] > height] *= 1.1
+        levels.append(forms.surface(ball))
+    for metric, matrix in distance_matrices(levels, ["mmn", "mrms", "mhaus"]).items():
+        for a, b in ((0, 1), (0, 2), (1, 2)):
+            assert matrix[a, b] == pytest.approx(ReferenceDistance(levels[a], metric)(levels[b]), rel=0.02)
+
+
+def test_a_surface_is_at_no_distance_from_itself(sofas):
+    assert not any(distances_between(sofas[0][0], sofas[0][0]).values())
+
+
+@pytest.mark.parametrize("far", [lambda x: x, lambda x: x**2.5, lambda x: np.exp(2 * x) - 1, lambda x: np.tanh(x)])
+def test_a_search_finds_even_steps_among_80_levels_by_making_a_few(far):
+    sizes, made = np.rint(np.geomspace(1e5, 5e3, 80)).astype(int), set()
+    places = far(np.log(sizes[0] / sizes))
+
+    def distance(heavier, lighter):
+        made.add(lighter)
+        return np.sqrt(places[lighter] ** 2 - places[heavier] ** 2)
+
+    path = search_evenly_spaced(sizes, 3, distance)
+    assert len(made) <= 11
+    assert np.sqrt(np.diff(places[path] ** 2)) == pytest.approx([places[-1] / np.sqrt(3)] * 3, rel=0.12)
 
 
 def test_the_default_palette_is_80_levels_on_a_log_scale():

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, nullcontext, suppress
 from pathlib import Path
 
 import forms
@@ -14,14 +14,18 @@ import psutil
 import pytest
 
 from softness.core.errors import SoftnessError
+from softness.core.geometry.shape import Part, Shape
+from softness.core.geometry.surface import Surface
 from softness.core.jobs.messages import read_message, write_message
 from softness.core.jobs.progress import SILENT
 from softness.core.jobs.worker import Outcome
+from softness.core.labels.label import label_set
+from softness.core.maps.jobs import measure_each
 from softness.core.measures.jobs import evaluate, train
 from softness.core.measures.score_range import ScoreRange
 from softness.core.perception.jobs import report_study
 from softness.scene.jobs import worker
-from softness.scene.jobs.job import Job, WorkerCrash, run_to_end
+from softness.scene.jobs.job import Job, Stream, WorkerCrash, run_to_end
 
 MODEL = forms.STORED / "linear_1.safetensors"
 STOOLS = [forms.labelled_stool(0)]
@@ -83,6 +87,23 @@ def test_training_has_a_process_of_its_own_and_reports_progress():
     assert reports == sorted(reports, key=lambda report: report[0])
     assert job.worker.process.poll() is not None
     assert process_of_a_good_job() is warm
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_a_stream_gives_each_result_and_then_ends_or_fails(broken):
+    surfaces = [forms.surface(forms.stool(seed)[0]) for seed in range(3)]
+    surfaces[2] = Surface(surfaces[2].vertices * (not broken), surfaces[2].triangles)
+    shapes, taken = [Shape(f"Stool {n}", [Part("", np.eye(4), each)]) for n, each in enumerate(surfaces)], {}
+
+    async def take_all():
+        with closing(Stream(measure_each, shapes, [label_set(each, []) for each in shapes], [MODEL])) as stream:
+            while ready := await stream.more():
+                taken.update(ready)
+
+    with pytest.raises(SoftnessError, match="Stool 2") if broken else nullcontext():
+        run_to_end(take_all())
+    assert {*taken} <= {0, 1} if broken else {*taken} == {0, 1, 2}
+    assert all(painting.whole.shape == (2, len(surfaces[n].vertices)) for n, (painting,) in taken.items())
 
 
 def cancel():
