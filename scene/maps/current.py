@@ -38,8 +38,8 @@ def _is_current(context: Context, group: Group, measure: str, first_users: dict[
         if not all(public_name(mesh, name) for name in ATTRIBUTES):  # The artist has deleted or painted over one.
             return False
     now = fingerprint(context, group, {facet for each in made_from for facet in each.facets})
-    # A modifier can hide a change of the mesh, whose own vertices have scores too.
+    # The mesh's own vertices have scores too, and a modifier that is applied only interpolates those.
     return not any(
-        change_between(then, now.of_part(index)) or (obj.modifiers and then.recipes != [whole_recipe(obj)])
+        change_between(then, now.of_part(index)) or then.recipes != [whole_recipe(obj)]
         for index, (obj, then) in enumerate(zip(group.objects, made_from, strict=True))
     )
