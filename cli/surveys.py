@@ -40,7 +40,7 @@ def _make(options: Namespace) -> None:
         to, id_for([each.surface for each in shapes], labels, **design), [each.name for each in shapes], bool(base_url)
     )
     sources = [relative_path(path, to.folder, Path()) for path in paths]
-    files = wait_for(Job(make_survey, shapes, labels, sources, options.batches, options.seed, base_url))
+    files = wait_for(Job(make_survey, shapes, labels, sources, options.batches, options.seed, base_url, to.folder))
     kept = write_survey(to, files)
     print(f"Send {options.out / PAGE} to your raters, and keep the rest", *kept_note("survey", kept), sep="\n")
 

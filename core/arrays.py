@@ -48,7 +48,7 @@ def linear_from_srgb(srgb: Floats) -> Floats:
 
 def transformed(positions: Floats, matrix: Floats) -> Floats:
     """Apply a 4 x 4 matrix to (N, 3) positions."""
-    moved = positions @ np.ascontiguousarray(matrix[:3, :3].T)
+    moved = positions @ matrix[:3, :3].T
     moved += matrix[:3, 3]
     return moved
 

@@ -76,8 +76,11 @@ class Fingerprint:
         return cls(**json.loads(text))
 
 
-def change_between(made_from: Fingerprint, now: Fingerprint) -> str | None:
-    """What has changed, in two words, of all that a result was made from. None if it still holds."""
+def change_between(made_from: Fingerprint, now: Fingerprint, tolerance: float = 1e-3) -> str | None:
+    """What has changed, in two words, of all that a result was made from. None if it still holds.
+
+    `tolerance` is for the numbers of a pose.
+    """
     if made_from.measure is not None and now.measure == "":
         return MEASURE_MISSING
     for facet, change in _CHANGES.items():
@@ -91,7 +94,7 @@ def change_between(made_from: Fingerprint, now: Fingerprint) -> str | None:
             is_same = all(old == new if old and new else recipes[0] == recipes[1] for old, new, *recipes in rows)
         elif facet.endswith("pose"):
             known = [pair for pair in zip(after, before, strict=True) if all(pair)]
-            is_same = all(np.allclose(*pair, rtol=1e-3, atol=1e-3) for pair in known)
+            is_same = all(np.allclose(*pair, rtol=tolerance, atol=tolerance) for pair in known)
         else:
             is_same = before == after
         if not is_same:

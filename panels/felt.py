@@ -30,7 +30,7 @@ class SOFTNESS_PT_make(InSidebar, Panel):
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.softness
-        layout.prop(settings, "use_real_size", text=kept(context, _real_size))
+        layout.prop(settings, "use_real_size", text=kept(context, _real_size, context.scene.frame_current))
         if not settings.use_real_size:
             _lengths(layout, context, "length")
         row = layout.row(align=True)

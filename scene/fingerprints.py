@@ -40,6 +40,9 @@ FELT = {*MAP, *FORM, "size", "zones"}
 # Of a result that is written on the meshes' own vertices, or that is shown at a place in the world.
 ON_VERTICES, IN_PLACE = {*REST, "unmodified"}, {*FORM, "place"}
 
+# These can take materials, UVs or colours from elsewhere.
+_DRESSING = {"BOOLEAN", "DATA_TRANSFER", "NODES", "UV_PROJECT", "UV_WARP"}
+
 # By object and facet: digests that are slow to take, until the object's geometry is next updated.
 _digests: dict[int, dict[str, Any]] = {}
 
@@ -157,8 +160,9 @@ def whole_recipe(obj: Object) -> str:
 
 
 def tells_all(obj: Object) -> bool:
-    """Whether its fingerprint shows every change. What moves, and strokes on an image, may change unseen."""
-    if deforms(obj) or travels(obj) or _animated_materials(obj):
+    """Whether its fingerprint shows every change. What moves, what a modifier dresses and a painted image may not."""
+    is_dressed = any(each.show_viewport and each.type in _DRESSING for each in obj.modifiers)
+    if is_dressed or deforms(obj) or travels(obj) or _animated_materials(obj):
         return False
     tiles = (tile for each in artists_materials(obj) if each for tile in Compiler(each).images.values())
     return not any(tile.image.is_dirty or tile.image.source in ("MOVIE", "SEQUENCE") for tile in tiles)

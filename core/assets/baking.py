@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from ..arrays import Bools, Floats, Ints, fill_nearest
+from ..arrays import Bools, Floats, Ints, fill_nearest, row_keys
 from ..errors import SoftnessError
 from ..geometry.rays import Hits, RayCaster
 from ..geometry.sampling import sample_by_area
@@ -18,8 +18,9 @@ from ..parallel import in_parallel
 _DOWN = np.array([0.0, 0.0, -1.0])
 # Faces may share texels if they are this alike, and this share of the surface may be worse.
 _ALIKE, _MOST_WRONG = 0.1, 0.03
-# The field is smooth, so a larger image has its values at the vertices, and this many samples of what lies between.
-_MOST_SAMPLES = 60_000
+# The field is smooth, so an image has its values at the vertices, and at the corners of about this many faces between.
+_MOST_FACES = 60_000
+_QUARTERS = [[0, 3, 5], [1, 4, 3], [2, 5, 4], [3, 4, 5]]  # of a face's corners, and then the middles of its sides
 _TEXELS_AT_ONCE, _LARGEST_EXACT = 1 << 16, 1024
 
 
@@ -67,8 +68,7 @@ def charts_of(asset: Unwrapped) -> tuple[int, dict[tuple[int, ...], Chart]]:
 
     That is one chart, or one by object, or one by object and material.
     """
-    sides = np.diff(asset.corners[..., :3], axis=1)
-    area = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1).sum() / 2
+    area = _areas(asset.corners).sum()
     groupings = np.c_[np.zeros_like(asset.objects), asset.objects, asset.materials]
     for depth in range(3):
         keys, chart_of = np.unique(groupings[:, : depth + 1], axis=0, return_inverse=True)
@@ -84,27 +84,45 @@ def charts_of(asset: Unwrapped) -> tuple[int, dict[tuple[int, ...], Chart]]:
 
 def baked(charts: Sequence[Chart], size: int, softness_at: Callable[[Floats], Floats] | None) -> Iterator[bytes]:
     """A 16-bit grey PNG for each chart. Texels between islands take the nearest value, so that seams do not show."""
-    coarse = min(size, int(np.sqrt(_MOST_SAMPLES / len(charts))) + 1)
-    samples = [_texels(chart, chart.corners, coarse) for chart in charts]
-    every = np.concatenate([values[found] for found, values in samples])
-    field = softness_at(every[:, :3].astype(float)) if softness_at else every[:, 3]
-    by_chart = np.split(field - every[:, 3], np.cumsum([found.sum() for found, _ in samples]))
-    for chart, (found, _), sampled in zip(charts, samples, by_chart, strict=False):
-        between = np.zeros(found.shape, np.float32)
-        between[found] = sampled
-        enlarged = Image.fromarray(fill_nearest(between, found)).resize((size, size), Image.Resampling.BILINEAR)
-        found, image = _texels(chart, chart.corners[..., 3], size)
-        image += np.asarray(enlarged) if found.any() else chart.corners[..., 3].mean()
+    if softness_at:
+        charts = _refined(charts, min(size**2, _MOST_FACES), softness_at)
+    for chart in charts:
+        found, image = _texels(chart, size)
+        image += 0 if found.any() else chart.corners[..., 3].mean()
         levels = _spread((65535 * image.clip(0, 1, out=image) + 0.5).astype(np.uint16), found)
-        # Harder compression takes four times as long, to save a tenth.
+        # Harder compression would take longer than all the rest.
         Image.fromarray(levels[::-1]).save(file := io.BytesIO(), "PNG", compress_level=1)
         yield file.getvalue()
 
 
-def _texels(chart: Chart, by_corner: Floats, size: int) -> tuple[Bools, Floats]:
-    """Which texels lie on a face, by row from the bottom, and the (T, 3, ...) values of its corners there."""
-    steps, by_corner = (np.arange(size) + 0.5) / size, by_corner.reshape(-1, *by_corner.shape[2:]).copy()
-    found, values = np.empty((size, size), bool), np.zeros((size, size, *by_corner.shape[1:]), np.float32)
+def _refined(charts: Sequence[Chart], count: int, softness_at: Callable[[Floats], Floats]) -> list[Chart]:
+    """The charts with their large faces cut into about that many, whose new corners have the softness there."""
+    whole = sum(_areas(chart.corners).sum() for chart in charts)
+    by_chart = []
+    for chart in charts:
+        faces, done = np.dstack([chart.corners, chart.uvs]), []
+        while (is_large := _areas(faces) > 2 * whole / count).any():
+            done.append(faces[~is_large])
+            middles = (faces[is_large] + np.roll(faces[is_large], -1, axis=1)) / 2
+            middles[..., 3] = np.nan
+            faces = np.concatenate([faces[is_large], middles], axis=1)[:, _QUARTERS].reshape(-1, *faces.shape[1:])
+        by_chart.append(np.concatenate([*done, faces]))
+    faces = np.concatenate(by_chart)
+    if len(places := faces[(is_new := np.isnan(faces[..., 3])), :3]):
+        _, firsts, repeats = np.unique(row_keys(places), return_index=True, return_inverse=True)
+        faces[is_new, 3] = softness_at(places[firsts])[repeats]
+    return [Chart(each[..., :4], each[..., 4:]) for each in np.split(faces, np.cumsum([*map(len, by_chart)])[:-1])]
+
+
+def _areas(corners: Floats) -> Floats:
+    sides = np.diff(corners[..., :3], axis=1)
+    return np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1) / 2
+
+
+def _texels(chart: Chart, size: int) -> tuple[Bools, Floats]:
+    """Which texels lie on a face, by row from the bottom, and the softness of each."""
+    steps, by_corner = (np.arange(size) + 0.5) / size, chart.corners[..., 3].ravel()
+    found, values = np.empty((size, size), bool), np.zeros((size, size), np.float32)
 
     def fill(rows: slice) -> None:
         hits = chart.hits(np.dstack(np.meshgrid(steps, steps[rows])).reshape(-1, 2))

@@ -31,8 +31,11 @@ class SurfaceSamples:
                 areas.append(np.full(len(drawn), area / len(drawn)))
                 on_faces.append(own[drawn])
         area_of, face_of = np.concatenate(areas), np.concatenate(on_faces)
-        self._by_area = [np.flatnonzero(np.isin(face_of, own, kind="table")) for own in faces]
-        self._shares = [area_of[own] / area_of[own].sum() for own in self._by_area]
+        self._by_area, self._shares = [], []
+        for own in faces:
+            times = np.bincount(own, minlength=face_of.max() + 1)[face_of]  # A doubled face counts twice.
+            self._by_area.append(by_area := np.flatnonzero(times))
+            self._shares.append((own_areas := (area_of * times)[by_area]) / own_areas.sum())
 
         outlines = [_outline(each, count) for each in surfaces]
         numbers, firsts = _distinct([*map(row_keys, outlines)])

@@ -8,8 +8,8 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import SoftnessError
 
-# A search ends when its steps differ by this share, or after these many rounds.
-_EVEN_ENOUGH, _MOST_ROUNDS = 0.025, 5
+# A search ends when its steps differ by this share, or after two rounds for each LOD.
+_EVEN_ENOUGH = 0.025
 # What is expected of a distance's log: its slopes by the two features, and how far it may bend from those.
 _SLOPES, _SLOPE_SPREAD = np.array([1, 0.5]), 0.3
 _POWER = 1.2
@@ -27,7 +27,9 @@ def search_evenly_spaced(sizes: Ints, steps: int, distance: Callable[[int, int],
     def along(path: list[int]) -> list[float]:
         return [known[pair] for pair in pairwise(path)]
 
-    while len(tried) < _MOST_ROUNDS and (path := evenly_spaced(_guessed(lightness, known), steps)) not in tried:
+    while (
+        len(tried) < max(2 * steps - 1, 5) and (path := evenly_spaced(_guessed(lightness, known), steps)) not in tried
+    ):
         known |= {
             pair: distance(*pair) for pair in sorted({*pairwise(path), *((0, each) for each in path[1:])} - {*known})
         }

@@ -1,12 +1,14 @@
 """The jobs that make a survey and mark its answers."""
 
 from collections import ChainMap, defaultdict
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..errors import error_context
+from ..errors import SoftnessError, error_context
 from ..geometry.shape import Shape
 from ..io.files import file_stems
 from ..io.ply import ply_bytes
@@ -26,13 +28,18 @@ def make_survey(
     batches: int,
     seed: int,
     base_url: str,
+    folder: Path | None = None,
 ) -> dict[str, bytes]:
-    """A new survey's files, by their paths in its folder. `sources` are the shapes' mesh files, or empty."""
+    """A new survey's files, by their paths in its folder. `sources` are the shapes' mesh files, or empty.
+
+    If `folder` has a survey that was made from just the same, its questions are kept, so that its answers still count.
+    Drawn again, they could differ by rounding.
+    """
     from . import turk
     from .design import design
     from .page import page_html
     from .pictures import QuestionRenderer, examples
-    from .survey import KEY, PAGE, PICTURES, SHAPES, SurveyedShape, survey_bytes
+    from .survey import KEY, PAGE, PICTURES, SHAPES, SurveyedShape, id_for, read_survey, survey_bytes
     from .visibility import PairFinder
 
     finders, surveyed, stems = [], [], file_stems([shape.name for shape in shapes])
@@ -51,7 +58,13 @@ def make_survey(
                 source,
             )
         )
-    survey = design(surveyed, finders, labels, batches, seed)
+    earlier = None
+    with suppress(SoftnessError):
+        earlier = read_survey(folder) if folder else None
+    if earlier and earlier.id == id_for([shape.surface for shape in shapes], labels, batches, seed):
+        survey = replace(earlier, shapes=surveyed)
+    else:
+        survey = design(surveyed, finders, labels, batches, seed)
 
     asked = [survey.by_id[name] for name in survey.pictured]
     by_view = defaultdict(list)

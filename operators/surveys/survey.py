@@ -60,7 +60,7 @@ class SOFTNESS_OT_export_survey(IntoFolder, ShapeJob, Operator):
         sources = sources_of(context, groups, shapes, {*FORM, "labels"})
         base_url = settings.base_url and turk.checked_url(settings.base_url)
 
-        files = await Job(make_survey, shapes, labels, [""] * len(shapes), self.batches, self.seed, base_url)
+        files = await Job(make_survey, shapes, labels, [""] * len(shapes), self.batches, self.seed, base_url, to.folder)
 
         unchanged_groups(context, sources)
         kept = write_survey(to, files)

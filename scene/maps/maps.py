@@ -16,7 +16,7 @@ from bpy.types import Mesh, Object, PropertyGroup
 
 from ...core.arrays import Floats
 from ...core.errors import SoftnessError
-from ...core.fingerprint import Fingerprint, change_between
+from ...core.fingerprint import Fingerprint, change_between, checksum
 from ...core.geometry.shape import Shape
 from ...core.maps.display import CLASS, COLOR, CONFIDENCE, SCORE, SOFTNESS, ScaleRanges, classes_of, linear_rgba
 from ...core.maps.painting import Painting, range_of
@@ -73,7 +73,7 @@ def write_maps(
     selection = [
         shared or range_of([part for each in column for part in each.shown]) for column in zip(*paintings, strict=True)
     ]
-    written, painting_id = dict[Mesh, Fingerprint](), secrets.token_hex(4)
+    written, painting_id = dict[Mesh, tuple[Fingerprint, str]](), secrets.token_hex(4)
     for group, shape, by_measure, made_from in zip(groups, shapes, paintings, fingerprints, strict=True):
         spans = [
             ScaleRanges(each.absolute, range_of(each.shown), span)
@@ -83,18 +83,19 @@ def write_maps(
         record["contradicted"] = json.dumps(by_measure[0].contradicted)
         stored, cues = by_measure[0].stored, by_measure[0].shown_cues
         score_range = range_of(stored if any(each.size for each in stored) else by_measure[0].shown)
+        company = checksum(repr(sorted(made_from.at_rest or ())).encode())
         for index, (obj, part) in enumerate(zip(group.objects, shape.parts, strict=True)):
             own: dict[str, Any] = {"painting": painting_id, "fingerprint": made_from.of_part(index).to_json()}
-            own["materials"] = json.dumps(by_measure[0].by_material[index])
+            own["company"], own["materials"] = company, json.dumps(by_measure[0].by_material[index])
             if cues[index]:
                 own["cues"] = zlib.compress(cues[index], 1)
             shown = [each.shown[index] for each in by_measure]
             obj.pop(RECORD, None)
             if obj.data in written:  # A linked duplicate. The attributes are the first one's.
-                if change_between(written[obj.data], made_from.of_part(index)):
+                if change_between(written[obj.data][0], made_from.of_part(index)) or written[obj.data][1] != company:
                     obj[RECORD] = {**own, "shown": np.array(shown, "<f4").tobytes()}
                 continue
-            written[obj.data] = made_from.of_part(index)
+            written[obj.data] = made_from.of_part(index), company
             write_scores(obj.data, stored[index], score_range)
             obj.data[RECORD] = {**record, **own}
             if len(measures) > 1 or part.origins is not None:
@@ -120,11 +121,21 @@ def painted_from(obj: Object) -> Fingerprint | None:
     return Fingerprint.from_json(record_of(obj)["fingerprint"]) if has_map(obj.data) else None
 
 
+def were_painted_together(objects: Sequence[Object]) -> bool:
+    """Whether painted objects were parts of one shape then. Each one's fingerprint says only how many it had."""
+    return len({record_of(obj).get("company") for obj in objects}) == 1
+
+
+def style_in(settings: PropertyGroup) -> str:
+    """The settings that `restyle` goes by."""
+    return f"{settings.colormap} {settings.scale} {settings.classes} {settings.shows}"
+
+
 def restyle(mesh: Mesh, settings: PropertyGroup, as_colours: bool = False) -> None:
     """Derive the classes and colours from the scores. They stay vertex colours only while they are in use."""
     if mesh.is_editmode or mesh.library or not has_map(mesh) or (scored := scored_in(mesh)) is None:
         return
-    spans, attributes = scale_ranges_of(mesh)[0], mesh.attributes
+    spans, attributes, mesh[RECORD]["style"] = scale_ranges_of(mesh)[0], mesh.attributes, style_in(settings)
     colours = linear_rgba(to_show(scored, spans, settings)[1], settings.colormap.lower())
     _, score_range = spans.on(settings.scale.lower())
     write_own(mesh, CLASS, "INT", classes_of(score_range(scored[0]), settings.classes))
@@ -172,12 +183,16 @@ def set_scale_ranges(mesh: Mesh, spans: Sequence[ScaleRanges], settings: Propert
     restyle(mesh, settings)
 
 
-def spans_together(meshes: Sequence[Mesh]) -> dict[Mesh, list[ScaleRanges]]:
-    """Each mesh's ranges if their maps are one selection."""
-    own = {mesh: scale_ranges_of(mesh) for mesh in meshes}
+def spans_together(objects: Sequence[Object]) -> dict[Mesh, list[ScaleRanges]]:
+    """Each mesh's ranges if the objects' maps are one selection."""
+    own = {obj.data: scale_ranges_of(obj.data) for obj in objects}
+    ranges = [[each.shape for each in spans] for spans in own.values()]
+    for obj in (obj for obj in objects if "spans" not in record_of(obj)):  # a duplicate that differs
+        shown = np.frombuffer(record_of(obj)["shown"], "<f4").reshape(len(own[obj.data]), 2, -1)
+        ranges += [[ScoreRange.of(scores) for scores, _ in shown]] if shown.size else []
     whole = [
-        ScoreRange(min(each.shape.low for each in column), max(each.shape.high for each in column))
-        for column in zip(*own.values(), strict=False)
+        ScoreRange(min(each.low for each in column), max(each.high for each in column))
+        for column in zip(*ranges, strict=False)
     ]
     return {
         mesh: [replace(each, selection=span, ranked=False) for each, span in zip(spans, whole, strict=False)]

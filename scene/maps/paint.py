@@ -120,9 +120,9 @@ def write_paintings(
 def _share_a_scale(context: Context, groups: Sequence[Group]) -> None:
     """As though they had all been written together."""
     groups = [group for group in groups if all(map(maps.has_map, group.meshes))]
-    spans = maps.spans_together([mesh for group in groups for mesh in group.meshes])
+    spans = maps.spans_together([obj for group in groups for obj in group.objects])
     changed = {mesh for mesh, own in spans.items() if own != maps.scale_ranges_of(mesh)}
-    # Shapes that were left as they were may have new objects, vertex groups or modifiers, too.
+    # A shape that was left as it was may have new vertex groups, materials or effects, too.
     with _followed(context, [group for group in groups if changed & {*group.meshes} or _has_followers(group)]):
         for mesh in changed:
             maps.set_scale_ranges(mesh, spans[mesh], context.scene.softness)

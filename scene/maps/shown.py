@@ -16,7 +16,7 @@ from ..blender.meshes import as_shown, surface_of
 from ..fingerprints import MAP, fingerprint, note_shown
 from ..shapes.groups import Group
 from ..shapes.motion import deforms
-from .maps import RECORD, has_map, painted_from, record_of, scale_ranges_of, scored_in, to_show
+from .maps import RECORD, has_map, painted_from, record_of, scale_ranges_of, scored_in, to_show, were_painted_together
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,8 @@ def staleness(context: Context, group: Group, while_drawing: bool = False) -> st
         return SHAPE_CHANGED
     if all(map(is_locked, group.meshes)):
         return None
+    if not were_painted_together(group.objects):
+        return SHAPE_CHANGED
     now = fingerprint(
         context, group, {*MAP, *(facet for each in made_from for facet in each.facets)}, while_drawing=while_drawing
     )

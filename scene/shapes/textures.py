@@ -37,7 +37,7 @@ def tile_key(tile: Tile) -> str:
             _packed[key] = checksum(bytes(packed.data))
         facts.append(_packed[key])
     elif image.source == "GENERATED":
-        facts += [image.generated_type, *image.generated_color]
+        facts += [image.generated_type, image.generated_width, image.generated_height, *image.generated_color]
     else:
         with suppress(OSError, ValueError):
             facts.append(_file_checksum(path := _path(tile), path.stat().st_mtime_ns))

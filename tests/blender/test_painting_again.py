@@ -101,4 +101,32 @@ def test_linked_duplicates_are_measured_together(pair, measured):
     measured.clear()
     twin.rotation_euler.x = 2
     bpy.ops.softness.paint()
+    spans = scale_ranges_of(twin.data)
+    bpy.ops.softness.paint()
     assert measured == ["Stool", twin.name]
+    assert scale_ranges_of(twin.data) == spans
+
+
+def test_settings_that_were_changed_in_edit_mode_reach_the_attributes(pair):
+    bpy.ops.softness.paint()
+    scenes.mode("EDIT")
+    bpy.context.scene.softness.classes = 7
+    bpy.ops.softness.paint()
+    assert max(scenes.attribute(obj, "softness_class").max() for obj in pair) == 6
+
+
+def test_parts_that_have_changed_places_are_measured_again(pair, measured):
+    children = [scenes.add(forms.box([size] * 3), "Part") for size in (0.2, 0.3)]
+    for parents in (pair, pair[::-1]):
+        for child, parent in zip(children, parents, strict=True):
+            child.parent = parent
+        scenes.select(*pair)
+        bpy.ops.softness.paint()
+    assert len(measured) == 4
+
+
+def test_what_a_modifier_may_have_dressed_anew_is_measured_again(pair, measured):
+    pair[0].modifiers.new("Project", "UV_PROJECT")
+    for _ in range(2):
+        bpy.ops.softness.paint()
+    assert measured == ["Board", "Stool", "Stool"]

@@ -8,6 +8,7 @@ from scipy.spatial.distance import pdist
 from skimage.metrics import structural_similarity
 
 from softness.core.errors import SoftnessError
+from softness.core.geometry.surface import Surface
 from softness.core.perception.distances import ReferenceDistance, distance_matrices, distances_between
 from softness.core.perception.palette import fewest_within, target_counts
 from softness.core.perception.pictures import DIRECTIONS, PhongRenderer, picture_distances, views_of
@@ -108,6 +109,13 @@ def test_surfaces_that_share_triangles_have_the_distances_of_each_pair_alone():
     for metric, matrix in distance_matrices(levels, ["mmn", "mrms", "mhaus"]).items():
         for a, b in ((0, 1), (0, 2), (1, 2)):
             assert matrix[a, b] == pytest.approx(ReferenceDistance(levels[a], metric)(levels[b]), rel=0.02)
+
+
+def test_a_doubled_face_counts_twice():
+    corners = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]], float)
+    low = Surface(corners, np.array([[0, 1, 2]]))
+    both = Surface(np.r_[corners, corners + np.array([0, 0, 3])], np.array([[0, 1, 2], [3, 4, 5], [5, 4, 3]]))
+    assert distances_between(low, both, ["mmn"])["mmn"] == pytest.approx(2, rel=1e-3)
 
 
 def test_a_surface_is_at_no_distance_from_itself(sofas):

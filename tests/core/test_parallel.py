@@ -60,3 +60,16 @@ def test_a_large_image_has_each_islands_softness_on_it_and_around_it():
     for row in (210, 202, 100):  # on the first island, just under it, and far under it
         assert image[row, 220:590] == pytest.approx((along - 0.1) * 2.5, abs=0.01 if row < 205 else 1e-4)
     assert (image[1400:, 1400:] == 1).all()
+
+
+def test_an_image_has_the_softness_between_a_large_faces_corners_and_none_of_its_neighbours():
+    uvs = np.array([[[0, 0], [1, 0], [0, 1]], [[1, 1], [0, 1], [1, 0]]], float)
+    places = np.dstack([uvs, np.repeat([[0], [5]], 3, axis=1)])  # two islands that touch in the image
+
+    def softness_at(positions):
+        return np.where(positions[..., 2] > 1, 1, 0.5 * np.sin(np.pi * positions[..., 0]))
+
+    (png,) = baked([Chart(np.dstack([places, softness_at(places)]), uvs)], 512, softness_at)
+    u, v = np.meshgrid(*[(np.arange(512) + 0.5) / 512] * 2)
+    errors = np.array(Image.open(io.BytesIO(png)))[::-1] / 65535 - np.where(u + v > 1, 1, 0.5 * np.sin(np.pi * u))
+    assert np.abs(errors[u + v != 1]).max() < 1e-3

@@ -19,7 +19,7 @@ from softness.core.surveys.folder import check_survey, write_survey
 from softness.core.surveys.in_person import InPersonSession
 from softness.core.surveys.marking import remembered_most_wrong
 from softness.core.surveys.results import import_into, label_sets, prepare_import
-from softness.core.surveys.survey import read_survey
+from softness.core.surveys.survey import KEY, read_survey, survey_bytes
 
 
 @pytest.fixture
@@ -192,3 +192,13 @@ def test_a_survey_without_answers_gives_way_but_still_takes_those_that_are_out(t
     kept = write_survey(to, other)
     assert {name for name in visible(to.folder) if not name.startswith("earlier/")} == set(other)
     assert import_into(Destination(kept), [late], None)[0].endswith("45 labels")
+
+
+def test_a_survey_that_is_made_again_keeps_its_questions_though_they_were_rounded_otherwise(to):
+    survey = read_survey(to.folder)
+    first = replace(survey.by_id[survey.qualifying[0]], id="qother")
+    earlier = replace(survey, questions=[*survey.questions, first], qualifying=["qother", *survey.qualifying[1:]])
+    (to.folder / KEY).write_bytes(survey_bytes(earlier))
+    assert write_survey(replace(to, replace=True), surveys.files(to.folder)) is None
+    assert read_survey(to.folder).qualifying == earlier.qualifying
+    assert (to.folder / "pictures/qother.jpg").exists()

@@ -17,11 +17,11 @@ BASE_URL = "https://example.org/my pictures/"
 
 
 @cache
-def files():
+def files(folder=None):
     stools = [forms.labelled_stool(seed) for seed in range(2)]
     shapes = [forms.shape(forms.stool(seed)[0], name) for seed, name in enumerate(("=Stool </script>", "Other"))]
     labels = [LabelSet(each.ends, each.answers, each.ids) for each in stools]
-    return make_survey(SILENT, shapes, labels, ["", ""], 2, 0, BASE_URL)
+    return make_survey(SILENT, shapes, labels, ["", ""], 2, 0, BASE_URL, folder)
 
 
 def written(folder):

@@ -67,3 +67,13 @@ def test_the_overlay_follows_hiding_copying_and_deleting(window, screenshot):
     assert coloured() > one + 0.01
     window.key("Delete")
     assert abs(coloured() - one) < 0.005
+
+
+def test_the_sidebar_has_the_new_size_after_a_drag(window):
+    bring_in(window, forms.SOFA, 4)
+    window.hover_over_viewport()
+    size = f"{ADD_ON}.scene.blender.until_changed.kept(bpy.context, {ADD_ON}.panels.felt._real_size, 1)"
+    before = window.ask(size)
+    for key in ("s", "2", "Return"):
+        window.key(key)
+    assert before != window.ask(size) == window.ask(f"{ADD_ON}.panels.felt._real_size(bpy.context)")
