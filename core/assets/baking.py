@@ -47,9 +47,9 @@ class Chart:
 
     @cached_property
     def _rays(self) -> RayCaster | None:
-        # Faces in another tile of the UV plane use the same image.
-        uvs = self.uvs - np.floor(self.uvs.mean(axis=1, keepdims=True))
-        flat = Surface(np.pad(uvs.reshape(-1, 2), ((0, 0), (0, 1))), np.arange(uvs.size // 2).reshape(-1, 3))
+        # Where faces overlap the first lies on top, or the image would be a patchwork of them.
+        heights = np.linspace(0.5, 0, len(self.uvs)).repeat(3)
+        flat = Surface(np.c_[self.uvs.reshape(-1, 2), heights], np.arange(len(heights)).reshape(-1, 3))
         return RayCaster(flat) if flat.face_areas.any() else None
 
     def wrong_area(self) -> float:
@@ -73,6 +73,7 @@ def charts_of(asset: Unwrapped) -> tuple[int, dict[tuple[int, ...], Chart]]:
     for depth in range(3):
         keys, chart_of = np.unique(groupings[:, : depth + 1], axis=0, return_inverse=True)
         for number, uvs in enumerate(asset.uv_maps):
+            uvs = uvs - np.floor(uvs.mean(axis=1, keepdims=True))  # Faces in another tile use the same image.
             chosen = [chart_of.ravel() == index for index in range(len(keys))]
             charts = [Chart(asset.corners[each], uvs[each]) for each in chosen]
             if sum(chart.wrong_area() for chart in charts) <= _MOST_WRONG * area:
@@ -100,13 +101,14 @@ def _refined(charts: Sequence[Chart], count: int, softness_at: Callable[[Floats]
     whole = sum(_areas(chart.corners).sum() for chart in charts)
     by_chart = []
     for chart in charts:
-        faces, done = np.dstack([chart.corners, chart.uvs]), []
+        faces, done = np.dstack([chart.corners, chart.uvs, np.indices(chart.uvs.shape[:2])[0]]), []
         while (is_large := _areas(faces) > 2 * whole / count).any():
             done.append(faces[~is_large])
             middles = (faces[is_large] + np.roll(faces[is_large], -1, axis=1)) / 2
             middles[..., 3] = np.nan
             faces = np.concatenate([faces[is_large], middles], axis=1)[:, _QUARTERS].reshape(-1, *faces.shape[1:])
-        by_chart.append(np.concatenate([*done, faces]))
+        faces = np.concatenate([*done, faces])
+        by_chart.append(faces[np.argsort(faces[:, 0, -1], kind="stable"), :, :-1])  # in their faces' order
     faces = np.concatenate(by_chart)
     if len(places := faces[(is_new := np.isnan(faces[..., 3])), :3]):
         _, firsts, repeats = np.unique(row_keys(places), return_index=True, return_inverse=True)

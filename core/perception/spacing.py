@@ -8,12 +8,12 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..errors import SoftnessError
 
-# A search ends when its steps differ by this share, or after two rounds for each LOD.
-_EVEN_ENOUGH = 0.025
+# A search ends when its steps differ by this share: a little more with each round, as those cost time.
+_EVEN_ENOUGH, _ROUNDS_A_STEP = 0.01, 4
 # What is expected of a distance's log: its slopes by the two features, and how far it may bend from those.
 _SLOPES, _SLOPE_SPREAD = np.array([1, 0.5]), 0.3
-_POWER = 1.2
-_BEND, _REACH, _NOISE = 0.2, 0.6, 0.02
+_POWER, _STEADY = 1.2, 1.0
+_BEND, _REACH, _NOISE = 0.4, 1.0, 0.02
 
 
 def search_evenly_spaced(sizes: Ints, steps: int, distance: Callable[[int, int], float]) -> list[int]:
@@ -27,14 +27,13 @@ def search_evenly_spaced(sizes: Ints, steps: int, distance: Callable[[int, int],
     def along(path: list[int]) -> list[float]:
         return [known[pair] for pair in pairwise(path)]
 
-    while (
-        len(tried) < max(2 * steps - 1, 5) and (path := evenly_spaced(_guessed(lightness, known), steps)) not in tried
-    ):
-        known |= {
-            pair: distance(*pair) for pair in sorted({*pairwise(path), *((0, each) for each in path[1:])} - {*known})
-        }
+    for rounds in range(1, _ROUNDS_A_STEP * steps):
+        if (path := evenly_spaced(_guessed(lightness, known), steps)) in tried:
+            break
+        pairs = {*pairwise(path), *((0, each) for each in path[1:])}
+        known |= {pair: distance(*pair) for pair in sorted(pairs - {*known})}
         tried.append(path)
-        if _unevenness(along(path)) < _EVEN_ENOUGH:
+        if min(_unevenness(along(each)) for each in tried) < _EVEN_ENOUGH * (1 + 3 * rounds / steps):
             break
     return min(tried, key=lambda path: _unevenness(along(path)))
 
@@ -72,6 +71,7 @@ def _guessed(lightness: Floats, known: dict[tuple[int, int], float]) -> Floats:
     if measured:
         ratios = np.log([known[0, each] for each in measured] / far[measured])
         far = np.maximum.accumulate(far * np.exp(np.interp(lightness, lightness[measured], ratios)))
+        far += _STEADY * far * lightness  # Levels go on changing where they get no further from the first.
 
     def features(heavier: Ints, lighter: Ints) -> Floats:
         return np.c_[np.log(far[lighter]), np.log(1.01 - far[heavier] / far[lighter])]
