@@ -20,8 +20,9 @@ from ..scene.jobs.job import Stream, WorkerCrash
 Named = tuple[str, Path]
 # By name: the work's result, or why there is none.
 FileOutcome = tuple[str, Result | SoftnessError]
-# A worker is replaced after this many files, which gives its memory back.
-_FILES_A_WORKER = 24
+# A worker is replaced after at most this many files, which gives its memory back. Towards the end it gets fewer, so
+# that no core is left with a long share.
+_FILES_A_WORKER, _AT_THE_END = 128, 24
 _POLL_SECONDS = 0.05
 
 
@@ -58,7 +59,8 @@ def on_all_cores(work: FileWork[Options, Result], files: Sequence[Named], cores:
     try:
         while waiting or running:
             while waiting and len(running) < cores:
-                share = min(_FILES_A_WORKER, -(-len(waiting) // (cores - len(running))), -(-len(files) // cores))
+                most = min(_FILES_A_WORKER, max(len(waiting) // (2 * cores), _AT_THE_END))
+                share = min(most, -(-len(waiting) // (cores - len(running))), -(-len(files) // cores))
                 running.append(_Batch(work, [waiting.popleft() for _ in range(share)]))
             time.sleep(_POLL_SECONDS)
             for batch in list(running):

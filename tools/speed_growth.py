@@ -42,7 +42,7 @@ def layers(folder: Path, count: int) -> Iterator[str]:
 
 def sheets(folder: Path, count: int) -> Iterator[str]:
     trimesh.creation.cylinder(0.09, 0.003 * 2 * count, 64).export(folder / "drum.ply")
-    yield from _felt(folder, folder / "drum.ply", "--sheet", "400x200")
+    yield from _felt(folder, folder / "drum.ply", "--sheet", "400x200", "--materials", "felt")
 
 
 def files(folder: Path, count: int) -> Iterator[str]:

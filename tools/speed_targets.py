@@ -112,7 +112,8 @@ def image(inputs: Inputs) -> Iterator[str]:
     inputs.asset()
     ours.paint()
     export = partial(ours.export_assets, directory=str(inputs.folder / "out"), carrier="IMAGE", size=4096, replace=True)
-    yield f"4,096 pixels, {vertex_count()}: {seconds(export, runs=3):.1f} s"
+    taken, images = seconds(export, runs=3), len([*(inputs.folder / "out").glob("*.png")])
+    yield f"{vertex_count()}, {images} of 4,096 pixels: {taken:.1f} s, or {taken / images:.1f} s an image"
 
 
 def survey(inputs: Inputs) -> Iterator[str]:
