@@ -25,13 +25,14 @@ SOURCE = {str(path) for floor in FLOORS for path in (ROOT / floor).rglob("*.py")
 def main() -> None:
     print(f"{sum(Path(path).read_text().count(chr(10)) for path in SOURCE):,} lines in {len(SOURCE)} files")
     softness.register()
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.wm.ply_import(filepath=str(ROOT / "samples/sandal_sole.ply"))
     with tempfile.TemporaryDirectory() as folder:
         export = partial(bpy.ops.softness.export_felt, directory=folder)
-        for name, operator in (("Paint", bpy.ops.softness.paint), ("Felt export", export)):
-            files_run_by(operator)  # The first time also runs what is imported.
-            print(f"{name}: {len(files_run_by(operator))} files")
+        for _ in range(2):  # The first time also runs what is imported.
+            # Afresh, since Paint skips a shape whose map is current.
+            bpy.ops.wm.read_homefile(use_empty=True)
+            bpy.ops.wm.ply_import(filepath=str(ROOT / "samples/sandal_sole.ply"))
+            painting, cutting = files_run_by(bpy.ops.softness.paint), files_run_by(export)
+    print(f"Paint: {len(painting)} files\nFelt export: {len(cutting)} files")
 
 
 def files_run_by(operator: Callable[[], object]) -> set[str]:
